@@ -1,0 +1,60 @@
+package disk
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// ErrBusy is returned when another process holds a kernel lock for too long.
+var ErrBusy = errors.New("another todosync is still at work")
+
+// Flock takes the kernel's exclusive lock on path, opened with flag, waiting
+// for up to wait. The kernel releases it when the process dies.
+func (f Files) Flock(ctx context.Context, path string, flag int, wait time.Duration) (*flock.Flock, error) {
+	if err := f.before("flock", path); err != nil {
+		return nil, err
+	}
+	lock := flock.New(path, flock.SetFlag(flag|nonBlock), flock.SetPermissions(0o666))
+	err := Retry(ctx, time.Now().Add(wait), lock.TryLock)
+	if err != nil {
+		return nil, err
+	}
+	return lock, nil
+}
+
+// LockForEdit keeps other todosync processes from editing the file at path,
+// whose links must be resolved. It creates nothing in the project.
+func (f Files) LockForEdit(ctx context.Context, path string, wait time.Duration) (release func(), err error) {
+	target, flag := editLockTarget(path)
+	lock, err := f.Flock(ctx, target, flag, wait)
+	if flockUnsupported(err) {
+		return func() {}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return func() { _ = lock.Unlock() }, nil
+}
+
+// Retry calls try until it succeeds or fails, and returns ErrBusy at the deadline.
+func Retry(ctx context.Context, deadline time.Time, try func() (bool, error)) error {
+	for pause := 500 * time.Microsecond; ; pause = min(2*pause, 8*time.Millisecond) {
+		if ok, err := try(); ok || err != nil {
+			return err
+		}
+		left := time.Until(deadline)
+		if left <= 0 {
+			return ErrBusy
+		}
+		// The jitter keeps a crowd of waiters from waking together.
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(min(left, pause+rand.N(pause))):
+		}
+	}
+}

@@ -1,0 +1,62 @@
+package provider
+
+// A Result is what a sync found and did.
+type Result struct {
+	// Todos holds the todo of each item, in the order of List.Items.
+	Todos    []Todo
+	Changes  []Change
+	Warnings []Warning
+}
+
+// A Todo is the state of an item's todo after a sync.
+type Todo struct {
+	// ID is empty if the item has no todo, or would only get one after a dry run.
+	ID       string
+	Status   string
+	Closed   bool
+	Assignee string
+	// Diverged reports that a person has set a status that the item lacks.
+	Diverged bool
+	// Notes is the text that people and agents have added.
+	Notes string
+}
+
+// Action is what happened to a todo.
+type Action string
+
+// The actions of a sync.
+const (
+	ActionCreated   Action = "created"
+	ActionUpdated   Action = "updated"
+	ActionCompleted Action = "completed"
+	ActionReopened  Action = "reopened"
+	ActionDropped   Action = "dropped"
+	ActionSkipped   Action = "skipped"
+)
+
+// A Change is one todo that was written, or that needed it and was skipped.
+type Change struct {
+	Action Action
+	Number int // the item's number; for a dropped todo, the last it had
+	Todo   string
+	Text   string // the item's text
+	Reason string // why it was skipped or dropped, if not plain
+	// OldTitle is a title that someone gave the todo and the sync replaced.
+	OldTitle string
+}
+
+// A Warning is something amiss that did not stop the work.
+type Warning struct {
+	File    string
+	Line    int // from 1; 0 if the warning is about the whole file
+	Message string
+	Hint    string // the remedy
+}
+
+// A Finding is damage that [Store.Examine] found.
+type Finding struct {
+	Warning
+	// Code names the sort of damage, such as "stale-lock".
+	Code  string
+	Fixed bool
+}
