@@ -1,0 +1,163 @@
+package transcript
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/provider"
+)
+
+// A shape says how to read a snapshot.
+type shape int
+
+const (
+	shapeNone   shape = iota
+	shapeTasks        // an array of tasks with ids of their own
+	shapeTodos        // an array whose ids, if any, the model made up
+	shapePhases       // an array of named groups of tasks
+	shapeScript       // set by code that only the agent can run
+)
+
+// A snapshot is a whole list as the agent wrote it. Most are soon replaced, so
+// only the last is decoded.
+type snapshot struct {
+	Tool  string `json:",omitzero"`
+	Shape shape
+	Title string `json:",omitzero"` // the key of a task's title
+	JSON  string `json:",omitzero"`
+	// AllDone overrides the tasks' own statuses.
+	AllDone bool `json:",omitzero"`
+}
+
+// A task is an item before it has a number.
+type task struct {
+	ID          string   `json:"id"`
+	Subject     string   `json:"subject"`
+	Status      string   `json:"status,omitzero"`
+	Description string   `json:"description,omitzero"`
+	ActiveForm  string   `json:"activeForm,omitzero"`
+	Owner       string   `json:"owner,omitzero"`
+	BlockedBy   []string `json:"blockedBy,omitempty"`
+
+	phase, note string
+}
+
+// items decodes the snapshot. It is no list unless it is empty or holds at
+// least one readable task: a change of format must not drop every todo.
+func (s snapshot) items() (items []provider.Item, unreadable int, ok bool) {
+	array := gjson.Parse(s.JSON)
+	if !array.IsArray() {
+		return nil, 0, false
+	}
+	var tasks []task
+	collect := func(members gjson.Result, phase string) {
+		if !members.IsArray() {
+			unreadable++
+		}
+		for member := range elements(members) {
+			if t := s.task(member, phase); t.Subject != "" {
+				tasks = append(tasks, t)
+			} else {
+				unreadable++
+			}
+		}
+	}
+	if s.Shape == shapePhases {
+		for phase := range elements(array) {
+			collect(phase.Get("tasks"), str(phase, "name"))
+		}
+	} else {
+		collect(array, "")
+	}
+	return number(tasks, s.Shape == shapeTasks), unreadable, len(tasks) > 0 || unreadable == 0
+}
+
+func (s snapshot) readable() bool {
+	_, _, ok := s.items()
+	return ok
+}
+
+func (s snapshot) task(v gjson.Result, phase string) task {
+	t := task{
+		ID: idOf(v.Get("id")), Subject: text.Trim(str(v, s.Title)), Status: str(v, "status"),
+		ActiveForm: str(v, "activeForm"), Owner: str(v, "owner"), BlockedBy: idsOf(v.Get("blockedBy")),
+		phase: phase, note: firstStr(v, "note", "blocker"),
+	}
+	if s.Title != "description" {
+		t.Description = str(v, "description")
+	}
+	if s.AllDone || v.Get("done").Type == gjson.True || v.Get("completed").Type == gjson.True {
+		t.Status = "completed"
+	}
+	return t
+}
+
+func idsOf(array gjson.Result) []string {
+	var ids []string
+	for id := range elements(array) {
+		ids = append(ids, idOf(id))
+	}
+	return ids
+}
+
+// number gives each task its id if that is a positive number, else its
+// position, else the next number that is free.
+func number(tasks []task, dependableIDs bool) []provider.Item {
+	if len(tasks) == 0 {
+		return nil
+	}
+	items := make([]provider.Item, len(tasks))
+	taken, highest := map[int]bool{}, 0
+	take := func(i, n int) { items[i].Number, taken[n], highest = n, true, max(highest, n) }
+	for i, t := range tasks {
+		items[i] = provider.Item{
+			Text: t.Subject, State: stateOf(t.Status), Heading: t.phase, Details: t.Description,
+			ActiveForm: t.ActiveForm, Note: t.note, Owner: t.Owner,
+		}
+		if n, err := strconv.ParseInt(t.ID, 10, 30); err == nil && n > 0 && !taken[int(n)] {
+			take(i, int(n))
+		}
+	}
+	byID := map[string]int{}
+	for i, t := range tasks {
+		switch {
+		case items[i].Number != 0:
+		case taken[i+1]:
+			take(i, highest+1)
+		default:
+			take(i, i+1)
+		}
+		if t.ID != "" && byID[t.ID] == 0 {
+			byID[t.ID] = items[i].Number
+			if dependableIDs {
+				items[i].Key = t.ID
+			}
+		}
+	}
+	for i, t := range tasks {
+		seen := map[int]bool{0: true}
+		for _, id := range t.BlockedBy {
+			if n := byID[id]; !seen[n] {
+				seen[n] = true
+				items[i].BlockedBy = append(items[i].BlockedBy, n)
+			}
+		}
+	}
+	return items
+}
+
+// stateOf takes a status that it does not know for open: OpenCode accepts any.
+func stateOf(status string) provider.State {
+	switch strings.ToLower(strings.TrimSpace(status)) {
+	case "in_progress", "in-progress", "in progress":
+		return provider.Active
+	case "completed", "complete", "done":
+		return provider.Done
+	case "deleted", "cancelled", "canceled", "abandoned":
+		return provider.Dropped
+	}
+	return provider.Open
+}

@@ -1,0 +1,199 @@
+package transcript
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/todosync/todosync/internal/disk"
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/text"
+)
+
+const (
+	maxLine = 64 << 20
+	// bufferSize is also the length from which a line is condensed.
+	bufferSize = 64 << 10
+	bom        = "\uFEFF"
+)
+
+var errShrank = errors.New("it was cut short while it was being read")
+
+func lineTooLong(number int) error {
+	return problem.New("line %d is too long: %w of %d MiB", number, disk.ErrTooLarge, maxLine>>20).
+		Hint("mirror a copy of the transcript in which that line is shorter")
+}
+
+// A source is JSON Lines in UTF-8, of a fixed size.
+type source struct {
+	ctx  context.Context
+	data io.ReaderAt
+	size int64
+
+	// Buffers are kept from one pass to the next, so passes cannot nest.
+	buffer    []byte
+	lines     *bufio.Reader
+	condenser *condenser
+}
+
+// ReadAt fails once the context is done, which ends every pass.
+func (src *source) ReadAt(p []byte, offset int64) (int, error) {
+	if err := src.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := src.data.ReadAt(p, offset)
+	if n == len(p) {
+		return n, nil
+	}
+	if errors.Is(err, io.EOF) {
+		err = errShrank
+	}
+	return n, err
+}
+
+func (src *source) section(start, end int64) io.Reader {
+	return io.NewSectionReader(src, start, end-start)
+}
+
+// A line is one line of a source, trimmed, and condensed if it was long.
+type line struct {
+	text       string
+	start, end int64 // end is past the line break
+	finished   bool  // it has a line break
+}
+
+// entry reports false unless the line is a JSON object.
+func (l line) entry() (entry, bool) {
+	if !strings.HasPrefix(l.text, "{") || !gjson.Valid(l.text) {
+		return entry{}, false
+	}
+	return entry{Result: gjson.Result{Type: gjson.JSON, Raw: l.text}, start: l.start}, true
+}
+
+// isJSON is for text of any length, which may nest too deeply for gjson.
+func isJSON(s string) bool { return json.Valid([]byte(s)) }
+
+// load makes a line from its bytes, which are needed only if it is short.
+func (src *source) load(raw []byte, start, end int64, finished bool) (line, error) {
+	if end-start > maxLine+int64(len("\r\n")) {
+		return line{}, src.tooLong(start)
+	}
+	if end-start > bufferSize {
+		if src.condenser == nil {
+			src.condenser = newCondenser()
+		}
+		var err error
+		if raw, err = src.condenser.line(src.section(start, end)); errors.Is(err, errSyntax) {
+			raw = []byte("?")
+		} else if err != nil {
+			return line{}, err
+		}
+	}
+	raw = bytes.TrimSpace(bytes.TrimPrefix(raw, []byte(bom)))
+	l := line{text: string(raw), start: start, end: end, finished: finished}
+	if !utf8.Valid(raw) {
+		if decoded, err := text.Decode(raw); err == nil {
+			l.text = strings.ToValidUTF8(decoded.Text, "\uFFFD")
+		}
+	}
+	return l, nil
+}
+
+func (src *source) tooLong(start int64) error {
+	number, chunk := 1, make([]byte, bufferSize)
+	for r := src.section(0, start); ; {
+		n, err := r.Read(chunk)
+		number += bytes.Count(chunk[:n], []byte("\n"))
+		if err != nil {
+			return lineTooLong(number)
+		}
+	}
+}
+
+// forward visits the lines from an offset on, until visit returns false.
+func (src *source) forward(from int64, visit func(line) bool) error {
+	if src.lines == nil {
+		src.lines = bufio.NewReaderSize(nil, bufferSize+1)
+	}
+	src.lines.Reset(src.section(from, src.size))
+	for start := from; start < src.size; {
+		raw, err := src.lines.ReadSlice('\n')
+		end := start + int64(len(raw))
+		for errors.Is(err, bufio.ErrBufferFull) {
+			if end-start > maxLine+bufferSize {
+				return src.tooLong(start)
+			}
+			raw, err = src.lines.ReadSlice('\n')
+			end += int64(len(raw))
+		}
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		l, err := src.load(raw, start, end, err == nil)
+		if err != nil || !visit(l) {
+			return err
+		}
+		start = end
+	}
+	return nil
+}
+
+// entries visits every JSON object in the source.
+func (src *source) entries(visit func(entry)) error {
+	return src.forward(0, func(l line) bool {
+		if e, ok := l.entry(); ok {
+			visit(e)
+		}
+		return true
+	})
+}
+
+// backward visits the lines that start at or after floor, last first, until
+// visit returns false.
+func (src *source) backward(floor int64, visit func(line) bool) error {
+	if src.buffer == nil {
+		src.buffer = make([]byte, bufferSize+1)
+	}
+	var window []byte // the bytes from base on
+	var base int64
+	fill := func(end int64) error {
+		base = max(0, end-int64(len(src.buffer)))
+		window = src.buffer[:end-base]
+		_, err := src.ReadAt(window, base)
+		return err
+	}
+	base = src.size
+	for end := src.size; end > floor; {
+		// A line's own last byte is not the break that comes before it.
+		breakBefore := func() int { return bytes.LastIndexByte(window[:max(0, min(end-1-base, int64(len(window))))], '\n') }
+		i := breakBefore()
+		for next := end; i < 0 && base > 0; next = base {
+			if end-next > maxLine+bufferSize {
+				break
+			}
+			if err := fill(next); err != nil {
+				return err
+			}
+			if bytes.IndexByte(window, '\n') >= 0 { // much faster than looking from the end
+				i = breakBefore()
+			}
+		}
+		start := base + int64(i) + 1
+		if start < floor {
+			return nil
+		}
+		l, err := src.load(window[i+1:min(end-base, int64(len(window)))], start, end, true)
+		if err != nil || !visit(l) {
+			return err
+		}
+		end = start
+	}
+	return nil
+}
