@@ -160,6 +160,19 @@ func (c *countingReader) ReadAt(p []byte, offset int64) (int, error) {
 	return c.ReaderAt.ReadAt(p, offset)
 }
 
+func TestResumingDoesNotReadAHugeLastEntryAgain(t *testing.T) {
+	content := piChain(piList("A"), piSays(strings.Repeat("x", 20*bufferSize)))
+	var s *state
+	for i, more := range []string{"", "", piEntry("e3", "e2", piUser("go"))} {
+		data := &countingReader{ReaderAt: strings.NewReader(content + more)}
+		var err error
+		s, _, err = readSource(&source{ctx: t.Context(), data: data, size: int64(len(content + more))}, s, "")
+		if err != nil || i > 0 && data.bytes > 3*bufferSize {
+			t.Fatalf("read %d took %d bytes (%v)", i, data.bytes, err)
+		}
+	}
+}
+
 func TestResumingCostsTheSameAtAnySize(t *testing.T) {
 	for format, w := range turnWriters() {
 		cost := func(turns int) (read, checkpointSize int) {

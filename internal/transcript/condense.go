@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/todosync/todosync/plan"
 )
 
@@ -125,7 +127,7 @@ func (c *condenser) value(key string, depth int) error {
 	case !leadsOn(key) || depth > maxDepth:
 		return c.opaque(b, limit)
 	case b == '[':
-		return c.container(b, func() error { return c.value(key, depth+1) })
+		return c.container(b, func() error { return c.element(key, depth+1) })
 	}
 	return c.container(b, func() error {
 		key, err := c.key()
@@ -134,6 +136,20 @@ func (c *condenser) value(key string, depth int) error {
 		}
 		return c.value(key, depth+1)
 	})
+}
+
+// element copies a member of an array. Once the output is large, a content
+// block that holds no call, result or marker becomes 0.
+func (c *condenser) element(key string, depth int) error {
+	start := len(c.out)
+	err := c.value(key, depth)
+	if key == "content" && start > 2*roomyLimit {
+		block := string(c.out[start:])
+		if !strings.HasPrefix(gjson.Get(block, "type").Str, "tool") && plan.Markers(block) == nil {
+			c.out = append(c.out[:start], '0')
+		}
+	}
+	return err
 }
 
 // container copies brackets and commas, and calls member for what is between.

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -74,7 +75,7 @@ func firstStr(v gjson.Result, paths ...string) string {
 // idOf returns an id that may be written as a string or as a number.
 func idOf(v gjson.Result) string {
 	if v.Type == gjson.Number {
-		return strings.Clone(v.Raw)
+		return strconv.FormatFloat(v.Num, 'f', -1, 64)
 	}
 	return strings.Clone(strings.ToValidUTF8(v.Str, "\uFFFD"))
 }

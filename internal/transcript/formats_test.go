@@ -102,7 +102,7 @@ func TestEdges(t *testing.T) {
 		{"an id reused after clear", piChain(piList("A"), piResult("todo", `{"tasks":[],"nextId":1}`), piList("B")), listB},
 		{"pi-todos' results", piChain(piResult("todo", `{"todos":[]}`), piResult("todo", `{"todo":{"id":"3fa09c1e"}}`)), ""},
 		{"another tool's tasks", piChain(piResult("jira", oneTask("A"))), ""},
-		{"odd ids", piChain(piResult("todo", `{"nextId":1,"tasks":[{"id":"x","subject":"A"},{"id":1,"subject":"B","blockedBy":["x","x",7]},{"id":1,"subject":"C"},{"id":-4,"subject":"D"}]}`)),
+		{"odd ids", piChain(piResult("todo", `{"nextId":1,"tasks":[{"id":"x","subject":"A"},{"id":1.0,"subject":"B","blockedBy":["x","x",7]},{"id":1,"subject":"C"},{"id":-4,"subject":"D"}]}`)),
 			"list todo; 2 open A key=x; 1 open B key=1 blockedBy=[2]; 3 open C; 4 open D key=-4"},
 		{"a task with no title", piChain(piResult("todo", `{"nextId":1,"tasks":[null,{"id":2,"subject":"B"}]}`)),
 			"list todo; 2 open B key=2; warning 0: skipped a task that has no title (1 in all)"},

@@ -12,6 +12,7 @@ const (
 )
 
 type piState struct {
+	TipID string `json:",omitzero"` // the id of the last entry replayed
 	// Pinned is true once rpiv-todo has written a state entry, which from then
 	// on outranks its tool results.
 	Pinned   bool     `json:",omitzero"`
@@ -24,8 +25,10 @@ func isPi(e entry) bool {
 }
 
 func readPi(s *state, e entry) {
+	s.Pi.TipID = str(e.Result, "id")
 	switch e.Get("type").Str {
 	case "session":
+		s.Pi.TipID = ""
 		if s.ID == "" {
 			s.ID, s.Cwd, s.ParentPath = str(e.Result, "id"), str(e.Result, "cwd"), str(e.Result, "parentSession")
 		}

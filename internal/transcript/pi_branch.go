@@ -19,37 +19,70 @@ func piBranch(src *source, at position) (branch, error) {
 		}
 		return branch{resumes: true}, nil
 	}
-	var b branch
-	wanted, found, kept := at.leaf, false, src.size // kept is where the branch starts so far
-	skipFrom := func(start int64) {
-		if start < kept {
-			b.undone = append(b.undone, span{start, kept})
+
+	// Usually the new entries follow the checkpoint's last, and that one, which
+	// may be huge, need not be read again.
+	if saved := at.saved; saved != nil && saved.TipIsLast && saved.Pi.TipID != "" {
+		w := piWalk{wanted: at.leaf, start: src.size}
+		if err := src.backward(saved.Offset, w.visit); err != nil {
+			return branch{}, err
+		}
+		if w.wanted == saved.Pi.TipID || w.wanted == "" && !w.found {
+			w.resumes = true
+			return w.end(saved.Offset), nil
 		}
 	}
-	err := src.backward(at.first.start+1, func(l line) bool {
-		id := gjson.Get(l.text, "id")
-		if id.Type != gjson.String || wanted != "" && id.Str != wanted {
-			return true
-		}
-		e, ok := l.entry()
-		if !ok || isPi(e) {
-			return true
-		}
-		skipFrom(l.end)
-		b.resumes = at.saved != nil && l.start == at.saved.Tip
-		if at.saved != nil && l.start < at.saved.Offset {
-			at.saved = nil
-		}
-		wanted, found, kept = e.Get("parentId").Str, true, l.start
-		return wanted != "" && !b.resumes
-	})
-	if err == nil && !found && at.leaf != "" {
-		err = noLeaf
+
+	w := piWalk{wanted: at.leaf, start: src.size, saved: at.saved}
+	if err := src.backward(at.first.start+1, w.visit); err != nil {
+		return branch{}, err
 	}
-	if !b.resumes {
-		skipFrom(at.first.start + 1)
-		b.orphaned = wanted != ""
+	if !w.found && at.leaf != "" {
+		return branch{}, noLeaf
 	}
-	slices.Reverse(b.undone)
-	return b, err
+	w.orphaned = w.wanted != ""
+	return w.end(at.first.start + 1), nil
+}
+
+// A piWalk goes from the leaf towards the root.
+type piWalk struct {
+	branch
+	wanted string // the next id; before the leaf is found, "" is any
+	found  bool
+	start  int64 // of the earliest entry found
+	passed bool  // a line before that one is not on the branch
+	saved  *state
+}
+
+func (w *piWalk) visit(l line) (more bool) {
+	var e entry
+	id := gjson.Get(l.text, "id")
+	ok := id.Type == gjson.String && (w.wanted == "" || id.Str == w.wanted)
+	if ok {
+		e, ok = l.entry()
+	}
+	if !ok || isPi(e) {
+		w.passed = w.passed || l.text != ""
+		return true
+	}
+	w.skipFrom(l.end)
+	if w.saved != nil && l.start < w.saved.Offset {
+		w.resumes, w.saved = l.start == w.saved.Tip, nil
+	}
+	w.wanted, w.found, w.start = e.Get("parentId").Str, true, l.start
+	return w.wanted != "" && !w.resumes
+}
+
+func (w *piWalk) skipFrom(offset int64) {
+	if w.passed {
+		w.undone, w.passed = append(w.undone, span{offset, w.start}), false
+	}
+}
+
+// end returns the branch, which has no more entries at or after floor.
+func (w *piWalk) end(floor int64) branch {
+	w.passed = floor < w.start
+	w.skipFrom(floor)
+	slices.Reverse(w.undone)
+	return w.branch
 }

@@ -142,9 +142,10 @@ func replay(src *source, saved *state, leaf string) (*state, error) {
 		e, ok := l.entry()
 		switch {
 		case ok && l.start >= first.start && !b.undone.contain(l.start):
-			e.undone, s.Tip = b.undone, l.start
+			e.undone, s.Tip, s.TipIsLast = b.undone, l.start, true
 			f.read(s, e)
 		case ok:
+			s.TipIsLast = false
 		case !l.finished:
 			return false // its writer is still at it
 		case l.text != "" && !gjson.Valid(l.text):

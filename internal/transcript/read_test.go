@@ -117,6 +117,17 @@ func TestHugeLinesKeepWhatMatters(t *testing.T) {
 	}
 }
 
+func TestALineOfManyBlocksIsCondensed(t *testing.T) {
+	filler := strings.Repeat(`{"type":"text","text":"`+strings.Repeat("x", 200)+`"},`, 20_000)
+	message := piMessage("assistant", `"content":[`+filler+`{"type":"text","text":"[DONE:1]"},{"type":"toolCall","name":"bash"}]`)
+	if out, err := newCondenser().line(strings.NewReader("{" + message + "}")); err != nil || len(out) > 3*roomyLimit {
+		t.Errorf("kept %d bytes (%v)", len(out), err)
+	}
+	if s := readText(t, piChain(message)); len(s.Markers) != 1 || !s.Activity.Offers("bash") {
+		t.Errorf("got %+v", s)
+	}
+}
+
 func TestCuttingAStringKeepsItValidAndItsMarkersExact(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{`\`, `\\\`, `"`, "é", "😀", "\x01", "x", "[DONE:", "[", "]", "1"}

@@ -24,6 +24,8 @@ type state struct {
 	Offset int64 // where the next entry starts
 	Lines  int   // line breaks before Offset
 	Tip    int64 // where the last entry that was replayed starts
+	// TipIsLast is false if an entry after Tip was passed over.
+	TipIsLast bool
 
 	Damaged, FirstDamaged int  `json:",omitzero"` // lines that are not JSON
 	Orphaned              bool `json:",omitzero"` // the branch starts at a missing parent
