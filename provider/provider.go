@@ -34,8 +34,8 @@ type Options struct {
 
 // A Store is an open Provider. It is not safe for concurrent use.
 type Store interface {
-	// Sources lists what has been mirrored here, sorted by kind and id.
-	Sources(ctx context.Context) ([]Source, error)
+	// Sources lists the sources of one kind that are mirrored here, by id.
+	Sources(ctx context.Context, kind Kind) ([]Source, error)
 	// Sync makes a source's todos agree with its list. If it fails or ctx is
 	// cancelled, each todo is old or new, and another Sync finishes the job.
 	Sync(ctx context.Context, req Request) (Result, error)
@@ -51,9 +51,10 @@ type Request struct {
 	Assign string
 	// RenamedFrom is an earlier id of the source, whose todos it takes over.
 	RenamedFrom string
-	// Forget drops every todo of the source and marks it [Source.Forgotten]
-	// until it is next mirrored.
+	// Forget drops every todo of the source and marks it [Source.Forgotten].
 	Forget bool
+	// Revive mirrors a forgotten source again. Without it, one is left alone.
+	Revive bool
 	// Close closes the todos of these item numbers as a person would.
 	Close []int
 	// Reset gives the todos of these item numbers their item's status,

@@ -6,6 +6,8 @@ type Result struct {
 	Todos    []Todo
 	Changes  []Change
 	Warnings []Warning
+	// Forgotten reports that nothing was done because the source is forgotten.
+	Forgotten bool
 }
 
 // A Todo is the state of an item's todo after a sync.
@@ -32,6 +34,14 @@ const (
 	ActionReopened  Action = "reopened"
 	ActionDropped   Action = "dropped"
 	ActionSkipped   Action = "skipped"
+)
+
+// The reasons for a change.
+const (
+	ReasonLocked     = "locked"     // skipped: another writer holds the todo
+	ReasonUnreadable = "unreadable" // skipped: the todo, or a file that may be it, is damaged
+	ReasonDuplicate  = "duplicate"  // dropped: its notes were copied to the item's other todo
+	ReasonForgotten  = "forgotten"  // dropped: its source was forgotten
 )
 
 // A Change is one todo that was written, or that needed it and was skipped.

@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -127,3 +128,8 @@ func (d *Dir) Read(name string, buf []byte, limit int64) ([]byte, error) {
 
 // Close releases the directory.
 func (d *Dir) Close() error { return d.file.Close() }
+
+// IsRefusal reports whether err says that a file is of a sort that is never read.
+func IsRefusal(err error) bool {
+	return errors.Is(err, ErrDirectory) || errors.Is(err, ErrNotRegular) || errors.Is(err, ErrTooLarge)
+}

@@ -1,0 +1,98 @@
+package match
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+const digits = "0123456789"
+
+// CutLabel splits a leading label from a text: "1." and "Step 1:" give "1",
+// and "2.3" and "T012" give themselves. Without one, label is empty.
+func CutLabel(text string) (label, rest string) {
+	s := strings.TrimLeft(text, "*_[(")
+	worded := false
+	for _, word := range [...]string{"step ", "task ", "phase "} {
+		if len(s) > len(word) && s[0]|0x20 == word[0] && strings.EqualFold(s[:len(word)], word) {
+			s, worded = s[len(word):], true
+		}
+	}
+	letters := 0
+	for letters < len(s) && letters < 4 && s[letters] >= 'A' && s[letters] <= 'Z' {
+		letters++
+	}
+	number := cutNumber(s[letters:])
+	if number == "" {
+		return "", text
+	}
+	label = s[:letters+len(number)]
+	after := strings.TrimLeft(s[len(label):], "*_")
+	if worded {
+		after = strings.TrimPrefix(after, " ")
+	}
+	rest = strings.TrimLeft(after, ".:)]：-–—")
+	punctuated := len(rest) < len(after)
+	if rest = strings.TrimLeft(rest, "*_"); !worded && (rest == "" || rest[0] != ' ' || after[0] == '-') {
+		return "", text
+	}
+
+	// "3 retries", "S3 bucket" and "SHA256 sums" begin with a word, not a label.
+	isLabel := punctuated || strings.Contains(number, ".")
+	if letters > 0 && !worded {
+		isLabel = number[0] == '0' || label[:letters] == "T" || letters == 1 && (after[0] == '.' || after[0] == ')')
+	}
+	if !isLabel {
+		return "", text
+	}
+	return label, strings.TrimLeft(rest, " ")
+}
+
+// cutNumber returns a leading "12", "1.2.3" or "1.2a".
+func cutNumber(s string) string {
+	rest := strings.TrimLeft(s, digits)
+	if len(rest) == len(s) {
+		return ""
+	}
+	for len(rest) > 1 && rest[0] == '.' && rest[1] >= '0' && rest[1] <= '9' {
+		rest = strings.TrimLeft(rest[1:], digits)
+	}
+	if len(rest) > 1 && rest[0] >= 'a' && rest[0] <= 'z' && strings.IndexByte(" .:)", rest[1]) >= 0 {
+		rest = rest[1:]
+	}
+	return s[:len(s)-len(rest)]
+}
+
+// Identity is what two texts share if they are the same item: the text without
+// its label, emphasis, letter case, spacing and final punctuation.
+func Identity(text string) string {
+	_, rest := CutLabel(text)
+	if identity := fold(rest); identity != "" {
+		return identity
+	}
+	if identity := fold(text); identity != "" {
+		return identity
+	}
+	return text
+}
+
+func fold(s string) string {
+	var out strings.Builder
+	out.Grow(len(s))
+	pendingSpace := false
+	for _, r := range norm.NFC.String(strings.ReplaceAll(s, "**", "")) {
+		switch {
+		case r == '`':
+		case unicode.IsSpace(r):
+			pendingSpace = out.Len() > 0
+		default:
+			if pendingSpace {
+				out.WriteByte(' ')
+			}
+			pendingSpace = false
+			out.WriteRune(unicode.ToLower(r))
+		}
+	}
+	return strings.TrimRight(out.String(), ".:。 ")
+}

@@ -1,0 +1,162 @@
+// Package match decides which item of an edited list each earlier item became.
+//
+// Identity is the text. Position only breaks ties and sets how alike a
+// rewording must be; it never pairs two items by itself. In doubt, items stay
+// unpaired: a note on a dropped todo is better than a note on the wrong item.
+// The cost is close to linear in the size of the lists.
+package match
+
+// An Item is one entry of a list, before or after the edit.
+type Item struct {
+	Text    string
+	Alias   string // another spelling of the text, if any
+	Heading string
+	Key     string // the source's own id, if any
+	Details string // the details, or a digest of them
+	Done    bool
+	// Dropped marks an earlier item that has left the list. Only its exact text
+	// brings it back, and only if no other earlier item has a claim.
+	Dropped bool
+	// Repeated marks an earlier item whose text was not unique in its list.
+	Repeated bool
+}
+
+// None stands for no item.
+const None = -1
+
+// Pair returns, for each item of after, the index of the item of before that
+// it continues, or None. Both lists are in order, with dropped items last.
+func Pair(before, after []Item) []int {
+	m := matcher{before: newSide(before), after: newSide(after)}
+	if m.pairUnchanged() {
+		return m.after.partner
+	}
+	m.before.identify()
+	m.after.identify()
+	m.pairSameTexts()
+	m.pairAliases()
+	m.pairDropped()
+	m.pairRewordings()
+	return m.after.partner
+}
+
+type matcher struct {
+	before, after side
+	// sections maps a heading of before to the heading that it became.
+	sections map[string]string
+	// continued holds the headings of after that some earlier heading became.
+	continued map[string]bool
+}
+
+type side struct {
+	items    []Item
+	identity []string
+	partner  []int
+	live     int // items[:live] are not dropped
+}
+
+func newSide(items []Item) side {
+	s := side{items: items, partner: make([]int, len(items))}
+	for i := range items {
+		s.partner[i] = None
+		if !items[i].Dropped {
+			s.live = i + 1
+		}
+	}
+	return s
+}
+
+func (s *side) identify() {
+	s.identity = make([]string, len(s.items))
+	for i := range s.items {
+		s.identity[i] = Identity(s.items[i].Text)
+	}
+}
+
+// unpaired returns the indexes in [from, to) that have no partner yet.
+func (s *side) unpaired(from, to int) []int {
+	var indexes []int
+	for i := from; i < to; i++ {
+		if s.partner[i] == None {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+func (m *matcher) pair(b, a int) { m.before.partner[b], m.after.partner[a] = a, b }
+
+// pairUnchanged settles the usual case, in which at most states have changed.
+func (m *matcher) pairUnchanged() bool {
+	if m.before.live != len(m.after.items) {
+		return false
+	}
+	for i := range m.after.items {
+		b, a := &m.before.items[i], &m.after.items[i]
+		if b.Text != a.Text || b.Heading != a.Heading || b.Key != a.Key || b.Repeated && b.Details != a.Details {
+			return false
+		}
+	}
+	for i := range m.after.items {
+		m.pair(i, i)
+	}
+	return true
+}
+
+// A group is the unpaired items of both lists that agree on some trait.
+type group struct{ before, after []int }
+
+// A trait describes an item of either list. The empty string is "cannot tell".
+type trait func(s *side, i int) string
+
+// groupBy splits the unpaired items of g by a trait, keeping their order, and
+// returns the parts that hold items of both lists.
+func (m *matcher) groupBy(g group, describe trait) []group {
+	index := make(map[string]int, len(g.before))
+	var parts []group
+	for _, b := range g.before {
+		if m.before.partner[b] != None {
+			continue
+		}
+		if value := describe(&m.before, b); value != "" {
+			at, found := index[value]
+			if !found {
+				at, index[value], parts = len(parts), len(parts), append(parts, group{})
+			}
+			parts[at].before = append(parts[at].before, b)
+		}
+	}
+	for _, a := range g.after {
+		if m.after.partner[a] != None {
+			continue
+		}
+		if at, found := index[describe(&m.after, a)]; found {
+			parts[at].after = append(parts[at].after, a)
+		}
+	}
+	shared := parts[:0]
+	for _, part := range parts {
+		if len(part.after) > 0 {
+			shared = append(shared, part)
+		}
+	}
+	return shared
+}
+
+func (m *matcher) unpairedLive() group {
+	return group{m.before.unpaired(0, m.before.live), m.after.unpaired(0, len(m.after.items))}
+}
+
+func (g group) isOneToOne() bool { return len(g.before) == 1 && len(g.after) == 1 }
+
+func byIdentity(s *side, i int) string { return s.identity[i] }
+func byText(s *side, i int) string     { return s.items[i].Text }
+func byKey(s *side, i int) string      { return s.items[i].Key }
+func byDetails(s *side, i int) string  { return s.items[i].Details }
+
+func byState(s *side, i int) string {
+	if s.items[i].Done {
+		return "done"
+	}
+	return "open"
+}

@@ -1,0 +1,171 @@
+package match
+
+// pairSameTexts pairs items whose text is the same but for its label. Equal
+// texts pair by heading, by their neighbours, and then in order.
+func (m *matcher) pairSameTexts() {
+	var repeated []group
+	for _, g := range m.groupBy(m.unpairedLive(), byIdentity) {
+		if g.isOneToOne() && !m.before.items[g.before[0]].Repeated {
+			m.pair(g.before[0], g.after[0])
+		} else {
+			repeated = append(repeated, g)
+		}
+	}
+	m.followSections()
+
+	var inSection []group
+	for _, g := range repeated {
+		m.pairUnique(g, byKey)
+		inSection = append(inSection, m.groupBy(g, m.bySection)...)
+	}
+	for _, g := range inSection {
+		m.pairUnique(g, byIdentity)
+		m.pairUnique(g, byDetails)
+	}
+	m.pairNeighbours(m.sameSection)
+	for _, g := range inSection {
+		m.pairInOrder(g, m.sameSection)
+	}
+
+	for _, g := range repeated {
+		m.pairUnique(g, byDetails)
+	}
+	m.pairNeighbours(func(int, int) bool { return true })
+	for _, g := range repeated {
+		m.pairInOrder(g, m.couldHaveMoved)
+	}
+}
+
+// pairUnique pairs the items of g that a trait singles out on both sides.
+func (m *matcher) pairUnique(g group, describe trait) {
+	for _, part := range m.groupBy(g, describe) {
+		if part.isOneToOne() {
+			m.pair(part.before[0], part.after[0])
+		}
+	}
+}
+
+// pairNeighbours pairs equal texts that stand between the same two paired
+// items, then those that follow the same item, then those that precede it.
+func (m *matcher) pairNeighbours(allowed func(b, a int) bool) {
+	try := func(b, a int) {
+		if b >= 0 && b < m.before.live && m.before.partner[b] == None && m.after.partner[a] == None &&
+			m.before.identity[b] == m.after.identity[a] && allowed(b, a) {
+			m.pair(b, a)
+		}
+	}
+	last := len(m.after.items) - 1
+	for a := 1; a < last; a++ {
+		if b := m.after.partner[a-1]; b != None && m.after.partner[a+1] == b+2 {
+			try(b+1, a)
+		}
+	}
+	m.pairRuns(allowed)
+	for a := 1; a <= last; a++ {
+		if b := m.after.partner[a-1]; b != None {
+			try(b+1, a)
+		}
+	}
+	for a := last - 1; a >= 0; a-- {
+		if b := m.after.partner[a+1]; b != None {
+			try(b-1, a)
+		}
+	}
+}
+
+// pairRuns pairs a run of equal texts with the run that follows the same item.
+// Within a run the neighbours tell nothing, so labels and states get their say.
+func (m *matcher) pairRuns(allowed func(b, a int) bool) {
+	for a := 1; a < len(m.after.items); a++ {
+		b := m.after.partner[a-1] + 1
+		if b == 0 || b >= m.before.live || m.before.identity[b] != m.after.identity[a] {
+			continue
+		}
+		g := group{m.before.runFrom(b, m.before.live), m.after.runFrom(a, len(m.after.items))}
+		if len(g.before) > 0 && len(g.after) > 0 && !g.isOneToOne() {
+			m.pairInOrder(g, allowed)
+			a += len(g.after) - 1
+		}
+	}
+}
+
+// runFrom returns the unpaired items from start on that share its text and heading.
+func (s *side) runFrom(start, end int) []int {
+	var run []int
+	for i := start; i < end && s.partner[i] == None && s.identity[i] == s.identity[start] && s.items[i].Heading == s.items[start].Heading; i++ {
+		run = append(run, i)
+	}
+	return run
+}
+
+// pairInOrder pairs what is left of equal texts first to first. If some were
+// added or removed, their labels and states are the better evidence.
+func (m *matcher) pairInOrder(g group, allowed func(b, a int) bool) {
+	zip := func(parts []group) {
+		for _, part := range parts {
+			for i := range min(len(part.before), len(part.after)) {
+				if allowed(part.before[i], part.after[i]) {
+					m.pair(part.before[i], part.after[i])
+				}
+			}
+		}
+	}
+	for _, left := range m.groupBy(g, byIdentity) {
+		if len(left.before) != len(left.after) {
+			for _, part := range m.groupBy(left, byState) {
+				if len(part.before) == len(part.after) {
+					zip([]group{part})
+				}
+			}
+		}
+		zip(m.groupBy(left, byText))
+		zip(m.groupBy(left, byIdentity))
+	}
+}
+
+// pairAliases pairs items that one side knows by another spelling.
+func (m *matcher) pairAliases() {
+	byAlias := func(s *side, i int) string {
+		if alias := s.items[i].Alias; alias != "" {
+			return Identity(alias)
+		}
+		return ""
+	}
+	for _, aliased := range []*side{&m.after, &m.before} {
+		describe := func(s *side, i int) string {
+			if s == aliased {
+				return byAlias(s, i)
+			}
+			return s.identity[i]
+		}
+		for _, g := range m.groupBy(m.unpairedLive(), describe) {
+			for i := 0; len(g.before) == len(g.after) && i < len(g.after); i++ {
+				m.pair(g.before[i], g.after[i])
+			}
+		}
+	}
+}
+
+// pairDropped brings back dropped items whose text has returned. A text that
+// stands more than once, like "Commit", must return under the same heading.
+func (m *matcher) pairDropped() {
+	dropped := m.before.unpaired(m.before.live, len(m.before.items))
+	if len(dropped) == 0 {
+		return
+	}
+	count := map[string]int{}
+	for _, identity := range m.after.identity {
+		count[identity]++
+	}
+	for _, g := range m.groupBy(group{dropped, m.after.unpaired(0, len(m.after.items))}, byIdentity) {
+		for _, part := range m.groupBy(g, func(s *side, i int) string { return "#" + Identity(s.items[i].Heading) }) {
+			for i := range min(len(part.before), len(part.after)) {
+				m.pair(part.before[i], part.after[i])
+			}
+		}
+		b, a := g.before[0], g.after[0]
+		if m.after.partner[a] == None && !m.before.items[b].Repeated && count[m.after.identity[a]] == 1 {
+			m.pair(b, a)
+		}
+	}
+}

@@ -1,0 +1,172 @@
+package pitodos
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/provider"
+)
+
+// The block's comments count only at the start of a line, where no line of its
+// content can put one.
+const (
+	blockBegin    = "<!-- todosync "
+	commentEnd    = " -->"
+	blockEnd      = "<!-- /todosync -->"
+	recordVersion = 1
+)
+
+// A record is what a block's first comment holds: which item the todo mirrors,
+// as it was when last mirrored.
+type record struct {
+	todo    string // so that a block pasted into another todo claims nothing
+	kind    provider.Kind
+	source  string
+	root    string // set if the todo directory lies outside the project
+	number  int
+	state   provider.State
+	text    string
+	alias   string
+	heading string
+	key     string
+	nth     int    // which of several equal texts, from 1; 0 for a unique text
+	sum     string // of the block's content, to notice edits
+	reason  string // why it was dropped, if not plain
+}
+
+func (r *record) comment() string {
+	out := make([]byte, 0, 160+len(r.text)+len(r.heading))
+	out = strconv.AppendInt(append(out, `{"v":`...), recordVersion, 10)
+	out = strconv.AppendInt(append(out, `,"n":`...), int64(r.number), 10)
+	if r.nth > 0 {
+		out = strconv.AppendInt(append(out, `,"nth":`...), int64(r.nth), 10)
+	}
+	for _, f := range [...][2]string{
+		{"state", string(r.state)}, {"reason", r.reason}, {"text", r.text}, {"alias", r.alias}, {"heading", r.heading},
+		{"key", r.key}, {"kind", string(r.kind)}, {"source", r.source}, {"root", r.root}, {"todo", r.todo}, {"sum", r.sum},
+	} {
+		if f[1] != "" {
+			out = appendQuoted(append(append(append(out, `,"`...), f[0]...), `":`...), f[1])
+		}
+	}
+	safe := strings.ReplaceAll(strings.ReplaceAll(string(out), "--", `-\u002d`), ">", `\u003e`)
+	return blockBegin + safe + "}" + commentEnd
+}
+
+func parseRecord(encoded string) (r record, ok bool) {
+	if !validJSON(encoded) {
+		return r, false
+	}
+	gjson.Parse(encoded).ForEach(func(key, value gjson.Result) bool {
+		switch key.Str {
+		case "n":
+			r.number = int(value.Int())
+		case "nth":
+			r.nth = int(value.Int())
+		case "state":
+			r.state = provider.State(value.Str)
+		case "reason":
+			r.reason = value.Str
+		case "text":
+			r.text = value.Str
+		case "alias":
+			r.alias = value.Str
+		case "heading":
+			r.heading = value.Str
+		case "key":
+			r.key = value.Str
+		case "kind":
+			r.kind = provider.Kind(value.Str)
+		case "source":
+			r.source = value.Str
+		case "root":
+			r.root = value.Str
+		case "todo":
+			r.todo = value.Str
+		case "sum":
+			r.sum = value.Str
+		}
+		return true
+	})
+	return r, r.kind != "" && r.source != "" && r.state != ""
+}
+
+// A block is a todo's body, cut around the part that todosync owns.
+type block struct {
+	record
+	before, content, after string
+	closed                 bool // the last comment is still there
+}
+
+func findBlock(body string) (b block, ok bool) {
+	start := indexLine(body, blockBegin)
+	if start < 0 {
+		return b, false
+	}
+	encoded, rest, found := strings.Cut(body[start+len(blockBegin):], commentEnd)
+	if !found {
+		return b, false
+	}
+	if b.record, ok = parseRecord(encoded); !ok {
+		return block{}, false
+	}
+	b.before, b.after = body[:start], rest
+	if end := indexLine(rest, blockEnd); end >= 0 {
+		b.content, b.after, b.closed = rest[:end], rest[end+len(blockEnd):], true
+	}
+	return b, true
+}
+
+func indexLine(s, prefix string) int {
+	for from := 0; ; from++ {
+		i := strings.Index(s[from:], prefix)
+		if i < 0 {
+			return -1
+		}
+		if from += i; from == 0 || s[from-1] == '\n' || s[from-1] == '\r' {
+			return from
+		}
+	}
+}
+
+// edited reports whether someone has changed the content, which makes it theirs.
+func (b *block) edited() bool { return b.closed && checksum(b.content) != b.sum }
+
+// rewrite returns the body with a new record, and new content if its sum differs.
+func (b *block) rewrite(r *record, content string) string {
+	before, after := b.before, b.after
+	if text.Trim(before) == "" {
+		before = ""
+	}
+	switch {
+	case b.closed && r.sum == b.sum:
+		content = b.content
+	case b.edited():
+		after = paragraph(b.content) + paragraph(after)
+	case !b.closed:
+		after = paragraph(after)
+	}
+	return before + r.comment() + content + blockEnd + after
+}
+
+// paragraph returns s after one blank line, or nothing if s is blank.
+func paragraph(s string) string {
+	if s = strings.TrimRightFunc(strings.TrimLeft(s, "\r\n"), text.IsSpace); s == "" {
+		return ""
+	}
+	return "\n\n" + s
+}
+
+// checksum is FNV-1a. It skips white space, which editors and git rewrite.
+func checksum(s string) string {
+	sum := uint32(2166136261)
+	for i := range len(s) {
+		if s[i] > ' ' {
+			sum = (sum ^ uint32(s[i])) * 16777619
+		}
+	}
+	return strconv.FormatUint(uint64(sum), 36)
+}

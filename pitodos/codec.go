@@ -1,0 +1,198 @@
+package pitodos
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/todosync/todosync/internal/text"
+)
+
+// A todo is one file, as pi-todos reads it.
+type todo struct {
+	id        string
+	title     string
+	tags      []string
+	status    string
+	createdAt string
+	assignee  string
+	body      string
+
+	// extra holds the header keys that pi-todos would lose; its forks add some.
+	extra []field
+	// spelling holds the JSON of strings that UTF-8 cannot carry: lone surrogates.
+	spelling map[string]string
+}
+
+type field struct{ name, json string }
+
+// decode reads a file exactly as pi-todos does, which never fails. It reports
+// whether the file had a valid header.
+func decode(id, content string) (t todo, hasHeader bool) {
+	t = todo{id: id, status: statusOpen, body: content}
+	end := headerEnd(content)
+	if end < 0 {
+		return t, false
+	}
+	t.body = content[end:]
+	if rest := strings.TrimPrefix(t.body, "\r"); strings.HasPrefix(rest, "\n") {
+		t.body = strings.TrimLeft(rest, "\n")
+	}
+	if !validJSON(content[:end]) {
+		return t, false
+	}
+	gjson.Parse(content[:end]).ForEach(func(key, value gjson.Result) bool {
+		t.set(key.Str, value)
+		return true
+	})
+	return t, true
+}
+
+// validJSON uses the faster checker unless nesting could exhaust its stack.
+func validJSON(s string) bool {
+	if len(s) < 64<<10 {
+		return gjson.Valid(s)
+	}
+	return json.Valid([]byte(s))
+}
+
+// headerEnd returns the offset after the brace that closes the first, or -1.
+func headerEnd(content string) int {
+	if !strings.HasPrefix(content, "{") {
+		return -1
+	}
+	depth, inString := 0, false
+	for i := 0; i < len(content); i++ {
+		switch c := content[i]; {
+		case c == '"':
+			inString = !inString
+		case inString && c == '\\':
+			i++
+		case inString:
+		case c == '{':
+			depth++
+		case c == '}':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return -1
+}
+
+// set takes one header key. A value of the wrong type counts as none.
+func (t *todo) set(key string, value gjson.Result) {
+	switch key {
+	case "id":
+	case "title":
+		t.title = t.stringOf(value)
+	case "tags":
+		t.tags = make([]string, 0, 4)
+		if value.IsArray() {
+			value.ForEach(func(_, tag gjson.Result) bool {
+				if tag.Type == gjson.String {
+					t.tags = append(t.tags, t.stringOf(tag))
+				}
+				return true
+			})
+		}
+	case "status":
+		if t.status = t.stringOf(value); t.status == "" {
+			t.status = statusOpen
+		}
+	case "created_at":
+		t.createdAt = t.stringOf(value)
+	case "assigned_to_session":
+		if t.assignee = t.stringOf(value); text.Trim(t.assignee) == "" {
+			t.assignee = ""
+		}
+	default:
+		t.extra = append(t.extra, field{key, value.Raw})
+	}
+}
+
+func (t *todo) stringOf(value gjson.Result) string {
+	if value.Type != gjson.String {
+		return ""
+	}
+	s := value.Str
+	if len(value.Raw) != len(s)+2 && strings.ContainsRune(s, utf8.RuneError) && json.Unmarshal([]byte(value.Raw), &s) == nil {
+		if t.spelling == nil {
+			t.spelling = map[string]string{}
+		}
+		t.spelling[s] = value.Raw
+	}
+	return s
+}
+
+// encode returns byte for byte what pi-todos would write, with any extra keys last.
+func (t *todo) encode() []byte {
+	out := make([]byte, 0, 256+len(t.title)+len(t.body))
+	out = t.appendString(append(out, "{\n  \"id\": "...), t.id)
+	out = t.appendString(append(out, ",\n  \"title\": "...), t.title)
+	out = append(out, ",\n  \"tags\": ["...)
+	for i, tag := range t.tags {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = t.appendString(append(out, "\n    "...), tag)
+	}
+	if len(t.tags) > 0 {
+		out = append(out, "\n  "...)
+	}
+	out = t.appendString(append(out, "],\n  \"status\": "...), t.status)
+	out = t.appendString(append(out, ",\n  \"created_at\": "...), t.createdAt)
+	if t.assignee != "" {
+		out = t.appendString(append(out, ",\n  \"assigned_to_session\": "...), t.assignee)
+	}
+	for _, f := range t.extra {
+		out = appendIndented(append(appendQuoted(append(out, ",\n  "...), f.name), ": "...), f.json)
+	}
+	out = append(out, "\n}\n"...)
+	if body := strings.TrimRightFunc(strings.TrimLeft(t.body, "\n"), text.IsSpace); body != "" {
+		out = append(append(append(out, '\n'), body...), '\n')
+	}
+	return out
+}
+
+func (t *todo) appendString(out []byte, s string) []byte {
+	if spelled, ok := t.spelling[s]; ok {
+		return append(out, spelled...)
+	}
+	return appendQuoted(out, s)
+}
+
+func appendIndented(out []byte, value string) []byte {
+	var indented bytes.Buffer
+	if len(value) > 4096 || json.Indent(&indented, []byte(value), "  ", "  ") != nil {
+		return append(out, value...) // indenting deep nesting would multiply its size
+	}
+	return append(out, indented.Bytes()...)
+}
+
+// appendQuoted is JSON.stringify. encoding/json also escapes U+2028 and U+2029.
+func appendQuoted(out []byte, s string) []byte {
+	const hex = "0123456789abcdef"
+	out = append(out, '"')
+	for _, r := range s {
+		switch short := strings.IndexRune("\"\\\b\f\n\r\t", r); {
+		case r >= ' ' && r != '"' && r != '\\':
+			out = utf8.AppendRune(out, r)
+		case short >= 0:
+			out = append(out, '\\', `"\bfnrt`[short])
+		default:
+			out = append(out, '\\', 'u', '0', '0', hex[r>>4], hex[r&15])
+		}
+	}
+	return append(out, '"')
+}
+
+// equal reports whether writing u in place of t would change nothing that matters.
+func (t *todo) equal(u *todo) bool {
+	return t.title == u.title && t.status == u.status && t.createdAt == u.createdAt && t.assignee == u.assignee &&
+		t.body == u.body && slices.Equal(t.tags, u.tags) && len(t.extra) == len(u.extra)
+}

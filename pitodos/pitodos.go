@@ -1,0 +1,79 @@
+// Package pitodos mirrors lists into the todo directory of pi's /todos.
+//
+// It writes byte for byte what the pi-todos extension would, under that
+// extension's locks, and adopts the todos that plannotator made. Notes, claims,
+// tags and header keys that others add are kept, and follow their item when the
+// list is edited. No todo is ever unlinked by a sync.
+package pitodos
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"github.com/todosync/todosync/internal/disk"
+	"github.com/todosync/todosync/internal/memory"
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/lock"
+	"github.com/todosync/todosync/provider"
+)
+
+// A Provider is one todo directory, which Open creates unless it is a dry run.
+type Provider struct {
+	Dir string
+	// Root names the project if Dir lies outside it, where several projects may
+	// each have a PLAN.md. The todos of other roots are left alone.
+	Root string
+}
+
+// Open implements [provider.Provider].
+func (p Provider) Open(ctx context.Context, opts provider.Options) (provider.Store, error) {
+	s := &store{
+		dir: p.Dir, root: p.Root, opts: opts, patience: opts.LockWait,
+		files: disk.From(ctx), memory: memory.In(ctx, p.Dir), now: time.Now,
+	}
+	if opts.DryRun {
+		return s, nil
+	}
+	err := disk.CheckWritable(p.Dir)
+	if os.IsNotExist(err) {
+		err = s.files.MkdirAll(p.Dir)
+	}
+	if err != nil {
+		return nil, problem.File("write to", p.Dir, err)
+	}
+	if s.guard, err = lock.Acquire(ctx, p.Dir, opts.GuardWait); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+type store struct {
+	dir, root string
+	opts      provider.Options
+	files     disk.Files
+	memory    memory.Folder
+	now       func() time.Time
+
+	guard    *lock.Guard   // nil in a dry run
+	patience time.Duration // what is left of opts.LockWait
+	scanned  *directory
+}
+
+func (s *store) path(id string) string { return s.dir + string(os.PathSeparator) + id + ".md" }
+
+func (s *store) lockPath(id string) string { return s.dir + string(os.PathSeparator) + id + ".lock" }
+
+func (s *store) Close() error {
+	if s.guard == nil {
+		return nil
+	}
+	if err := s.guard.Release(); err != nil {
+		return problem.File("release the guard of", s.dir, err)
+	}
+	return nil
+}
+
+// isOurs reports whether a todo belongs to this project. One without a block
+// cannot say, and is given the benefit of the doubt.
+func (s *store) isOurs(e *entry) bool { return !e.hasBlock || e.block.root == s.root }

@@ -1,0 +1,57 @@
+package pitodos
+
+import (
+	"encoding/json"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/adrg/frontmatter"
+	"github.com/tidwall/gjson"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/todosync/todosync/internal/text"
+)
+
+// decodeResaved also reads a todo that an editor has saved in a form that
+// pi-todos takes for an untitled one: with a byte order mark or blank lines
+// first, in another encoding, or with a YAML header. Taking such a todo for
+// missing would mint a duplicate.
+func decodeResaved(id, content string) (t todo, resaved, ok bool) {
+	t, ok = decode(id, content)
+	if ok && utf8.ValidString(t.title) {
+		return t, false, true
+	}
+	file, err := text.Decode([]byte(content))
+	if err != nil {
+		return t, false, ok
+	}
+	content = strings.TrimLeftFunc(file.Text, text.IsSpace)
+	if strings.HasPrefix(content, "---") {
+		t, ok = decodeYAML(id, content)
+	} else {
+		t, ok = decode(id, content)
+	}
+	return t, ok, ok
+}
+
+func decodeYAML(id, content string) (todo, bool) {
+	var header yaml.Node
+	format := frontmatter.NewFormat("---", "---", yaml.Unmarshal)
+	body, err := frontmatter.MustParse(strings.NewReader(content), &header, format)
+	if err != nil || len(header.Content) == 0 || header.Content[0].Kind != yaml.MappingNode {
+		return todo{}, false
+	}
+	t := todo{id: id, status: statusOpen, body: string(body)}
+	for pairs := header.Content[0].Content; len(pairs) >= 2; pairs = pairs[2:] {
+		var value any = pairs[1].Value
+		if pairs[1].Tag != "!!timestamp" && pairs[1].Decode(&value) != nil {
+			return todo{}, false
+		}
+		encoded, err := json.Marshal(value)
+		if err != nil {
+			return todo{}, false
+		}
+		t.set(pairs[0].Value, gjson.ParseBytes(encoded))
+	}
+	return t, true
+}

@@ -1,0 +1,62 @@
+package pitodos
+
+import "time"
+
+// stampLayout always has three fraction digits, because pi sorts stamps as text.
+const stampLayout = "2006-01-02T15:04:05.000Z"
+
+func formatStamp(t time.Time) string { return t.UTC().Format(stampLayout) }
+
+// parseStamp returns the zero time for a stamp that cannot be put in order.
+func parseStamp(stamp string) time.Time {
+	t, err := time.Parse(time.RFC3339, stamp)
+	if err != nil || t.Year() < 1000 || t.Year() > 9000 {
+		return time.Time{}
+	}
+	return t.Add(time.Millisecond - 1).Truncate(time.Millisecond)
+}
+
+func isCanonical(stamp string) bool {
+	return len(stamp) == len(stampLayout) && stamp[len(stamp)-1] == 'Z'
+}
+
+// restamp moves a stamp only forward, because the collector goes by it.
+func restamp(stamp string, notBefore time.Time) string {
+	if notBefore.IsZero() {
+		return stamp
+	}
+	switch t := parseStamp(stamp); {
+	case t.Before(notBefore):
+		return formatStamp(notBefore)
+	case !isCanonical(stamp):
+		return formatStamp(t)
+	}
+	return stamp
+}
+
+// risingStamps returns the stamps of the open todos, changed as little as it
+// takes to rise in order. A zero stamp is a new todo's: it goes just before the
+// next old one if there is room, which spares rewriting all that follow.
+func risingStamps(stamps []time.Time, now time.Time) []time.Time {
+	out := make([]time.Time, len(stamps))
+	var previous time.Time
+	for i, nextOld := 0, 0; i < len(stamps); i++ {
+		for nextOld < len(stamps) && (nextOld < i || stamps[nextOld].IsZero()) {
+			nextOld++
+		}
+		stamp := stamps[i]
+		if stamp.IsZero() {
+			stamp = now
+			if nextOld < len(stamps) {
+				if slot := stamps[nextOld].Add(-time.Duration(nextOld-i) * time.Millisecond); slot.After(previous) && slot.Before(now) {
+					stamp = slot
+				}
+			}
+		}
+		if !stamp.After(previous) {
+			stamp = previous.Add(time.Millisecond)
+		}
+		out[i], previous = stamp, stamp
+	}
+	return out
+}

@@ -1,0 +1,123 @@
+package plan
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/todosync/todosync/internal/text"
+)
+
+// A span is a range of offsets into the plan's text.
+type span struct{ start, end int }
+
+// frontMatter returns the lines from an opening "---" to the closing one.
+func frontMatter(source string) span {
+	start, inner := -1, 0
+	hasKey, likeProse := false, false
+	for l := range lines(source, 0) {
+		trimmed := text.Trim(l.text)
+		switch {
+		case start < 0 && trimmed == "":
+		case start < 0 && trimmed == "---":
+			start = l.start
+		case start < 0:
+			return span{}
+		case trimmed == "---" && l.text[0] == '-':
+			// A plan may also open with a rule, and have another further down.
+			if likeProse && !hasKey {
+				return span{}
+			}
+			return span{start, l.next}
+		default:
+			likeProse = likeProse || inner == 0 && (trimmed == "" || trimmed[0] == '#')
+			hasKey = hasKey || isYAMLKey(l.text)
+			inner++
+		}
+	}
+	return span{}
+}
+
+func isYAMLKey(s string) bool {
+	key, _, found := strings.Cut(s, ":")
+	return found && key != "" && unicode.IsLower(rune(key[0])) && !strings.Contains(key, " ")
+}
+
+// These bound the work on a file of fences that never close.
+const (
+	maxUnclosedSearches = 32
+	maxFenceDepth       = 10_000
+)
+
+// A hider finds where code fences and HTML comments end. One that is never
+// closed hides nothing.
+type hider struct {
+	source         string
+	unclosed       map[int]bool // offsets of fences known to have no end
+	failedSearches int
+	noCommentEnd   bool
+}
+
+type fence struct {
+	start, length int
+	char          byte
+	bare          bool // it names no language
+}
+
+func parseFence(l line) (fence, bool) {
+	s := trimBlanks(l.text)
+	if rest, _, ok := cutBullet(s); ok && startsBlank(rest) {
+		s = trimBlanks(rest)
+	}
+	if !strings.HasPrefix(s, "```") && !strings.HasPrefix(s, "~~~") {
+		return fence{}, false
+	}
+	info := strings.TrimLeft(s, s[:1])
+	f := fence{start: l.start, length: len(s) - len(info), char: s[0], bare: text.Trim(info) == ""}
+	return f, strings.IndexByte(info, f.char) < 0
+}
+
+// fenceEnd returns the offset after the line that closes opening, or 0.
+func (h *hider) fenceEnd(opening fence, from int) int {
+	if h.unclosed[opening.start] || h.failedSearches >= maxUnclosedSearches {
+		return 0
+	}
+	open := []fence{opening}
+	for l := range lines(h.source, from) {
+		f, ok := parseFence(l)
+		if !ok || f.char != opening.char || f.length < open[len(open)-1].length {
+			continue
+		}
+		// Models nest fences of equal length, so one that names a language opens.
+		if !f.bare {
+			if open = append(open, f); len(open) > maxFenceDepth {
+				break
+			}
+		} else if open = open[:len(open)-1]; len(open) == 0 {
+			return l.next
+		}
+	}
+	if h.failedSearches++; h.unclosed == nil {
+		h.unclosed = map[int]bool{}
+	}
+	for _, f := range open {
+		h.unclosed[f.start] = true
+	}
+	return 0
+}
+
+// commentEnd returns the offset after a comment that l leaves open, or 0.
+func (h *hider) commentEnd(l line) int {
+	if h.noCommentEnd || strings.IndexByte(l.text, '<') < 0 {
+		return 0
+	}
+	start := strings.LastIndex(l.text, "<!--")
+	if start < 0 || strings.Contains(l.text[start+2:], "-->") || strings.Count(l.text[:start], "`")%2 == 1 {
+		return 0
+	}
+	length := strings.Index(h.source[l.next:], "-->")
+	if length < 0 {
+		h.noCommentEnd = true
+		return 0
+	}
+	return l.next + length + len("-->")
+}

@@ -1,0 +1,238 @@
+package plan
+
+import (
+	"strings"
+
+	"github.com/todosync/todosync/internal/match"
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/provider"
+)
+
+const boxHint = `write a step as "- [ ] text"; a box holds a space, x, /, - or ~`
+
+// A scanner finds the steps in one pass over the lines. It is not a Markdown
+// library because those cost more to start than a whole mirror does, and follow
+// CommonMark on nested fences where the writers of plans do not.
+type scanner struct {
+	*Plan
+	hider
+	boxes []plannotatorBox // those not yet passed
+
+	lineNumber  int
+	hiddenUntil int
+	hiddenIn    string
+	heading     string
+	section     int    // counts headings
+	paragraph   string // the previous line, if an underline would make it a heading
+	item        openItem
+}
+
+// An openItem is the checkbox item whose lines are being read.
+type openItem struct {
+	open    bool
+	isStep  bool // false for a near miss, which still holds what is nested under it
+	index   int
+	indent  int
+	wraps   bool // its first paragraph has not ended
+	wrapped []byte
+	details span
+}
+
+func scanMarkdown(p *Plan, front span, boxes []plannotatorBox) error {
+	s := scanner{Plan: p, hider: hider{source: p.file.Text}, boxes: boxes, hiddenUntil: front.end, hiddenIn: "front matter"}
+	p.Steps = make([]Step, 0, len(boxes))
+	for l := range lines(s.source, 0) {
+		s.lineNumber++
+		hidden := l.start < s.hiddenUntil
+		if isConflictMarker(l.text) && (!hidden || l.start < front.end) {
+			return problem.New("%s:%d: the plan holds git conflict markers", p.opts.Name, s.lineNumber).
+				Hint("resolve the conflict, then run the command again")
+		}
+		if hidden {
+			s.hiddenLine(l)
+		} else {
+			s.visibleLine(l)
+		}
+		if len(p.Steps) > MaxSteps {
+			return errTooManySteps
+		}
+	}
+	s.closeItem()
+	return nil
+}
+
+func isConflictMarker(s string) bool {
+	return (strings.HasPrefix(s, "<<<<<<<") || strings.HasPrefix(s, ">>>>>>>")) && startsBlank(s[7:])
+}
+
+func (s *scanner) hiddenLine(l line) {
+	s.addDetail(l)
+	for ; len(s.boxes) > 0 && s.boxes[0].at < l.next; s.boxes = s.boxes[1:] {
+		if b := s.boxes[0]; b.at >= l.start {
+			step := b.step(len(s.Steps) + 1)
+			step.Example, step.Heading = true, s.heading
+			s.Steps = append(s.Steps, step)
+			if !s.opts.Plannotator {
+				s.warn(s.lineNumber, "indent the line, and it takes no number",
+					"the box on line %d is an example inside %s: it keeps number %d and gets no todo", s.lineNumber, s.hiddenIn, step.Number)
+			}
+		}
+	}
+}
+
+func (s *scanner) visibleLine(l line) {
+	indent, content := cutIndent(l.text)
+	above := s.paragraph
+	s.paragraph = ""
+	if content == "" {
+		s.item.wraps = false
+		return
+	}
+	nested := s.item.open && indent >= s.item.indent+2
+	opening, isFence := parseFence(l)
+	title, isHeading := heading(content)
+	afterBullet, ordered, hasBullet := cutBullet(content)
+	b, hasBox := cutBox(trimBlanks(afterBullet))
+	isItem := hasBullet && (startsBlank(afterBullet) || hasBox)
+	isProse := !isFence && !isHeading && !isItem && !hasBox && !isRule(content) && !interruptsParagraph(content)
+
+	switch {
+	case isProse && s.item.wraps && (nested || !isBoldLine(content) && !hasOtherBullet(content)):
+		s.item.wrapped = append(append(s.item.wrapped, ' '), text.Trim(content)...)
+	case nested:
+		s.item.wraps = false
+		s.addDetail(l)
+		if isItem && hasBox {
+			s.checkNestedBox(b)
+		}
+	default:
+		s.closeItem()
+		switch {
+		case isHeading:
+			s.setHeading(title)
+		case above != "" && isRule(content) && (content[0] == '=' || content[0] == '-'):
+			s.setHeading(text.Trim(above))
+		case isItem && hasBox:
+			s.openItem(l, indent, b)
+		case isItem && ordered:
+			s.noteListItem(l, indent, afterBullet)
+		case hasBox && hasText(b), hasOtherBullet(content):
+			s.warn(s.lineNumber, boxHint, "not a step: the box needs one of the bullets -, *, +, 1. or 1)")
+		case isProse && indent == 0:
+			s.paragraph = content
+		}
+	}
+
+	if isFence {
+		s.hiddenUntil, s.hiddenIn = s.fenceEnd(opening, l.next), "a code fence"
+	} else if end := s.commentEnd(l); end > 0 {
+		s.hiddenUntil, s.hiddenIn, s.item.wraps = end, "an HTML comment", false
+	}
+}
+
+// isBoldLine is true for "**Phase 2**", which plans use as a heading.
+func isBoldLine(s string) bool {
+	s = strings.TrimSuffix(text.Trim(s), ":")
+	return strings.HasPrefix(s, "**") && strings.HasSuffix(s, "**")
+}
+
+func hasText(b box) bool {
+	_, known := b.state()
+	stepText, parted := b.text()
+	return known && parted && stepText != ""
+}
+
+// hasOtherBullet is true for a box after a word processor's bullet.
+func hasOtherBullet(s string) bool {
+	if s[0] < 0x80 {
+		return false
+	}
+	rest := strings.TrimLeft(s, "•◦▪‣·●○–—−")
+	b, ok := cutBox(trimBlanks(rest))
+	return len(rest) < len(s) && ok && hasText(b)
+}
+
+func (s *scanner) setHeading(title string) {
+	s.heading = clean(title)
+	s.section++
+}
+
+func (s *scanner) openItem(l line, indent int, b box) {
+	state, known := b.state()
+	stepText, parted := b.text()
+	switch {
+	case !known && !parted:
+		return // "- [a]b" was never meant as a box
+	case !known:
+		s.warn(s.lineNumber, boxHint, "not a step: %q is not a box that todosync knows", "["+b.inside+"]")
+	case !parted:
+		s.warn(s.lineNumber, boxHint, "not a step: a space must follow the box")
+	case stepText == "":
+		s.warn(s.lineNumber, boxHint, "not a step: the box has no text")
+	default:
+		end := l.offsetOf(b.after) - 1
+		s.item = openItem{open: true, isStep: true, index: len(s.Steps), indent: indent, wraps: true}
+		s.Steps = append(s.Steps, Step{
+			Item: provider.Item{Number: len(s.Steps) + 1, Text: stepText, State: state, Heading: s.heading},
+			Line: s.lineNumber,
+			mark: mark{span: span{end - len(b.inside), end}},
+		})
+		return
+	}
+	s.item = openItem{open: true, indent: indent}
+}
+
+func (s *scanner) checkNestedBox(b box) {
+	if !s.item.isStep || !hasText(b) {
+		return
+	}
+	step := &s.Steps[s.item.index]
+	if state, _ := b.state(); state != provider.Done && step.State == provider.Done {
+		nestedText, _ := b.text()
+		s.warn(s.lineNumber, "tick it, or unindent it to make it a step",
+			"%q is open under ticked step %d", text.Shorten(clean(nestedText), 60), step.Number)
+	}
+}
+
+func (s *scanner) addDetail(l line) {
+	if !s.item.isStep {
+		return
+	}
+	if s.item.details.end == 0 {
+		s.item.details.start = l.start
+	}
+	s.item.details.end = l.next
+}
+
+func (s *scanner) closeItem() {
+	item := s.item
+	s.item = openItem{}
+	if !item.isStep {
+		return
+	}
+	step := &s.Steps[item.index]
+	firstLine := step.Text
+	if step.Text = clean(firstLine + string(item.wrapped)); step.Text != firstLine {
+		step.Alias = firstLine
+	}
+	step.Label, _ = match.CutLabel(step.Text)
+	if item.details.end > 0 {
+		step.Details = dedent(s.source[item.details.start:item.details.end])
+	}
+}
+
+// dedent moves nested lines to the margin, with spaces for indentation.
+func dedent(nested string) string {
+	margin, _ := cutIndent(nested)
+	var out strings.Builder
+	for l := range lines(nested, 0) {
+		indent, rest := cutIndent(l.text)
+		if rest = strings.TrimRightFunc(rest, text.IsSpace); rest != "" {
+			out.WriteString(strings.Repeat(" ", max(indent-margin, 0)))
+			out.WriteString(rest)
+		}
+		out.WriteByte('\n')
+	}
+	return clean(strings.TrimRight(out.String(), "\n"))
+}

@@ -1,0 +1,151 @@
+// Package plan reads the steps of a Markdown plan, ticks their boxes and finds
+// [DONE:n] markers.
+//
+// A tick changes one mark and no other byte, whatever the file's encoding and
+// line ends, and ticks from concurrent processes lose none.
+package plan
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/provider"
+)
+
+// The largest plan that is read.
+const (
+	MaxSize  = 16 << 20 // bytes
+	MaxSteps = 50_000
+)
+
+const maxWarnings = 100
+
+// Options say how to read a plan.
+type Options struct {
+	// Name is the file name to give in errors and warnings.
+	Name string
+	// Plannotator counts and titles steps exactly as plannotator does.
+	Plannotator bool
+}
+
+// A Plan is a parsed plan file.
+type Plan struct {
+	// Steps holds everything that has a number: Steps[i].Number is i+1.
+	Steps    []Step
+	Warnings []provider.Warning
+
+	opts Options
+	file text.File
+	// lists are the numbered items that AddBoxes could turn into steps.
+	lists []listItem
+}
+
+// A Step is a checkbox item that is not nested under another, or a todo in a
+// Cursor plan's front matter.
+type Step struct {
+	provider.Item
+	Line int
+	// Label is the step's own numbering, such as "1.2" or "T012", if it has one.
+	Label string
+	// Example marks a box inside a code fence, a comment or front matter. It
+	// has a number, so that later numbers agree with plannotator's, and no more.
+	Example bool
+
+	mark mark
+}
+
+// Parse reads a plan. It refuses a file that looks half saved or half merged,
+// because taking that for the plan would drop todos.
+func Parse(data []byte, opts Options) (*Plan, error) {
+	if opts.Name == "" {
+		opts.Name = "the plan"
+	}
+	if len(data) > MaxSize {
+		return nil, problem.New("%s is over the limit of %d MiB", opts.Name, MaxSize>>20).Hint(splitHint)
+	}
+	file, err := text.Decode(data)
+	if err != nil {
+		return nil, problem.New("cannot read %s: %w", opts.Name, err).Hint("name a Markdown plan or an agent's transcript")
+	}
+	if text.Trim(file.Text) == "" {
+		return nil, problem.New("%s is empty", opts.Name).
+			Hint("if it is being saved, run the command again; otherwise add steps such as \"- [ ] Add the cache\"")
+	}
+	p := &Plan{opts: opts, file: file}
+	if err := p.findSteps(); err != nil {
+		if errors.Is(err, errTooManySteps) {
+			err = problem.New("%s is over the limit of 50,000 steps", opts.Name).Hint(splitHint)
+		}
+		return nil, err
+	}
+	return p, nil
+}
+
+const splitHint = "split it into several plans"
+
+var errTooManySteps = errors.New("too many steps")
+
+func (p *Plan) findSteps() error {
+	boxes, err := plannotatorBoxes(p.file)
+	if err != nil {
+		return err
+	}
+	front := frontMatter(p.file.Text)
+	if err := scanMarkdown(p, front, boxes); err != nil {
+		return err
+	}
+	if p.opts.Plannotator {
+		p.numberLikePlannotator(boxes)
+	} else {
+		if err := p.readCursorTodos(front); err != nil {
+			return err
+		}
+		p.compareWithPlannotator(boxes)
+	}
+	if len(p.Steps) == 0 {
+		p.warnOfNoSteps()
+	}
+	return nil
+}
+
+// List returns the plan as a source with the given id: its path from the
+// project root, with forward slashes.
+func (p *Plan) List(id string) provider.List {
+	list := provider.List{Kind: provider.Plan, ID: id, Verbatim: p.opts.Plannotator}
+	list.Items = make([]provider.Item, 0, len(p.Steps))
+	for i := range p.Steps {
+		if step := &p.Steps[i]; step.Example {
+			list.Examples = append(list.Examples, step.Item)
+		} else {
+			list.Items = append(list.Items, step.Item)
+		}
+	}
+	return list
+}
+
+func (p *Plan) warn(line int, hint, format string, args ...any) {
+	switch {
+	case len(p.Warnings) < maxWarnings:
+		p.alwaysWarn(line, hint, format, args...)
+	case len(p.Warnings) == maxWarnings:
+		p.alwaysWarn(line, "", "more warnings follow from here; they are not listed")
+	}
+}
+
+func (p *Plan) alwaysWarn(line int, hint, format string, args ...any) {
+	p.Warnings = append(p.Warnings, provider.Warning{
+		File: p.opts.Name, Line: line, Message: fmt.Sprintf(format, args...), Hint: hint,
+	})
+}
+
+func (p *Plan) warnOfNoSteps() {
+	if items := p.listToBox(); len(items) > 0 {
+		p.alwaysWarn(items[0].line,
+			fmt.Sprintf("run \"todosync mirror --add-boxes %s\" to write boxes into that list", text.ShellWord(p.opts.Name)),
+			"no steps: this numbered list has no boxes (mirror --add-boxes adds them)")
+		return
+	}
+	p.alwaysWarn(0, `write each step as "- [ ] Add the cache"`, "no steps found")
+}

@@ -1,0 +1,129 @@
+package plan
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/todosync/todosync/internal/match"
+	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/provider"
+)
+
+// A plannotatorBox is a line that plannotator counts as a step.
+type plannotatorBox struct {
+	at   int // offset of the mark
+	line int
+	done bool
+	text string
+}
+
+// plannotatorBoxes applies plannotator's rule, which knows nothing of Markdown:
+// "-" or "*" in column 0, blanks, a box with a space, x or X, a blank, and text.
+func plannotatorBoxes(file text.File) ([]plannotatorBox, error) {
+	source := file.Text
+	var boxes []plannotatorBox
+	number, resume := 0, 0
+	if file.HasBOM() {
+		resume = 1 // it takes the byte order mark for the first line's first character
+	}
+	hasSeparators := strings.Contains(source, "\u2028") || strings.Contains(source, "\u2029")
+	for l := range lines(source, 0) {
+		number++
+		for rest := l.text; rest != ""; {
+			if start := l.offsetOf(rest); start >= resume {
+				if b, end, ok := readPlannotatorBox(source, start); ok {
+					b.line, resume = number, end
+					if boxes = append(boxes, b); len(boxes) > MaxSteps {
+						return nil, errTooManySteps
+					}
+				}
+			}
+			if !hasSeparators {
+				break
+			}
+			rest = rest[min(lineLength(rest)+len("\u2028"), len(rest)):]
+		}
+	}
+	return boxes, nil
+}
+
+func readPlannotatorBox(source string, start int) (b plannotatorBox, end int, ok bool) {
+	if source[start] != '-' && source[start] != '*' {
+		return b, 0, false
+	}
+	blank := func(r rune) bool { return r != '\n' && text.IsSpace(r) }
+	rest := strings.TrimLeftFunc(source[start+1:], blank)
+	if len(rest) < 4 || rest[0] != '[' || rest[2] != ']' || strings.IndexByte(" xX", rest[1]) < 0 {
+		return b, 0, false
+	}
+	content := strings.TrimLeftFunc(rest[3:], blank)
+	length := lineLength(content)
+	b = plannotatorBox{at: len(source) - len(rest) + 1, done: rest[1] != ' ', text: text.Trim(content[:length])}
+	return b, len(source) - len(content) + length, len(content) < len(rest)-3 && b.text != ""
+}
+
+// lineLength measures s up to what JavaScript takes for a line end.
+func lineLength(s string) int {
+	for i := range len(s) {
+		switch s[i] {
+		case '\n', '\r':
+			return i
+		case 0xE2:
+			if r, _ := utf8.DecodeRuneInString(s[i:]); r == '\u2028' || r == '\u2029' {
+				return i
+			}
+		}
+	}
+	return len(s)
+}
+
+func (b plannotatorBox) step(number int) Step {
+	step := Step{
+		Item: provider.Item{Number: number, Text: b.text, State: provider.Open},
+		Line: b.line,
+		mark: mark{span: span{b.at, b.at + 1}},
+	}
+	if b.done {
+		step.State = provider.Done
+	}
+	step.Label, _ = match.CutLabel(b.text)
+	return step
+}
+
+// numberLikePlannotator replaces the steps with plannotator's, and keeps the
+// heading and details of those that both count.
+func (p *Plan) numberLikePlannotator(boxes []plannotatorBox) {
+	ours := p.Steps
+	p.Steps = make([]Step, len(boxes))
+	for i, b := range boxes {
+		p.Steps[i] = b.step(i + 1)
+		for len(ours) > 0 && ours[0].mark.start < b.at {
+			ours = ours[1:]
+		}
+		if len(ours) > 0 && ours[0].mark.start == b.at {
+			p.Steps[i].Heading, p.Steps[i].Details = ours[0].Heading, ours[0].Details
+		}
+	}
+	if len(boxes) == 0 && len(ours) > 0 {
+		p.alwaysWarn(ours[0].Line, "use --numbering todosync", "plannotator does not count line %d as a step", ours[0].Line)
+	}
+}
+
+// compareWithPlannotator warns at the first step that the two number differently.
+func (p *Plan) compareWithPlannotator(boxes []plannotatorBox) {
+	const hint = `if plannotator runs this plan, pass --numbering plannotator, or write each step as "- [ ] text" at the margin`
+	i := 0
+	for i < len(boxes) && i < len(p.Steps) && boxes[i].at == p.Steps[i].mark.start {
+		i++
+	}
+	switch {
+	case i < len(p.Steps) && (i == len(boxes) || p.Steps[i].mark.start < boxes[i].at):
+		cause := ""
+		if p.Steps[i].Line == 1 && p.file.HasBOM() {
+			cause = " (a byte order mark stands before it)"
+		}
+		p.alwaysWarn(p.Steps[i].Line, hint, "plannotator does not count line %d%s, so its step numbers differ from here on", p.Steps[i].Line, cause)
+	case i < len(boxes):
+		p.alwaysWarn(boxes[i].line, hint, "plannotator counts line %d as a step, so its step numbers differ from here on", boxes[i].line)
+	}
+}

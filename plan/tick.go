@@ -1,0 +1,71 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/provider"
+)
+
+// A mark is the place in the text that records a step's state.
+type mark struct {
+	span
+	isStatus      bool   // a Cursor status, not a box
+	before, after string // what a status needs around it where it had none
+}
+
+func (m mark) edit(done bool) text.Edit {
+	value := " "
+	switch {
+	case m.isStatus && done:
+		value = "completed"
+	case m.isStatus:
+		value = "pending"
+	case done:
+		value = "x"
+	}
+	return text.Edit{Start: m.start, End: m.end, New: m.before + value + m.after}
+}
+
+// Tick returns the plan's bytes with the numbered steps done. Pass them to
+// [Edit] to change the file.
+func (p *Plan) Tick(numbers ...int) ([]byte, error) { return p.set(numbers, provider.Done) }
+
+// Untick returns the plan's bytes with the numbered steps open.
+func (p *Plan) Untick(numbers ...int) ([]byte, error) { return p.set(numbers, provider.Open) }
+
+func (p *Plan) set(numbers []int, state provider.State) ([]byte, error) {
+	var edits []text.Edit
+	for _, n := range slices.Compact(slices.Sorted(slices.Values(numbers))) {
+		step, err := p.Step(n)
+		if err != nil {
+			return nil, err
+		}
+		if step.State == state {
+			continue
+		}
+		if step.mark.start == 0 {
+			return nil, problem.New("%s:%d: cannot change the status of step %d", p.opts.Name, step.Line, n).
+				Hint(`write it as a plain word, such as "status: pending"`)
+		}
+		edits = append(edits, step.mark.edit(state == provider.Done))
+	}
+	return p.file.Apply(edits), nil
+}
+
+// Step returns the step with that number. An example or a cancelled step is an error.
+func (p *Plan) Step(number int) (Step, error) {
+	const hint = `run "todosync status" to see the steps`
+	if number < 1 || number > len(p.Steps) {
+		return Step{}, problem.New("%s has no step %d (it has %d)", p.opts.Name, number, len(p.Steps)).Hint(hint)
+	}
+	step := p.Steps[number-1]
+	switch {
+	case step.Example:
+		return Step{}, problem.New("%s:%d: number %d is an example, not a step", p.opts.Name, step.Line, number).Hint(hint)
+	case step.State == provider.Dropped:
+		return Step{}, problem.New("%s:%d: step %d is cancelled", p.opts.Name, step.Line, number).Hint(hint)
+	}
+	return step, nil
+}
