@@ -70,3 +70,13 @@ func remedy(err error) string {
 		return "fix the cause, then run the command again"
 	}
 }
+
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+// Usage marks err as a wrong command or flag, rather than a failure.
+func Usage(err error) error { return usageError{err} }
+
+// IsUsage reports whether err was marked by Usage.
+func IsUsage(err error) bool { return errors.As(err, &usageError{}) }

@@ -1,0 +1,69 @@
+// Command todosync mirrors Markdown plans and agents' task lists into the todo
+// directory that pi's /todos shows.
+//
+// This package holds the commands and all printing; internal/engine does the work.
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/todosync/todosync/internal/problem"
+)
+
+// The exit codes are a contract.
+const (
+	exitOK      = 0
+	exitFailure = 1
+	exitUsage   = 2
+	exitUnmet   = 3 // check failed, or --strict met a warning
+)
+
+// errUnmet ends a command that has already said what was not met.
+var errUnmet = errors.New("unmet")
+
+var errInterrupted = problem.New("interrupted").Hint("nothing is half written; run the command again to finish")
+
+func main() {
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv}
+	os.Exit(a.run(untilSignal(), os.Args[1:]))
+}
+
+// untilSignal returns a context that a signal ends, so that a run stops between
+// todos and leaves no lock.
+func untilSignal() context.Context {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		<-signals
+		cancel(errInterrupted)
+	}()
+	return ctx
+}
+
+// run carries out a command line and returns its exit code.
+func (a *app) run(ctx context.Context, args []string) int {
+	root := newRoot(a)
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errUnmet):
+		return exitUnmet
+	case !a.started:
+		err = usageError(cmd, err)
+		a.json = a.json || asksForJSON(args)
+	case errors.Is(err, errInterrupted):
+		err = errInterrupted
+	}
+	a.printError(err)
+	if problem.IsUsage(err) {
+		return exitUsage
+	}
+	return exitFailure
+}

@@ -1,0 +1,137 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/problem"
+)
+
+// version is set by release builds.
+var version string
+
+// An app is one run of the program: its streams and its common flags.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	getenv         func(string) string
+
+	config              engine.Config
+	json, quiet, strict bool
+	// started is set once the command line has been accepted.
+	started bool
+}
+
+func newRoot(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "todosync",
+		Short: "Mirror plans and agents' task lists into pi's todos",
+		Long: `todosync mirrors Markdown plans and agents' task lists into .pi/todos, one way.
+Notes and claims on a todo follow its step when the plan is edited.`,
+		Example: `  todosync init             # create .pi/todos
+  todosync mirror PLAN.md   # one todo for each step
+  todosync done 2           # tick step 2 and close its todo
+  todosync status           # show the progress`,
+		Version:           buildVersion(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		DisableAutoGenTag: true,
+		PersistentPreRun:  func(*cobra.Command, []string) { a.started = true },
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+
+	a.config.LockWait, a.config.GuardWait, a.config.Getenv = engine.DefaultLockWait, engine.DefaultGuardWait, a.getenv
+	flags := root.PersistentFlags()
+	flags.StringVarP(&a.config.Cwd, "directory", "C", "", "run as if started in `DIR`")
+	flags.StringVar(&a.config.Dir, "dir", "", "the todo directory (default $PI_TODO_PATH, else .pi/todos)")
+	flags.StringVar(&a.config.Provider, "provider", "", "auto, pi-todos or off (default $TODOSYNC_PROVIDER, else auto)")
+	flags.StringVar(&a.config.Plan, "plan", "", "the plan's `FILE` (default $TODOSYNC_PLAN, else the one mirrored, else PLAN.md)")
+	flags.StringVar(&a.config.Numbering, "numbering", "", "count steps as todosync or as plannotator does")
+	flags.Var((*waitFlag)(&a.config.LockWait), "wait", "how long to wait, in all, for todos that others have locked")
+	flags.BoolVarP(&a.config.DryRun, "dry-run", "n", false, "show what would change, and write nothing")
+	flags.BoolVar(&a.json, "json", false, "print one JSON object")
+	flags.BoolVarP(&a.quiet, "quiet", "q", false, "print only warnings and errors")
+	flags.BoolVar(&a.strict, "strict", false, "exit 3 after a warning or a skipped todo")
+
+	root.AddCommand(
+		newInit(a),
+		newMirror(a),
+		newDone(a),
+		newReopen(a),
+		newStatus(a),
+		newNext(a),
+		newCheck(a),
+		newForget(a),
+		newDoctor(a),
+	)
+	root.AddCommand(listCommands(a)...)
+	return root
+}
+
+// engine finds the project that holds the given sources.
+func (a *app) engine(ctx context.Context, sources ...string) (*engine.Engine, error) {
+	config := a.config
+	config.Plans = slices.DeleteFunc(slices.Clone(sources), func(name string) bool {
+		return name == "-" || strings.HasSuffix(name, ".jsonl") || strings.HasSuffix(name, ".json")
+	})
+	config.Progress = a.progress()
+	return engine.New(ctx, config)
+}
+
+// A waitFlag is a duration that also takes a bare number of seconds.
+type waitFlag time.Duration
+
+func (w *waitFlag) String() string { return time.Duration(*w).String() }
+func (w *waitFlag) Type() string   { return "duration" }
+
+func (w *waitFlag) Set(value string) error {
+	if _, err := strconv.ParseFloat(value, 64); err == nil {
+		value += "s"
+	}
+	d, err := time.ParseDuration(value)
+	if err != nil || d < 0 {
+		return errors.New("want a duration such as 500ms or 2s")
+	}
+	*w = waitFlag(d)
+	return nil
+}
+
+// usageError puts cobra's complaint, which may span lines, into one line and a hint.
+func usageError(cmd *cobra.Command, err error) error {
+	message, suggestions, _ := strings.Cut(err.Error(), "\n\nDid you mean this?")
+	hint := cmp.Or(problem.HintOf(err), "run \""+cmd.CommandPath()+" --help\"")
+	if similar := strings.Fields(suggestions); len(similar) > 0 {
+		hint = "did you mean \"" + cmd.CommandPath() + " " + similar[0] + "\"?"
+	}
+	return problem.Usage(problem.New("%s", message).Hint("%s", hint))
+}
+
+// asksForJSON looks for the flag in a command line that could not be parsed.
+func asksForJSON(args []string) bool {
+	if end := slices.Index(args, "--"); end >= 0 {
+		args = args[:end]
+	}
+	return slices.Contains(args, "--json") || slices.Contains(args, "--json=true")
+}
+
+func buildVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}

@@ -1,0 +1,152 @@
+package engine
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/provider"
+)
+
+const defaultPlan = "PLAN.md"
+
+// Errors of a command that needs one plan and is given none.
+var (
+	ErrNoPlan       = errors.New("no plan is mirrored here, and there is no " + defaultPlan)
+	ErrSeveralPlans = errors.New("more than one plan is mirrored")
+)
+
+// knownPlans returns every plan that is mirrored here, else PLAN.md. Those that
+// are gone, or may not be followed, come back as errors by id.
+func (r *run) knownPlans() (found []planFile, lost []lostPlan, err error) {
+	mirrored, err := r.sources(provider.Plan)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, known := range mirrored {
+		if known.Forgotten {
+			continue
+		}
+		if file, err := r.follow(known.List.ID); err != nil {
+			lost = append(lost, lostPlan{known, err})
+		} else {
+			found = append(found, file)
+		}
+	}
+	if len(found)+len(lost) > 0 {
+		return found, lost, nil
+	}
+	file, err := r.follow(defaultPlan)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, problem.New("%w", ErrNoPlan).Hint("name one, as in \"todosync mirror docs/plan.md\" or \"--plan docs/plan.md\"")
+	}
+	return []planFile{file}, nil, err
+}
+
+type lostPlan struct {
+	provider.Source
+	err error
+}
+
+// follow finds the file of a plan that the user did not name.
+func (r *run) follow(id string) (planFile, error) {
+	path, err := r.PlanPath(id)
+	if err != nil {
+		return planFile{}, err
+	}
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		quoted := text.ShellWord(id)
+		return planFile{}, problem.New("the mirrored plan %s is missing: %w", id, fs.ErrNotExist).
+			Hint("if it has moved, run \"todosync mirror NEW --renamed-from %s\"; if it is gone, \"todosync forget %s\"", quoted, quoted)
+	}
+	return planFile{id, path}, nil
+}
+
+// currentPlan returns the one plan that steps and markers refer to.
+func (r *run) currentPlan() (planFile, error) {
+	if r.config.Plan != "" {
+		return r.namedPlan(r.pathOrID(r.config.Plan))
+	}
+	found, lost, err := r.knownPlans()
+	switch {
+	case err != nil:
+		return planFile{}, err
+	case len(found) == 0:
+		return planFile{}, lost[0].err
+	case len(found) == 1 && len(lost) == 0:
+		return found[0], nil
+	}
+	st, err := r.loadState()
+	if err != nil {
+		return planFile{}, err
+	}
+	var current []planFile
+	var ids []string
+	for _, file := range found {
+		if !st.Retired[file.id] || !r.isFinished(file) {
+			current, ids = append(current, file), append(ids, file.id)
+		}
+	}
+	switch {
+	case len(current) == 1:
+		return current[0], nil
+	case len(current) == 0 && len(lost) > 0:
+		return planFile{}, lost[0].err
+	case len(current) == 0:
+		for _, file := range found {
+			ids = append(ids, file.id)
+		}
+	}
+	return planFile{}, problem.New("%w: %s", ErrSeveralPlans, strings.Join(ids, ", ")).
+		Hint("choose one with --plan or TODOSYNC_PLAN, or drop one with \"todosync forget\"")
+}
+
+// pathOrID lets a plan be named by the id that messages give, from any directory.
+func (r *run) pathOrID(name string) string {
+	if _, err := os.Lstat(r.Abs(name)); err != nil {
+		if known, _ := r.findMirrored(provider.Plan, name); known != nil {
+			return filepath.Join(r.Root, name)
+		}
+	}
+	return name
+}
+
+func (r *run) isFinished(file planFile) bool {
+	s, err := r.loadPlan(file)
+	if err != nil {
+		return false
+	}
+	done, total := s.List.Progress()
+	return done == total
+}
+
+// retireFinished makes way for plans that were just mirrored by name. A plan
+// does not retire on being finished, or a repeated "done" would land on another.
+func (r *run) retireFinished(named map[string]bool) error {
+	if r.store == nil || r.dry || len(named) == 0 {
+		return nil
+	}
+	mirrored, err := r.sources(provider.Plan)
+	if err != nil {
+		return err
+	}
+	st, err := r.loadState()
+	if err != nil {
+		return err
+	}
+	for id := range named {
+		delete(st.Retired, id)
+	}
+	for _, known := range mirrored {
+		if id := known.List.ID; !named[id] && !known.Forgotten && !st.Retired[id] {
+			if file, err := r.follow(id); err == nil && r.isFinished(file) {
+				st.Retired[id] = true
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/todosync/todosync/internal/disk"
+	"github.com/todosync/todosync/internal/match"
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/project"
+	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/plan"
+	"github.com/todosync/todosync/provider"
+)
+
+// maxSurveyed bounds the doctor's walk of a huge project.
+const maxSurveyed = 200_000
+
+// Doctor looks for damage. With fix it repairs what provably loses nothing.
+func (e *Engine) Doctor(ctx context.Context, fix bool) (report *Report, findings []provider.Finding, err error) {
+	work := func(r *run) (err error) {
+		if !r.rehearsal {
+			findings, err = r.examine()
+		}
+		return err
+	}
+	if fix {
+		report, err = e.write(ctx, work)
+	} else {
+		report, err = e.read(ctx, work)
+	}
+	return report, findings, err
+}
+
+func (r *run) examine() (findings []provider.Finding, err error) {
+	tree := r.survey()
+	for _, dir := range tree.todoDirs {
+		findings = append(findings, finding("second-directory", r.Show(dir),
+			"a second todo directory: pi shows this one, not "+r.Show(r.Dir)+", when it is started beside it",
+			"start pi in the project's root or set PI_TODO_PATH; move any todos that you need, and delete the directory"))
+	}
+	if r.store == nil {
+		return findings, nil
+	}
+	damage, err := r.store.Examine(r.ctx, !r.dry)
+	for _, f := range damage {
+		f.File = r.Show(f.File)
+		findings = append(findings, f)
+	}
+	if err != nil {
+		return findings, err
+	}
+	repaired := slices.ContainsFunc(damage, func(f provider.Finding) bool { return f.Fixed })
+
+	mirrored, err := r.sources(provider.Plan)
+	if err != nil || !slices.ContainsFunc(mirrored, func(s provider.Source) bool { return !s.Forgotten }) {
+		return findings, err
+	}
+	found, lost, err := r.knownPlans()
+	for _, plan := range lost {
+		findings = append(findings, r.examineLost(plan, tree.markdown))
+	}
+	for _, file := range found {
+		s, previewErr := r.preview(file)
+		if previewErr != nil {
+			findings = append(findings, finding("unreadable-plan", file.id, previewErr.Error(), problem.HintOf(previewErr)))
+			continue
+		}
+		duplicates := duplicatesIn(s.Changes)
+		if !r.dry && (repaired || len(duplicates) > 0) {
+			if err := r.sync(s, provider.Request{}); err != nil {
+				return findings, err
+			}
+		}
+		for _, c := range duplicates {
+			f := finding("duplicate", r.Show(filepath.Join(r.Dir, c.Todo+".md")), fmt.Sprintf("a duplicate todo for step %d of %s", c.Number, file.id),
+				`run "todosync doctor --fix" or "todosync mirror", which copy its notes to the other and drop it`)
+			f.Fixed = !r.dry && slices.Contains(duplicatesIn(s.Changes), c)
+			findings = append(findings, f)
+		}
+	}
+	return findings, err
+}
+
+func finding(code, file, message, hint string) provider.Finding {
+	return provider.Finding{Code: code, Warning: provider.Warning{File: file, Message: message, Hint: hint}}
+}
+
+func duplicatesIn(changes []provider.Change) []provider.Change {
+	return slices.DeleteFunc(slices.Clone(changes), func(c provider.Change) bool { return c.Reason != provider.ReasonDuplicate })
+}
+
+// examineLost looks for the file that holds most of a missing plan's steps.
+// That is a guess, so it is offered and never acted on.
+func (r *run) examineLost(lost lostPlan, markdown []string) provider.Finding {
+	f := finding("moved-plan", lost.List.ID, lost.err.Error(), problem.HintOf(lost.err))
+	steps := map[string]bool{}
+	for _, item := range lost.List.Items {
+		steps[match.Identity(item.Text)] = true
+	}
+	best := len(steps) / 2
+	for _, path := range markdown {
+		data, err := disk.From(r.ctx).Read(path, plan.MaxSize)
+		if err != nil {
+			continue
+		}
+		p, err := plan.Parse(data, plan.Options{})
+		if err != nil {
+			continue
+		}
+		shared := map[string]bool{}
+		for _, step := range p.Steps {
+			if identity := match.Identity(step.Text); steps[identity] {
+				shared[identity] = true
+			}
+		}
+		if len(shared) > best {
+			best = len(shared)
+			f.Message = fmt.Sprintf("the plan has moved, it seems to %s", r.Show(path))
+			f.Hint = fmt.Sprintf("from the project's root, run: todosync mirror %s --renamed-from %s", text.ShellWord(r.Show(path)), text.ShellWord(lost.List.ID))
+		}
+	}
+	return f
+}
+
+type surveyed struct{ todoDirs, markdown []string }
+
+// survey lists the work tree's other todo directories and its Markdown files.
+func (r *run) survey() (tree surveyed) {
+	top, visited := r.Root, 0
+	if r.WorkTree != "" {
+		top = r.WorkTree
+	}
+	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		if visited++; visited > maxSurveyed || r.ctx.Err() != nil {
+			return fs.SkipAll
+		}
+		switch {
+		case err != nil:
+		case !entry.IsDir():
+			if strings.EqualFold(filepath.Ext(path), ".md") && r.Show(path) != path {
+				tree.markdown = append(tree.markdown, path)
+			}
+		case path == r.Dir, entry.Name() == ".git", entry.Name() == "node_modules":
+			return fs.SkipDir
+		case strings.HasSuffix(filepath.ToSlash(path), "/"+project.DefaultDir):
+			tree.todoDirs = append(tree.todoDirs, path)
+			return fs.SkipDir
+		case path != top && project.IsWorkTree(path):
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return tree
+}

@@ -1,0 +1,167 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"github.com/todosync/todosync/internal/memory"
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/transcript"
+	"github.com/todosync/todosync/provider"
+)
+
+// readSession reads a transcript from where the last read of it stopped.
+func (r *run) readSession(path string, opts transcript.Options) (*transcript.Session, error) {
+	name := "transcript-" + memory.Digest(path)
+	saved, err := r.recall(name)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Checkpoint = r.checkpoints[path]; opts.Checkpoint == nil {
+		opts.Checkpoint = saved
+	}
+	session, err := transcript.Read(r.ctx, path, opts)
+	if err != nil {
+		return nil, err
+	}
+	r.checkpoints[path] = session.Checkpoint
+	if len(session.Checkpoint) > 0 && !bytes.Equal(session.Checkpoint, saved) {
+		_ = r.remember(name, session.Checkpoint) // without it the next read is only slower
+	}
+	return session, nil
+}
+
+// sessionSources returns the session's list and the plan that plannotator
+// approved in it, where it has them, and warns if it has neither.
+func (r *run) sessionSources(session *transcript.Session, path, name string) []*Source {
+	var sources []*Source
+	if s := r.listOf(session, path); s != nil {
+		sources = append(sources, s)
+	}
+	file, approved, err := r.approvedPlan(session, path)
+	if approved && err == nil {
+		var s *Source
+		if s, err = r.loadPlan(file); err == nil {
+			s.implied, sources = true, append(sources, s)
+		}
+	}
+	switch {
+	case err != nil:
+		r.warn(name, err)
+	case len(sources) == 0 && session.OwnList != nil:
+		r.warn(name, problem.New("this session's tasks are in a list that todosync keeps").Hint(`run "todosync status" to see it`))
+	case len(sources) == 0:
+		r.warn(name, problem.New("this transcript holds no task list, so nothing was changed").
+			Hint("the agent has not called its todo tool, or has none"))
+	}
+	return sources
+}
+
+// listOf returns nil for a session that holds no list, which is not an empty list.
+func (r *run) listOf(session *transcript.Session, path string) *Source {
+	r.report.Warnings = append(r.report.Warnings, session.Warnings...)
+	if !session.HasList {
+		return nil
+	}
+	return &Source{List: provider.List{Kind: provider.Session, ID: session.ID, Items: session.Items}, Path: path}
+}
+
+func sessionPathMemory(id string) string { return "path-" + memory.Digest(id) }
+
+// rememberPath lets status find a session's transcript again. The path stays
+// out of the todos, which may be committed.
+func (r *run) rememberPath(s *Source) error {
+	if s.Path == "" || r.store == nil || r.dry {
+		return nil
+	}
+	saved, err := r.recall(sessionPathMemory(s.List.ID))
+	if err != nil || string(saved) == s.Path {
+		return err
+	}
+	return r.remember(sessionPathMemory(s.List.ID), []byte(s.Path))
+}
+
+// sessionIDOf returns the id of the session in a file, or "".
+func (r *run) sessionIDOf(name string) string {
+	if !isTranscript(r.ctx, r.Abs(name)) {
+		return ""
+	}
+	session, err := r.readSession(r.Abs(name), transcript.Options{})
+	if err != nil {
+		return ""
+	}
+	return session.ID
+}
+
+// approvedPlanID returns the id of the plan that plannotator approved in a session, or "".
+func (r *run) approvedPlanID(session *transcript.Session) string {
+	approval := session.Plan
+	if approval == nil || approval.By != transcript.ByPlannotator || strings.TrimSpace(approval.Path) == "" {
+		return ""
+	}
+	path := strings.TrimSpace(approval.Path)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(cmp.Or(session.Cwd, r.Root), path)
+	}
+	if id := r.PlanID(path); filepath.IsLocal(id) {
+		return id
+	}
+	// The project has moved since, or the transcript was copied into it.
+	if rel, err := filepath.Rel(session.Cwd, path); err == nil && !exists(session.Cwd) {
+		return filepath.ToSlash(rel)
+	}
+	return r.PlanID(path)
+}
+
+// approvedPlan finds that plan's file, and notes whether plannotator is executing it.
+func (r *run) approvedPlan(session *transcript.Session, path string) (file planFile, approved bool, err error) {
+	id := r.approvedPlanID(session)
+	if id == "" {
+		return file, false, nil
+	}
+	if file, err = r.follow(id); err != nil {
+		return file, true, err
+	}
+	st, err := r.loadState()
+	switch {
+	case err != nil:
+	case isExecuting(session):
+		if r.executing[id] = true; path != "" {
+			st.Executing[id] = path
+		}
+	case st.Executing[id] == path:
+		delete(st.Executing, id)
+	}
+	return file, true, err
+}
+
+func isExecuting(session *transcript.Session) bool {
+	return session.Plan != nil && session.Plan.Executing && !session.Plan.External
+}
+
+// plannotatorExecutes reports whether the session that was last seen executing
+// the plan still is, or the session that this command runs in.
+func (r *run) plannotatorExecutes(id string) (bool, error) {
+	if known, ok := r.executing[id]; ok {
+		return known, nil
+	}
+	st, err := r.loadState()
+	if err != nil {
+		return false, err
+	}
+	r.executing[id] = false
+	for _, path := range []string{st.Executing[id], r.config.Getenv("PI_SESSION_FILE")} {
+		if path == "" {
+			continue
+		}
+		session, err := r.readSession(path, transcript.Options{})
+		if err == nil && isExecuting(session) && r.approvedPlanID(session) == id {
+			r.executing[id], st.Executing[id] = true, path
+			return true, nil
+		}
+		delete(st.Executing, id)
+	}
+	return false, nil
+}

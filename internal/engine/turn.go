@@ -1,0 +1,139 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/todosync/todosync/internal/transcript"
+	"github.com/todosync/todosync/provider"
+)
+
+// A TurnRequest is what a hook or a watch knows when a transcript has grown.
+type TurnRequest struct {
+	// Path is the transcript. It may be missing if Options names the session.
+	Path    string
+	Options transcript.Options
+	// Markers applies the markers that have not been applied before.
+	Markers bool
+	NoTick  bool
+	// Assign assigns the new todos of an approved plan to the session.
+	Assign bool
+	// KeepApproved saves a copy of a plan that Claude Code approved, once.
+	KeepApproved bool
+	// CarryFork gives a new fork the todos of the session that it left.
+	CarryFork bool
+	// Plans also mirrors every plan that is known here.
+	Plans bool
+}
+
+// Turn does all that follows from a transcript, unattended: forgotten sources
+// stay forgotten, and a session with no list or a project with no plan is no
+// error. One part's failure stops no other.
+func (e *Engine) Turn(ctx context.Context, req TurnRequest) (report *Report, session *transcript.Session, err error) {
+	path := req.Path
+	if path != "" {
+		path = e.Abs(path)
+	}
+	report, err = e.write(ctx, func(r *run) (err error) {
+		if session, err = r.readSession(path, req.Options); err != nil || r.rehearsal {
+			return err
+		}
+		return cmp.Or(r.mirrorList(session, path, req), r.mirrorPlans(session, path, req))
+	})
+	return report, session, err
+}
+
+func (r *run) mirrorList(session *transcript.Session, path string, req TurnRequest) error {
+	s := r.listOf(session, path)
+	if s == nil {
+		return nil
+	}
+	var mirror provider.Request
+	if req.CarryFork && session.ParentPath != "" {
+		known, err := r.findMirrored(provider.Session, session.ID)
+		if err != nil {
+			return err
+		}
+		if known == nil {
+			mirror.RenamedFrom = r.sessionIDOf(session.ParentPath)
+		}
+	}
+	return r.sync(s, mirror)
+}
+
+func (r *run) mirrorPlans(session *transcript.Session, path string, req TurnRequest) error {
+	var mirror provider.Request
+	if req.Assign && session.Plan != nil && session.Plan.By != transcript.ByPlanMode {
+		mirror.Assign = session.ID
+	}
+	err := r.welcomeApproved(session, path, req, mirror)
+	if req.Markers && err == nil {
+		err = r.applyMarkers(session, path, MarkRequest{Once: true, NoTick: req.NoTick}, mirror)
+	}
+	if errors.Is(err, ErrNoPlan) {
+		err = nil
+	}
+	if req.Plans {
+		if others := r.mirrorKnownPlans(MirrorRequest{}, r.report.hasPlan); !errors.Is(others, ErrNoPlan) && !errors.Is(others, fs.ErrNotExist) {
+			err = cmp.Or(err, others)
+		}
+	}
+	return err
+}
+
+func (report *Report) hasPlan(id string) bool {
+	return slices.ContainsFunc(report.Sources, func(s *Source) bool { return s.Plan != nil && s.List.ID == id })
+}
+
+// welcomeApproved mirrors the session's approved plan. The first time, that
+// counts as mirroring it by name.
+func (r *run) welcomeApproved(session *transcript.Session, path string, req TurnRequest, mirror provider.Request) error {
+	approval := session.Plan
+	if approval == nil || approval.By == transcript.ByPlanMode {
+		return nil
+	}
+	st, err := r.loadState()
+	if err != nil {
+		return err
+	}
+	isNew := st.Approved[approval.Key] == ""
+	var s *Source
+	if approval.By == transcript.ByClaude && isNew {
+		if !req.KeepApproved || approval.Text == "" {
+			return nil
+		}
+		s, err = r.keepApproved(approval)
+	} else {
+		var file planFile
+		if file, _, err = r.planOfSession(session, path); err != nil || file.id == "" {
+			return err
+		}
+		s, err = r.loadPlan(file)
+	}
+	if err != nil {
+		return err
+	}
+	if s.Approved = isNew; isNew {
+		st.Approved[approval.Key] = s.List.ID
+	}
+	if err := r.sync(s, mirror); err != nil || !isNew {
+		return err
+	}
+	return r.retireFinished(map[string]bool{s.List.ID: true})
+}
+
+func (r *run) keepApproved(approval *transcript.Approval) (*Source, error) {
+	data := []byte(approval.Text)
+	file, err := r.savedPlanFile(filepath.Base(approval.Path), data)
+	if err != nil {
+		file, err = r.savedPlanFile("", data)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.savePlan(file, data, true)
+}

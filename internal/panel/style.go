@@ -1,0 +1,78 @@
+package panel
+
+import (
+	"strings"
+
+	"github.com/rivo/uniseg"
+
+	"github.com/todosync/todosync/internal/text"
+)
+
+// A Tone is a colour or weight, as its SGR code.
+type Tone string
+
+// The tones that todosync uses.
+const (
+	Plain  Tone = ""
+	Bold   Tone = "1"
+	Grey   Tone = "90"
+	Red    Tone = "31"
+	Green  Tone = "32"
+	Yellow Tone = "33"
+	Cyan   Tone = "36"
+)
+
+// Paint returns s in the tone. It is safe only for text that holds no control characters.
+func (t Tone) Paint(s string) string {
+	if t == Plain || s == "" {
+		return s
+	}
+	return "\x1b[" + string(t) + "m" + s + "\x1b[0m"
+}
+
+type span struct {
+	tone Tone
+	text string
+}
+
+// A row is one line of the panel before it is fitted and painted.
+type row []span
+
+// render makes the row harmless and cuts it to the width, by whole characters.
+func (r row) render(opts Options) string {
+	total := 0
+	for i := range r {
+		if r[i].text = text.Line(r[i].text); opts.Width > 0 {
+			total += uniseg.StringWidth(r[i].text)
+		}
+	}
+	var out strings.Builder
+	room := opts.Width - 1 // for the ellipsis
+	for _, s := range r {
+		cut := false
+		if total > opts.Width {
+			s.text, room, cut = take(s.text, room)
+		}
+		if cut {
+			s.text += "…"
+		}
+		if opts.Color {
+			s.text = s.tone.Paint(s.text)
+		}
+		if out.WriteString(s.text); cut {
+			break
+		}
+	}
+	return out.String()
+}
+
+func take(s string, room int) (kept string, left int, cut bool) {
+	for rest, state := s, -1; rest != ""; {
+		_, after, width, next := uniseg.FirstGraphemeClusterInString(rest, state)
+		if width > room {
+			return s[:len(s)-len(rest)], 0, true
+		}
+		rest, state, room = after, next, room-width
+	}
+	return s, room, false
+}
