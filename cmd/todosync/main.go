@@ -53,6 +53,9 @@ func (a *app) run(ctx context.Context, args []string) int {
 	switch {
 	case err == nil:
 		return exitOK
+	case isHookCall(cmd, args):
+		a.refuseHookCall(ctx, cmd, usageError(cmd, err))
+		return exitOK // agents read 2 as "block"
 	case errors.Is(err, errUnmet):
 		return exitUnmet
 	case !a.started:

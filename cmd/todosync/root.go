@@ -75,6 +75,7 @@ Notes and claims on a todo follow its step when the plan is edited.`,
 		newCheck(a),
 		newForget(a),
 		newDoctor(a),
+		newHook(a),
 	)
 	root.AddCommand(listCommands(a)...)
 	return root

@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"path/filepath"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 
 // readSession reads a transcript from where the last read of it stopped.
 func (r *run) readSession(path string, opts transcript.Options) (*transcript.Session, error) {
-	name := "transcript-" + memory.Digest(path)
+	name := checkpointMemory(path)
 	saved, err := r.recall(name)
 	if err != nil {
 		return nil, err
@@ -31,6 +32,23 @@ func (r *run) readSession(path string, opts transcript.Options) (*transcript.Ses
 		_ = r.remember(name, session.Checkpoint) // without it the next read is only slower
 	}
 	return session, nil
+}
+
+func checkpointMemory(path string) string { return "transcript-" + memory.Digest(path) }
+
+// resume adds the newest checkpoint of a transcript, for a read outside any run.
+func (e *Engine) resume(ctx context.Context, path string, opts transcript.Options) transcript.Options {
+	if opts.Checkpoint = e.checkpoints[path]; opts.Checkpoint != nil {
+		return opts
+	}
+	r := e.bare(ctx)
+	if e.Gate.Provider != nil {
+		opts.Checkpoint, _ = memory.In(ctx, e.Dir).Read(r.memoryName(checkpointMemory(path)))
+	}
+	if opts.Checkpoint == nil {
+		opts.Checkpoint, _ = r.recall(checkpointMemory(path))
+	}
+	return opts
 }
 
 // sessionSources returns the session's list and the plan that plannotator

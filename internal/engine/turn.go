@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/transcript"
 	"github.com/todosync/todosync/provider"
 )
@@ -44,7 +45,41 @@ func (e *Engine) Turn(ctx context.Context, req TurnRequest) (report *Report, ses
 		}
 		return cmp.Or(r.mirrorList(session, path, req), r.mirrorPlans(session, path, req))
 	})
+	if err != nil && session == nil {
+		// The guard failed, and a hook still needs to know which plan that was for.
+		session, _ = transcript.Read(ctx, path, e.resume(ctx, path, req.Options))
+	}
 	return report, session, err
+}
+
+// PlanIdentity is a digest of the known plans' names and steps, which ticks do
+// not change. It takes no guard, and leaves out what it cannot read.
+func (e *Engine) PlanIdentity(ctx context.Context) string {
+	r := e.bare(ctx)
+	var files []planFile
+	_, _ = e.read(ctx, func(r *run) (err error) {
+		files, _, err = r.knownPlans()
+		return err
+	})
+	if e.config.Plan != "" || len(files) == 0 {
+		name := cmp.Or(e.config.Plan, filepath.Join(e.Root, defaultPlan))
+		files = []planFile{{e.PlanID(name), e.Abs(name)}}
+	}
+	var parts []string
+	for _, file := range files {
+		parts = append(parts, file.id)
+		if s, err := r.loadPlan(file); err == nil {
+			for _, item := range s.List.Items {
+				parts = append(parts, item.Text)
+			}
+		}
+	}
+	return memory.Digest(parts...)
+}
+
+// bare returns a run that has no provider, and writes nothing.
+func (e *Engine) bare(ctx context.Context) *run {
+	return &run{Engine: e, ctx: ctx, dry: true, report: &Report{}, executing: map[string]bool{}}
 }
 
 func (r *run) mirrorList(session *transcript.Session, path string, req TurnRequest) error {

@@ -1,0 +1,18 @@
+package hook
+
+import "github.com/todosync/todosync/internal/install"
+
+// A Kind is a program that can call todosync by itself.
+type Kind struct {
+	Name string
+	// Nudges reports whether it takes --nudge.
+	Nudges bool
+	install.Installer
+}
+
+// Kinds lists every kind of hook.
+func Kinds() []Kind {
+	return []Kind{
+		// One line a kind.
+	}
+}
