@@ -101,23 +101,35 @@ type block struct {
 	closed                 bool // the last comment is still there
 }
 
-func findBlock(body string) (b block, ok bool) {
-	start := indexLine(body, blockBegin)
-	if start < 0 {
-		return b, false
+// findBlock returns the block that was written for the todo id, else the first:
+// a note may quote another todo, block and all.
+func findBlock(body, id string) (b block, ok bool) {
+	for from := 0; !ok || b.todo != id; {
+		start := indexLine(body[from:], blockBegin)
+		if start < 0 {
+			break
+		}
+		start += from
+		from = start + len(blockBegin)
+		// A record holds no ">", so the search ends at the first.
+		length := strings.IndexByte(body[from:], '>') + 1
+		if length == 0 {
+			break
+		}
+		encoded, isComment := strings.CutSuffix(body[from:from+length], commentEnd)
+		if inner := strings.LastIndex(encoded, blockBegin); inner > 0 {
+			from += inner - 1 // this comment never ends, but a later one may
+			continue
+		}
+		if r, valid := parseRecord(encoded); isComment && valid && (!ok || r.todo == id) {
+			b, ok = block{record: r, before: body[:start], after: body[from+length:]}, true
+		}
+		from += length - 1
 	}
-	encoded, rest, found := strings.Cut(body[start+len(blockBegin):], commentEnd)
-	if !found {
-		return b, false
+	if end := indexLine(b.after, blockEnd); end >= 0 {
+		b.content, b.after, b.closed = b.after[:end], b.after[end+len(blockEnd):], true
 	}
-	if b.record, ok = parseRecord(encoded); !ok {
-		return block{}, false
-	}
-	b.before, b.after = body[:start], rest
-	if end := indexLine(rest, blockEnd); end >= 0 {
-		b.content, b.after, b.closed = rest[:end], rest[end+len(blockEnd):], true
-	}
-	return b, true
+	return b, ok
 }
 
 func indexLine(s, prefix string) int {

@@ -27,9 +27,9 @@ func parseEntry(id, content string) (*entry, bool) {
 	if e.todo, e.resaved, ok = decodeResaved(id, content); !ok {
 		return nil, false
 	}
-	if e.block, e.hasBlock = findBlock(e.body); e.hasBlock {
+	if e.block, e.hasBlock = findBlock(e.body, id); e.hasBlock {
 		e.owner = sourceTag(e.block.kind, e.block.source)
-		e.hasBlock = e.block.todo == id || slices.Contains(e.tags, e.owner)
+		e.hasBlock = e.block.todo == id || e.isCopiedWhole()
 	}
 	if !e.hasBlock {
 		e.owner, e.block = "", block{after: e.body}
@@ -44,6 +44,15 @@ func parseEntry(id, content string) (*entry, bool) {
 		e.readTitle(numbered)
 	}
 	return e, true
+}
+
+// isCopiedWhole reports whether the header came along with a block that was
+// written for another id. If not, the block is only a quotation in a note.
+func (e *entry) isCopiedWhole() bool {
+	r := &e.block.record
+	_, prefix := familyTags(r.kind)
+	numbered := slices.ContainsFunc(e.tags, func(tag string) bool { return strings.HasPrefix(tag, prefix) })
+	return slices.Contains(e.tags, e.owner) && (e.dropped() && !numbered || !e.dropped() && isTitleOf(e.title, r.number, r.text, r.alias))
 }
 
 func (e *entry) readSourceTag() {

@@ -28,7 +28,8 @@ func statusOf(state provider.State) string {
 
 // isClosed is pi-todos' test, and so also its collector's.
 func isClosed(status string) bool {
-	return strings.EqualFold(status, statusDone) || strings.EqualFold(status, statusDropped)
+	status = strings.ToLower(status)
+	return status == statusDone || status == statusDropped
 }
 
 // A plan's todos carry plannotator's tags, so that each tool adopts the other's.

@@ -1,0 +1,78 @@
+package pitodos
+
+import (
+	"strings"
+	"testing"
+	"unicode"
+
+	"github.com/todosync/todosync/provider"
+)
+
+// FuzzBlock checks that no text of an item breaks out of its block.
+func FuzzBlock(f *testing.F) {
+	for _, s := range []string{
+		"plain", "-->", "--->", "--!>", "a\n" + blockEnd + "\nb", "\r" + blockEnd, "<<!--!--", "\u2028" + blockEnd, "\xff\x00\x1b[2J\u202e",
+		"\n" + blockBegin + `{"kind":"plan","source":"other.md","state":"done"}` + commentEnd, "```\nunclosed", `\u002d"}`, "",
+	} {
+		f.Add(s, s, "note")
+	}
+	f.Fuzz(func(t *testing.T, title, other, note string) {
+		item := provider.Item{Number: 1, Text: title, Heading: other, Details: other, Note: other, Owner: other, ActiveForm: other, Key: other, Alias: other}
+		u := updateFor(item)
+		created, _ := u.create(someID)
+		if strings.ContainsFunc(created.title, unicode.IsControl) {
+			t.Fatalf("a control character in the title %q", created.title)
+		}
+		comment, _, _ := strings.Cut(created.body, "\n")
+		if strings.Count(created.body, "<!--") != 2 || strings.Count(comment, ">") != 1 {
+			t.Fatalf("a comment opens or closes inside %q", created.body)
+		}
+		e := reread(t, created)
+		if _, change := u.merge(e); change.Action != "" || e.notes() != "" || e.block.text != u.text {
+			t.Fatalf("%q does not read back as it was written", created.body)
+		}
+
+		created.body += "\n\nbegin " + note + " end"
+		moved, _ := updateFor(step(2, title, provider.Done)).merge(reread(t, created))
+		if got := reread(t, moved).notes(); got != "begin "+note+" end" {
+			t.Fatalf("the note %q became %q", note, got)
+		}
+	})
+}
+
+func TestAPastedBlockClaimsNothing(t *testing.T) {
+	other, _ := updateFor(step(1, "Other", provider.Open)).create("ffffffff")
+	own := mirroredTodo(step(2, "Own", provider.Open))
+	for name, body := range map[string]string{
+		"above its own": other.body + "\n\n" + own.body,
+		"below its own": own.body + "\n\n" + other.body,
+		"in its place":  other.body,
+	} {
+		pasted := own
+		pasted.body = body
+		if e := reread(t, pasted); e.block.text != "Own" || e.notes() != other.body {
+			t.Errorf("%s: the todo is taken for %q, with the notes %q", name, e.block.text, e.notes())
+		}
+	}
+	if e := reread(t, todo{id: someID, title: "Mine", body: other.body}); e.owner != "" {
+		t.Errorf("a person's own todo is taken for one of %s", e.owner)
+	}
+	other.id = someID
+	if e := reread(t, other); !e.hasBlock {
+		t.Error("a file that was copied whole has lost its block")
+	}
+}
+
+func TestHistoryReadsBackOrNotAtAll(t *testing.T) {
+	h := history{kind: provider.Plan, source: "a\tb\n.md", root: "/r"}
+	h.rows = []record{{kind: h.kind, source: h.source, root: h.root, todo: someID, number: 3, state: provider.Done, nth: 2, text: "end", heading: "h"}}
+	data := string(h.encode())
+	if got := parseHistory(data); got == nil || len(got.rows) != 1 || got.rows[0] != h.rows[0] {
+		t.Errorf("got %+v", got)
+	}
+	for size := range len(data) {
+		if parseHistory(data[:size]) != nil {
+			t.Errorf("a history cut to %q is believed", data[:size])
+		}
+	}
+}
