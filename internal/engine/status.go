@@ -19,8 +19,11 @@ func (e *Engine) Status(ctx context.Context, sel Selection) (*Report, error) {
 		if err := r.showSessions(); err != nil {
 			return err
 		}
+		if err := r.showLists(); err != nil {
+			return err
+		}
 		switch {
-		case errors.Is(plansErr, ErrNoPlan) && len(r.report.Sources) > 0:
+		case errors.Is(plansErr, ErrNoPlan) && r.hasAnySource():
 		case plansErr != nil && len(r.report.Sources) > 0:
 			r.warn("", plansErr)
 		default:
@@ -28,6 +31,12 @@ func (e *Engine) Status(ctx context.Context, sel Selection) (*Report, error) {
 		}
 		return nil
 	})
+}
+
+// hasAnySource counts a list that is empty or damaged, and so is not shown.
+func (r *run) hasAnySource() bool {
+	names, _ := r.Lists().Names(r.ctx)
+	return len(r.report.Sources)+len(names) > 0
 }
 
 // showSessions adds each session that still has todos: from its transcript, or

@@ -1,0 +1,124 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/todosync/todosync/internal/tasklist"
+	"github.com/todosync/todosync/provider"
+)
+
+// Lists returns the task lists that todosync keeps in this project.
+func (e *Engine) Lists() tasklist.Store {
+	return tasklist.Store{Project: e.Project, DryRun: e.config.DryRun}
+}
+
+// ApplyTask carries out a call on a list, and mirrors the list if the call is
+// one that writes. The error is the call's alone: a mirror that fails is a
+// warning in the report, which is never nil.
+func (e *Engine) ApplyTask(ctx context.Context, name string, call tasklist.Call) (tasklist.Result, *Report, error) {
+	result, err := e.Lists().Apply(ctx, name, call)
+	if err != nil || !call.Action.Writes() {
+		return result, e.emptyReport(), err
+	}
+	return result, e.mirrorSaved(ctx, result.Snapshot), nil
+}
+
+// RestoreList gives a list the tasks of an earlier snapshot, as [Engine.ChangeList] does.
+func (e *Engine) RestoreList(ctx context.Context, name string, earlier tasklist.Snapshot) (tasklist.Result, *Report, error) {
+	return e.ChangeList(ctx, name, func(list tasklist.Snapshot) (tasklist.Result, error) { return list.Restore(earlier) })
+}
+
+// ChangeList is like [Engine.ApplyTask] for a change that depends on the list,
+// such as a restore that must not undo a revision that the caller has not seen.
+func (e *Engine) ChangeList(ctx context.Context, name string, change tasklist.Change) (tasklist.Result, *Report, error) {
+	result, err := e.Lists().Change(ctx, name, change)
+	if err != nil {
+		return result, e.emptyReport(), err
+	}
+	return result, e.mirrorSaved(ctx, result.Snapshot), nil
+}
+
+// MirrorList mirrors a list as it is now. A forgotten one stays forgotten, and
+// one that has no file changes nothing.
+func (e *Engine) MirrorList(ctx context.Context, name string) (*Report, error) {
+	if !e.Lists().Exists(name) {
+		return e.emptyReport(), nil
+	}
+	return e.write(ctx, func(r *run) error {
+		s, err := r.loadList(name)
+		if s == nil {
+			return err
+		}
+		return r.sync(s, provider.Request{})
+	})
+}
+
+// mirrorSaved mirrors a list that was just changed. It loads the list again
+// under the guard, or a slow writer could mirror its snapshot over a later one.
+func (e *Engine) mirrorSaved(ctx context.Context, saved tasklist.Snapshot) (report *Report) {
+	var err error
+	if e.config.DryRun {
+		report, err = e.read(ctx, func(r *run) error { return r.sync(&Source{List: saved.List()}, provider.Request{}) })
+	} else {
+		report, err = e.MirrorList(ctx, saved.Name)
+	}
+	if err != nil {
+		report.Warnings = append(report.Warnings, provider.Warning{
+			Message: fmt.Sprintf("the list is saved, but not mirrored: %v", err),
+			Hint:    "do not repeat the change; the next one mirrors the whole list",
+		})
+	}
+	return report
+}
+
+func (e *Engine) emptyReport() *Report {
+	return &Report{Root: e.Root, Dir: e.Show(e.Dir), Provider: e.Gate.Name, DryRun: e.config.DryRun}
+}
+
+// loadList returns nil for a list that has no file, which is not an empty list.
+func (r *run) loadList(name string) (*Source, error) {
+	list, found, err := r.Lists().Load(r.ctx, name)
+	if !found {
+		return nil, err
+	}
+	return &Source{List: list.List(), Path: r.Lists().Path(name)}, nil
+}
+
+// showLists adds each list that has tasks and is not forgotten: from its file,
+// or if that is gone or damaged, as it was last mirrored.
+func (r *run) showLists() error {
+	names, err := r.Lists().Names(r.ctx)
+	if err != nil {
+		return err
+	}
+	mirrored, err := r.sources(provider.TaskList)
+	if err != nil {
+		return err
+	}
+	known := map[string]provider.Source{}
+	for _, source := range mirrored {
+		if known[source.List.ID] = source; source.Todos > 0 && !r.Lists().Exists(source.List.ID) {
+			names = append(names, source.List.ID)
+		}
+	}
+	for _, name := range names {
+		if known[name].Forgotten {
+			continue
+		}
+		s, err := r.loadList(name)
+		if err != nil {
+			r.warn("", err)
+		}
+		if s == nil {
+			s = &Source{List: known[name].List}
+		}
+		if _, total := s.List.Progress(); total == 0 {
+			continue
+		}
+		if err := r.sync(s, provider.Request{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,194 @@
+package tasklist
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/todosync/todosync/internal/disk"
+	"github.com/todosync/todosync/internal/memory"
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/project"
+	"github.com/todosync/todosync/lock"
+)
+
+// Dir holds the lists, from the root.
+const Dir = ".pi/todosync/lists"
+
+const (
+	// lockWait is long because giving up refuses a change, and each holder is brief.
+	lockWait     = 15 * time.Second
+	keptRequests = 100
+)
+
+// ErrRepeated is returned for a request that has changed the list before.
+var ErrRepeated = errors.New("this request has already been applied")
+
+// A Store is the lists of one project.
+type Store struct {
+	Project *project.Project
+	// DryRun gives the result of each change, and writes nothing.
+	DryRun bool
+}
+
+// A Change gives the result of an operation on a list. It must be pure, since
+// it may be tried before the lock is taken.
+type Change func(Snapshot) (Result, error)
+
+// A Request is a change that another process asked for, and may withdraw.
+type Request struct {
+	ID string
+	// Claim is called once the lock is held. If it fails, nothing is changed.
+	Claim func() error
+}
+
+// Path returns the file of a list.
+func (s Store) Path(name string) string { return filepath.Join(s.Project.Root, Dir, fileName(name)) }
+
+// Exists reports whether a list has a file, sound or not.
+func (s Store) Exists(name string) bool {
+	_, err := os.Lstat(s.Path(name))
+	return err == nil
+}
+
+// Names returns the lists, sorted.
+func (s Store) Names(ctx context.Context) ([]string, error) {
+	entries, err := disk.From(ctx).List(filepath.Join(s.Project.Root, Dir))
+	if err != nil && !isAbsent(err) {
+		return nil, problem.File("list", Dir, err)
+	}
+	var names []string
+	for _, entry := range entries {
+		if name := NameOfFile(entry.Name()); name != "" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names, nil
+}
+
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// Load reads a list. One that has no file is [Empty], and not found.
+func (s Store) Load(ctx context.Context, name string) (list Snapshot, found bool, err error) {
+	f, info, err := s.read(ctx, name)
+	return f.Snapshot, info != nil, err
+}
+
+func (s Store) read(ctx context.Context, name string) (file, fs.FileInfo, error) {
+	if err := checkName(name); err != nil {
+		return file{}, nil, err
+	}
+	path := s.Path(name)
+	data, info, err := disk.From(ctx).ReadNoFollow(path, MaxSize)
+	switch {
+	case isAbsent(err):
+		return file{Snapshot: Empty(name)}, nil, nil
+	case disk.IsRefusal(err):
+		return file{}, nil, problem.New("cannot read %s: %w", s.Project.Show(path), err).Hint("move it away, or use another list")
+	case err != nil:
+		return file{}, nil, problem.File("read", s.Project.Show(path), err)
+	}
+	f, err := decodeFile(data, s.Project.Show(path))
+	if err != nil {
+		return file{}, nil, err
+	}
+	f.Name = name // a copied file is a list of its own
+	return f, info, nil
+}
+
+// Apply carries out a call. One that only reads takes no lock.
+func (s Store) Apply(ctx context.Context, name string, call Call) (Result, error) {
+	s.DryRun = s.DryRun || !call.Action.Writes()
+	return s.Change(ctx, name, func(list Snapshot) (Result, error) { return list.Apply(call) })
+}
+
+// Change reads a list under the lock, and saves what change makes of it.
+func (s Store) Change(ctx context.Context, name string, change Change) (Result, error) {
+	if s.DryRun || !s.Exists(name) {
+		// A first call that fails, or changes nothing, leaves no directory behind.
+		list, _, err := s.Load(ctx, name)
+		if err != nil {
+			return Result{}, err
+		}
+		if result, err := change(list); s.DryRun || err != nil || !result.Changed {
+			return result, err
+		}
+	}
+	return s.changeLocked(ctx, name, change, Request{})
+}
+
+// Answer carries out a request's call, at most once.
+func (s Store) Answer(ctx context.Context, name string, call Call, request Request) (Result, error) {
+	return s.changeLocked(ctx, name, func(list Snapshot) (Result, error) { return list.Apply(call) }, request)
+}
+
+func (s Store) changeLocked(ctx context.Context, name string, change Change, request Request) (Result, error) {
+	path := s.Path(name)
+	home := filepath.Dir(filepath.Dir(path))
+	if err := cmp.Or(checkName(name), s.Project.CheckWrite(home), s.Project.CheckWrite(filepath.Dir(path))); err != nil {
+		return Result{}, err
+	}
+	guard, err := lock.Acquire(ctx, home, lockWait)
+	if err != nil {
+		return Result{}, err
+	}
+	defer func() { _ = guard.Release() }() // the change stands, and the kernel frees the lock
+
+	if request.Claim != nil {
+		if err := request.Claim(); err != nil {
+			return Result{}, err
+		}
+	}
+	f, info, err := s.read(ctx, name)
+	if err != nil {
+		return Result{}, err
+	}
+	if request.ID != "" {
+		if slices.Contains(f.Requests, request.ID) {
+			return Result{Snapshot: f.Snapshot}, ErrRepeated
+		}
+		f.Requests = append(f.Requests[max(len(f.Requests)-keptRequests+1, 0):], request.ID)
+	}
+	result, err := change(f.Snapshot)
+	if err != nil || !result.Changed {
+		return result, err
+	}
+	f.Snapshot = result.Snapshot
+	if err := write(ctx, f, disk.Replacement{Path: path, Temp: memory.In(ctx, home).Temp(), Like: info, Durable: true}); err != nil {
+		return Result{}, problem.File("write", s.Project.Show(path), err)
+	}
+	return result, nil
+}
+
+func write(ctx context.Context, f file, target disk.Replacement) (err error) {
+	if target.Data, err = f.encode(); err != nil {
+		return err
+	}
+	files, dir := disk.From(ctx), filepath.Dir(target.Path)
+	if target.Like == nil {
+		err = files.MkdirAll(dir)
+	} else {
+		err = disk.CheckWritable(target.Path)
+	}
+	if err == nil {
+		err = files.Replace(target)
+	}
+	if err != nil {
+		return err
+	}
+	// Make the rename last too. Not every system can, and the change is made either way.
+	if handle, err := os.Open(dir); err == nil {
+		_ = handle.Sync()
+		_ = handle.Close()
+	}
+	return nil
+}
