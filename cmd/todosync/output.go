@@ -31,7 +31,7 @@ func (a *app) terminal(w io.Writer) panel.Options {
 		return panel.Options{}
 	}
 	width, height, err := term.GetSize(int(file.Fd()))
-	if err != nil || a.getenv("TERM") == "dumb" {
+	if err != nil || a.getenv("TERM") == "dumb" || !understandsEscapes(file) {
 		return panel.Options{}
 	}
 	if width <= 0 || height <= 0 {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -15,7 +16,12 @@ func (a *app) finish(report *engine.Report, err error) error {
 	if report == nil || err != nil && !slices.ContainsFunc(report.Sources, hasWritten) {
 		return err
 	}
-	if a.json && err == nil {
+	a.printReport(report, err == nil) // with --json, a failure is the one object
+	return cmp.Or(err, a.conclude(report))
+}
+
+func (a *app) printReport(report *engine.Report, asJSON bool) {
+	if a.json && asJSON {
 		a.printJSON(newReportJSON(report, true))
 	}
 	p := a.newPage(a.stdout)
@@ -23,10 +29,6 @@ func (a *app) finish(report *engine.Report, err error) error {
 		a.describe(p, s, report.DryRun)
 	}
 	a.print(p)
-	if unmet := a.conclude(report); err == nil {
-		return unmet
-	}
-	return err
 }
 
 func hasWritten(s *engine.Source) bool { return s.Wrote || len(s.Changes) > 0 }

@@ -73,6 +73,7 @@ Notes and claims on a todo follow its step when the plan is edited.`,
 		newStatus(a),
 		newNext(a),
 		newCheck(a),
+		newWatch(a),
 		newForget(a),
 		newDoctor(a),
 		newHook(a),
@@ -85,7 +86,7 @@ Notes and claims on a todo follow its step when the plan is edited.`,
 func (a *app) engine(ctx context.Context, sources ...string) (*engine.Engine, error) {
 	config := a.config
 	config.Plans = slices.DeleteFunc(slices.Clone(sources), func(name string) bool {
-		return name == "-" || strings.HasSuffix(name, ".jsonl") || strings.HasSuffix(name, ".json")
+		return name == "-" || engine.LooksLikeTranscript(name)
 	})
 	config.Progress = a.progress()
 	return engine.New(ctx, config)

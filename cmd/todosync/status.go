@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -11,7 +12,7 @@ import (
 
 type statusOptions struct {
 	engine.Selection
-	short bool
+	short, watch bool
 }
 
 func newStatus(a *app) *cobra.Command {
@@ -21,18 +22,26 @@ func newStatus(a *app) *cobra.Command {
 		Short: "Show the progress of every plan and list",
 		Long:  "Status shows each source's items in order, with their claims, blockers and notes.\nIt writes nothing, and needs no todo directory.",
 		Example: `  todosync status
-  todosync status --short`,
+  todosync status --short
+  todosync status --watch`,
 		RunE: func(cmd *cobra.Command, args []string) error { return runStatus(cmd.Context(), a, opts, args) },
 	}
 	addSelectionFlags(cmd, &opts.Selection)
 	cmd.Flags().BoolVarP(&opts.short, "short", "s", false, "print one line a source")
+	cmd.Flags().BoolVarP(&opts.watch, "watch", "w", false, "keep the panel live until q or Ctrl-C")
 	return cmd
 }
 
 func runStatus(ctx context.Context, a *app, opts statusOptions, args []string) error {
+	if opts.watch && slices.Contains(args, "-") {
+		return errWatchStdin
+	}
 	e, err := a.selectSources(ctx, &opts.Selection, args)
 	if err != nil {
 		return err
+	}
+	if opts.watch {
+		return a.watchStatus(ctx, e, opts)
 	}
 	report, err := e.Status(ctx, opts.Selection)
 	if err != nil {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -58,6 +59,7 @@ func (r *run) follow(id string) (planFile, error) {
 	if err != nil {
 		return planFile{}, err
 	}
+	r.used[path] = true
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		quoted := text.ShellWord(id)
 		return planFile{}, problem.New("the mirrored plan %s is missing: %w", id, fs.ErrNotExist).
@@ -68,8 +70,8 @@ func (r *run) follow(id string) (planFile, error) {
 
 // currentPlan returns the one plan that steps and markers refer to.
 func (r *run) currentPlan() (planFile, error) {
-	if r.config.Plan != "" {
-		return r.namedPlan(r.pathOrID(r.config.Plan))
+	if name := cmp.Or(r.config.Plan, r.watchedPlan); name != "" {
+		return r.namedPlan(r.pathOrID(name))
 	}
 	found, lost, err := r.knownPlans()
 	switch {

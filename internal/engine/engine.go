@@ -40,6 +40,10 @@ type Engine struct {
 	parsed map[string]parsedPlan
 	// checkpoints holds where this process last stopped in each transcript.
 	checkpoints map[string][]byte
+	// used holds the sources' files that have been looked for, for a watch to follow.
+	used map[string]bool
+	// watchedPlan is the one plan that a watch was given, if so.
+	watchedPlan string
 }
 
 // New finds the project.
@@ -54,7 +58,7 @@ func New(ctx context.Context, config Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{Project: p, config: config, parsed: map[string]parsedPlan{}, checkpoints: map[string][]byte{}}, nil
+	return &Engine{Project: p, config: config, parsed: map[string]parsedPlan{}, checkpoints: map[string][]byte{}, used: map[string]bool{}}, nil
 }
 
 // A run is one command's time under the guard.
@@ -151,7 +155,9 @@ func (r *run) sync(s *Source, req provider.Request) (err error) {
 	for i := range s.Result.Warnings {
 		s.Result.Warnings[i].File = r.Show(s.Result.Warnings[i].File)
 	}
-	r.report.add(s)
+	if r.report.add(s); s.Path != "" {
+		r.used[s.Path] = true
+	}
 	switch done, total := s.List.Progress(); {
 	case err != nil:
 	case s.List.Kind == provider.Session:

@@ -33,12 +33,30 @@ type MirrorRequest struct {
 	AddBoxes    bool
 	// SaveAs is the name for a plan that comes on standard input.
 	SaveAs string
+
+	// unattended keeps naming a source from counting as the user's choice of it.
+	unattended bool
 }
 
 // Mirror mirrors the named sources, or every plan that is mirrored here. If one
 // of the named cannot be read, none is mirrored.
 func (e *Engine) Mirror(ctx context.Context, req MirrorRequest) (*Report, error) {
+	e.readAhead(ctx, req.Selection)
 	return e.write(ctx, func(r *run) error { return r.mirror(req) })
+}
+
+// readAhead reads the selection's transcripts up to their end before the guard
+// is taken, since a first read can last seconds. Failures show again under it.
+func (e *Engine) readAhead(ctx context.Context, sel Selection) {
+	names, _ := e.namesOf(sel)
+	for _, name := range names {
+		if path := e.Abs(name); LooksLikeTranscript(name) && e.checkpoints[path] == nil {
+			_, _ = e.read(ctx, func(r *run) error {
+				_, err := r.readSession(path, transcript.Options{Leaf: sel.Leaf})
+				return err
+			})
+		}
+	}
 }
 
 // Check reports what Mirror would do, and writes nothing.
@@ -50,6 +68,9 @@ func (r *run) mirror(req MirrorRequest) error {
 	names, err := r.namesOf(req.Selection)
 	if err != nil {
 		return err
+	}
+	if len(names) == 0 && r.config.Plan != "" {
+		names = []string{r.pathOrID(r.config.Plan)}
 	}
 	if len(names) == 0 && req.RenamedFrom == "" {
 		return r.mirrorKnownPlans(req, nil)
@@ -78,7 +99,7 @@ func (r *run) mirror(req MirrorRequest) error {
 	}
 	named := map[string]bool{}
 	for i, s := range sources {
-		mirror := provider.Request{Assign: req.Assign, Revive: !s.implied}
+		mirror := provider.Request{Assign: req.Assign, Revive: !s.implied && !req.unattended}
 		if req.RenamedFrom != "" && i == 0 {
 			if mirror.RenamedFrom, err = r.formerID(req.RenamedFrom, s); err != nil {
 				return err
@@ -87,7 +108,7 @@ func (r *run) mirror(req MirrorRequest) error {
 		if err := r.sync(s, mirror); err != nil {
 			return err
 		}
-		if s.Plan != nil && len(s.List.Items) > 0 && !s.Forgotten {
+		if s.Plan != nil && len(s.List.Items) > 0 && !s.Forgotten && !req.unattended {
 			named[s.List.ID] = true
 		}
 	}
@@ -98,15 +119,15 @@ func (s *Source) isSame(other *Source) bool {
 	return s.List.Kind == other.List.Kind && s.List.ID == other.List.ID
 }
 
-func (r *run) namesOf(sel Selection) ([]string, error) {
-	switch {
-	case sel.Session:
-		path, err := transcript.FindPiSession(r.Root, r.Cwd, r.config.Getenv)
-		return append(slices.Clone(sel.Names), path), err
-	case len(sel.Names) == 0 && r.config.Plan != "":
-		return []string{r.pathOrID(r.config.Plan)}, nil
+func (e *Engine) namesOf(sel Selection) ([]string, error) {
+	if !sel.Session {
+		return sel.Names, nil
 	}
-	return sel.Names, nil
+	path, err := transcript.FindPiSession(e.Root, e.Cwd, e.config.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	return append(slices.Clone(sel.Names), path), nil
 }
 
 // loadNamed returns a plan, or a session's list and the plan that it approved.

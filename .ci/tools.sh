@@ -1,0 +1,31 @@
+# Sourced by the scripts here. Each function puts one tool on PATH, and installs
+# it first if this machine has not got it.
+
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/todosync-ci
+
+# go_tool NAME PACKAGE VERSION
+go_tool() {
+  local dir=$tools/$1-$3
+  [ -x "$dir/$1" ] || GOBIN=$dir go install "$2@$3"
+  PATH=$dir:$PATH
+}
+
+# conda_tool NAME PACKAGE
+conda_tool() {
+  local dir=$tools/${2/=/-}
+  [ -x "$dir/bin/$1" ] || micromamba create -y -q -p "$dir" --override-channels -c conda-forge "$2"
+  PATH=$dir/bin:$PATH
+}
+
+need_golangci_lint() {
+  go_tool golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint v2.15.0
+}
+
+# pi needs Node 22.19 or later.
+need_node() {
+  if node -e 'const [a, b] = process.versions.node.split(".").map(Number); process.exit(a * 100 + b >= 2219 ? 0 : 1)' 2>/dev/null; then
+    return
+  fi
+  command -v micromamba >/dev/null || { echo "install Node 22.19 or later, or micromamba" >&2; return 1; }
+  conda_tool node nodejs=24
+}

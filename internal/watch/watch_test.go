@@ -1,0 +1,84 @@
+package watch
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/todosync/todosync/internal/testkit"
+)
+
+// start watches files, and returns a function that waits for the work to see
+// want in the first of them, and the count of calls.
+func start(t *testing.T, files ...string) (sees func(want string), calls *atomic.Int32) {
+	ctx, cancel := context.WithCancel(t.Context())
+	ended := make(chan error)
+	var seen atomic.Value
+	calls = new(atomic.Int32)
+	go func() {
+		ended <- Run(ctx, func() Need {
+			content, _ := os.ReadFile(files[0])
+			calls.Add(1)
+			seen.Store(string(content))
+			return Need{Files: files}
+		})
+	}()
+	t.Cleanup(func() {
+		if cancel(); <-ended != nil {
+			t.Error("Run failed")
+		}
+	})
+	return func(want string) {
+		t.Helper()
+		for deadline := time.Now().Add(30 * time.Second); seen.Load() != want || calls.Load() < 2; time.Sleep(5 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatalf("saw %q, want %q", seen.Load(), want)
+			}
+		}
+	}, calls
+}
+
+func TestIdleDoesNoWork(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	testkit.Write(t, filepath.Join(dir, "plan"), "one")
+	sees, calls := start(t, filepath.Join(dir, "plan"), filepath.Join(dir, "*.md"))
+	sees("one")
+	before := calls.Load()
+	testkit.Write(t, filepath.Join(dir, "unrelated.lock"), "")
+	time.Sleep(2 * firstRetry)
+	if after := calls.Load(); after != before {
+		t.Errorf("%d calls while nothing changed", after-before)
+	}
+}
+
+func TestFollowsADirectoryThatComesAndGoes(t *testing.T) {
+	t.Parallel()
+	dir := filepath.Join(t.TempDir(), "a")
+	plan := filepath.Join(dir, "b", "plan")
+	sees, _ := start(t, plan)
+	sees("")
+	for _, content := range []string{"one", "three", "seventeen"} {
+		testkit.Write(t, plan, content)
+		sees(content)
+		if err := os.RemoveAll(dir); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestFollowsALink(t *testing.T) {
+	t.Parallel()
+	target, link := filepath.Join(t.TempDir(), "real"), filepath.Join(t.TempDir(), "link")
+	testkit.Write(t, target, "one")
+	if err := os.Symlink(target, link); err != nil {
+		t.Skip(err)
+	}
+	sees, _ := start(t, link)
+	sees("one")
+	testkit.Write(t, target, "three")
+	sees("three")
+}
