@@ -34,7 +34,7 @@ type Op struct {
 	FromStatus Status `json:"fromStatus,omitempty"` // update
 	ToStatus   Status `json:"toStatus,omitempty"`   // update
 	Changed    *bool  `json:"changed,omitempty"`    // update
-	Ignored    string `json:"ignored,omitempty"`    // update: a field that it cannot set
+	Ignored    string `json:"ignored,omitempty"`    // a field of the call that had no effect
 	Subject    string `json:"subject,omitempty"`    // delete
 
 	Task           *Task  `json:"task,omitempty"`           // get
@@ -87,8 +87,8 @@ func (r Result) Text() string {
 	if len(lines) == 0 && r.Op.StatusFilter != "" {
 		lines = []string{"No task is " + string(r.Op.StatusFilter) + "."}
 	}
-	if r.Op.Ignored != "" {
-		lines = append(lines, "blockedBy was ignored: an update takes addBlockedBy and removeBlockedBy.")
+	if caveat := r.Caveat(); caveat != "" {
+		lines = append(lines, "Warning: "+caveat+".")
 	}
 	if done, total := r.List().Progress(); total > 0 {
 		lines = append(lines, fmt.Sprintf("%d of %d completed.", done, total))
@@ -96,6 +96,17 @@ func (r Result) Text() string {
 		lines = append(lines, "The list is empty.")
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Caveat names a field of the call that had no effect, or is "".
+func (r Result) Caveat() string {
+	switch r.Op.Ignored {
+	case "blockedBy":
+		return "blockedBy was ignored: an update takes addBlockedBy and removeBlockedBy"
+	case "note":
+		return "the note was not saved: the parent's list has no notes, so use the description"
+	}
+	return ""
 }
 
 // ErrorText is what the model reads of a call that failed.

@@ -57,6 +57,21 @@ func (s Store) Exists(name string) bool {
 	return err == nil
 }
 
+// IsKeptHere reports whether a list has been written in this project. A file that
+// git checked out into a child's worktree is only a copy of the parent's list.
+func (s Store) IsKeptHere(name string) bool {
+	_, err := os.Lstat(s.receipt(name))
+	return err == nil && s.Exists(name)
+}
+
+// receipt is an empty file beside the lock, in a folder that git ignores.
+func (s Store) receipt(name string) string {
+	return memory.In(context.Background(), s.home()).Path("kept-" + memory.Digest(name))
+}
+
+// home holds the lock and the lists' directory.
+func (s Store) home() string { return filepath.Join(s.Project.Root, filepath.Dir(Dir)) }
+
 // Names returns the lists, sorted.
 func (s Store) Names(ctx context.Context) ([]string, error) {
 	entries, err := disk.From(ctx).List(filepath.Join(s.Project.Root, Dir))
@@ -132,8 +147,7 @@ func (s Store) Answer(ctx context.Context, name string, call Call, request Reque
 }
 
 func (s Store) changeLocked(ctx context.Context, name string, change Change, request Request) (Result, error) {
-	path := s.Path(name)
-	home := filepath.Dir(filepath.Dir(path))
+	path, home := s.Path(name), s.home()
 	if err := cmp.Or(checkName(name), s.Project.CheckWrite(home), s.Project.CheckWrite(filepath.Dir(path))); err != nil {
 		return Result{}, err
 	}
@@ -161,6 +175,9 @@ func (s Store) changeLocked(ctx context.Context, name string, change Change, req
 	result, err := change(f.Snapshot)
 	if err != nil || !result.Changed {
 		return result, err
+	}
+	if receipt, err := disk.From(ctx).Create(s.receipt(name)); err == nil {
+		_ = receipt.Close() // without it a child only takes the longer way
 	}
 	f.Snapshot = result.Snapshot
 	if err := write(ctx, f, disk.Replacement{Path: path, Temp: memory.In(ctx, home).Temp(), Like: info, Durable: true}); err != nil {

@@ -1,0 +1,72 @@
+package channel
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+// fallbackPoll is used only while some directory cannot be watched.
+const fallbackPoll = 500 * time.Millisecond
+
+// Serve answers requests as they come, until ctx ends. It calls report after
+// each round that changed the list or met a new problem.
+func (p Parent) Serve(ctx context.Context, report func(Round)) {
+	if p.Store.DryRun {
+		<-ctx.Done()
+		return
+	}
+	var events <-chan fsnotify.Event
+	var overflows <-chan error
+	watcher, err := fsnotify.NewBufferedWatcher(256)
+	if err == nil {
+		defer func() { _ = watcher.Close() }()
+		events, overflows = watcher.Events, watcher.Errors
+	}
+	var known []string
+	for ctx.Err() == nil {
+		blind := events == nil
+		for _, root := range Roots(p.Getenv) {
+			blind = checkRoot(root, true) != nil || blind // only a directory that exists can be watched
+		}
+		round := p.answer(ctx, func(dir string) {
+			if events != nil {
+				err := watcher.Add(dir)
+				blind = blind || err != nil && !errors.Is(err, fs.ErrNotExist)
+			}
+		})
+		if round.Problems, known = newProblems(round.Problems, known); len(round.Changes)+len(round.Problems) > 0 {
+			report(round)
+		}
+		var retry <-chan time.Time
+		if blind {
+			retry = time.After(fallbackPoll)
+		}
+		select {
+		case <-ctx.Done():
+		case <-retry:
+		case <-overflows:
+		case <-events:
+			for len(events) > 0 {
+				<-events // the next round sees all that they tell
+			}
+		}
+	}
+}
+
+// newProblems returns the problems that the last round did not have, and the
+// words of all.
+func newProblems(problems []error, known []string) (fresh []error, all []string) {
+	for _, err := range problems {
+		if words := err.Error(); !slices.Contains(all, words) {
+			if all = append(all, words); !slices.Contains(known, words) {
+				fresh = append(fresh, err)
+			}
+		}
+	}
+	return fresh, all
+}
