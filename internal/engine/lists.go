@@ -1,9 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/project"
 	"github.com/todosync/todosync/internal/tasklist"
 	"github.com/todosync/todosync/provider"
 )
@@ -54,6 +59,17 @@ func (e *Engine) MirrorList(ctx context.Context, name string) (*Report, error) {
 	})
 }
 
+// ReviveList mirrors a list that the user named, even if it was forgotten.
+func (e *Engine) ReviveList(ctx context.Context, name string) (*Report, error) {
+	return e.write(ctx, func(r *run) error {
+		s, err := r.loadList(name)
+		if s == nil {
+			return cmp.Or(err, problem.New("there is no list %q", name).Hint(`run "todosync status --short" to see the lists`))
+		}
+		return r.sync(s, provider.Request{Revive: true})
+	})
+}
+
 // mirrorSaved mirrors a list that was just changed. It loads the list again
 // under the guard, or a slow writer could mirror its snapshot over a later one.
 func (e *Engine) mirrorSaved(ctx context.Context, saved tasklist.Snapshot) (report *Report) {
@@ -66,7 +82,7 @@ func (e *Engine) mirrorSaved(ctx context.Context, saved tasklist.Snapshot) (repo
 	if err != nil {
 		report.Warnings = append(report.Warnings, provider.Warning{
 			Message: fmt.Sprintf("the list is saved, but not mirrored: %v", err),
-			Hint:    "do not repeat the change; the next one mirrors the whole list",
+			Hint:    "do not repeat the change; the next one mirrors the whole list, as does \"todosync task mirror\"",
 		})
 	}
 	return report
@@ -74,6 +90,21 @@ func (e *Engine) mirrorSaved(ctx context.Context, saved tasklist.Snapshot) (repo
 
 func (e *Engine) emptyReport() *Report {
 	return &Report{Root: e.Root, Dir: e.Show(e.Dir), Provider: e.Gate.Name, DryRun: e.config.DryRun}
+}
+
+// listNamed returns the list that a source's name stands for, or "". It is the
+// list's file, or its name where no file has that name.
+func (e *Engine) listNamed(source string) string {
+	lists, path := e.Lists(), e.Abs(source)
+	if name := tasklist.NameOfFile(filepath.Base(path)); name != "" && project.Resolve(path) == project.Resolve(lists.Path(name)) {
+		source = name
+	} else if info, err := os.Stat(path); err == nil && !info.IsDir() || source == "-" {
+		return ""
+	}
+	if !lists.Exists(source) {
+		return ""
+	}
+	return source
 }
 
 // loadList returns nil for a list that has no file, which is not an empty list.

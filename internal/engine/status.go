@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/todosync/todosync/internal/transcript"
 	"github.com/todosync/todosync/provider"
@@ -13,7 +14,7 @@ import (
 func (e *Engine) Status(ctx context.Context, sel Selection) (*Report, error) {
 	return e.read(ctx, func(r *run) error {
 		if len(sel.Names) > 0 || sel.Session || r.config.Plan != "" {
-			return r.mirror(MirrorRequest{Selection: sel})
+			return r.showNamed(sel)
 		}
 		plansErr := r.mirrorKnownPlans(MirrorRequest{}, nil)
 		if err := r.showSessions(); err != nil {
@@ -31,6 +32,29 @@ func (e *Engine) Status(ctx context.Context, sel Selection) (*Report, error) {
 		}
 		return nil
 	})
+}
+
+func (r *run) showNamed(sel Selection) error {
+	names := sel.Names
+	sel.Names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return r.listNamed(name) != "" })
+	if len(names) == 0 || len(sel.Names) > 0 || sel.Session {
+		if err := r.mirror(MirrorRequest{Selection: sel}); err != nil {
+			return err
+		}
+	}
+	for _, name := range names {
+		if name = r.listNamed(name); name == "" {
+			continue
+		}
+		s, err := r.loadList(name)
+		if s != nil {
+			err = r.sync(s, provider.Request{})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // hasAnySource counts a list that is empty or damaged, and so is not shown.

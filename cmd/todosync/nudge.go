@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/freshness"
+)
+
+type nudgeOptions struct {
+	at, rounds string
+	engine.NudgeRequest
+}
+
+type nudgeJSON struct {
+	Version int    `json:"version"`
+	At      string `json:"at"`
+	Due     bool   `json:"due"`
+	Message string `json:"message,omitempty"`
+}
+
+func newNudge(a *app) *cobra.Command {
+	var opts nudgeOptions
+	cmd := &cobra.Command{
+		Use:   "nudge TRANSCRIPT",
+		Short: "Print the message that asks an agent to update its list, if one is due",
+		Long: `Nudge prints the end-of-run check or the mid-run reminder for an agent that has
+open items and has worked since it last used its list. If none is due it prints
+nothing. It writes nothing; - is standard input.`,
+		Example: `  todosync nudge session.jsonl --at end
+  todosync nudge session.jsonl --at request --reminder-rounds 4`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if opts.at != "end" && opts.at != "request" {
+				return fmt.Errorf("--at must be end or request, not %q", opts.at)
+			}
+			return cobra.ExactArgs(1)(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return runNudge(cmd.Context(), a, opts, args) },
+	}
+	cmd.Flags().StringVar(&opts.at, "at", "end", "the `MOMENT`: end of a run (the check), or request to the model (the reminder)")
+	cmd.Flags().StringVar(&opts.rounds, "reminder-rounds", "", "remind every `N` rounds (default reminderRounds in the settings, else 6)")
+	cmd.Flags().StringVar(&opts.List, "list", "", "the `NAME` of the list that the agent keeps with \"todosync mcp\"")
+	addLeafFlag(cmd, &opts.Leaf)
+	_ = cmd.RegisterFlagCompletionFunc("at", cobra.FixedCompletions([]string{"end", "request"}, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func runNudge(ctx context.Context, a *app, opts nudgeOptions, args []string) error {
+	e, err := a.selectSources(ctx, &opts.Selection, args)
+	if err != nil {
+		return err
+	}
+	kept, report, err := e.Nudge(ctx, opts.NudgeRequest)
+	if err != nil {
+		return err
+	}
+	rounds, message := freshness.Rounds(opts.rounds, e.Settings.ReminderRounds), ""
+	for _, list := range kept {
+		switch {
+		case message != "":
+		case opts.at == "end":
+			message = freshness.Check(list.Activity, list.Tool, list.Items)
+		default:
+			message = freshness.Reminder(list.Activity, list.Tool, list.Items, rounds)
+		}
+	}
+	if a.json {
+		a.printJSON(nudgeJSON{Version: jsonVersion, At: opts.at, Due: message != "", Message: message})
+	} else if message != "" && !a.quiet {
+		fmt.Fprintln(a.stdout, message)
+	}
+	report.Notice = ""
+	return a.conclude(report)
+}
