@@ -49,13 +49,16 @@ func CutLabel(text string) (label, rest string) {
 	return label, strings.TrimLeft(rest, " ")
 }
 
-// cutNumber returns a leading "12", "1.2.3" or "1.2a".
+// cutNumber returns a leading "12", "1.2.3", "1.2a" or "2B.1".
 func cutNumber(s string) string {
 	rest := strings.TrimLeft(s, digits)
 	if len(rest) == len(s) {
 		return ""
 	}
-	for len(rest) > 1 && rest[0] == '.' && rest[1] >= '0' && rest[1] <= '9' {
+	if len(rest) > 2 && unicode.IsLetter(rune(rest[0])) && rest[0] < 0x80 && rest[1] == '.' && isDigit(rest[2]) {
+		rest = rest[1:]
+	}
+	for len(rest) > 1 && rest[0] == '.' && isDigit(rest[1]) {
 		rest = strings.TrimLeft(rest[1:], digits)
 	}
 	if len(rest) > 1 && rest[0] >= 'a' && rest[0] <= 'z' && strings.IndexByte(" .:)", rest[1]) >= 0 {
@@ -64,17 +67,29 @@ func cutNumber(s string) string {
 	return s[:len(s)-len(rest)]
 }
 
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
 // Identity is what two texts share if they are the same item: the text without
 // its label, emphasis, letter case, spacing and final punctuation.
 func Identity(text string) string {
 	_, rest := CutLabel(text)
 	if identity := fold(rest); identity != "" {
-		return identity
+		return withoutNextLabel(identity)
 	}
 	if identity := fold(text); identity != "" {
 		return identity
 	}
 	return text
+}
+
+// withoutNextLabel cuts the number from "tests must pass before task 3", which
+// changes whenever the tasks are renumbered.
+func withoutNextLabel(identity string) string {
+	rest := strings.TrimRight(identity, digits)
+	if len(rest) < len(identity) && (strings.HasSuffix(rest, " before task ") || strings.HasSuffix(rest, " before phase ")) {
+		return rest
+	}
+	return identity
 }
 
 func fold(s string) string {

@@ -6,6 +6,8 @@
 // The cost is close to linear in the size of the lists.
 package match
 
+import "slices"
+
 // An Item is one entry of a list, before or after the edit.
 type Item struct {
 	Text    string
@@ -33,10 +35,21 @@ func Pair(before, after []Item) []int {
 	}
 	m.before.identify()
 	m.after.identify()
-	m.pairSameTexts()
+	repeated := m.pairUniqueTexts()
+	m.followSections(repeated)
+	m.pairRepeats(repeated)
 	m.pairAliases()
-	m.pairDropped()
+	m.pairDropped(m.unclaimed())
 	m.pairRewordings()
+
+	// Rewordings may have shown what became of more sections.
+	m.followVotes()
+	m.followLabels()
+	m.pairRepeats(repeated)
+	for _, g := range repeated {
+		m.pairInOrder(g, m.couldHaveMoved)
+	}
+	m.pairDropped(m.after.unpaired(0, m.after.live))
 	return m.after.partner
 }
 
@@ -148,6 +161,16 @@ func (m *matcher) unpairedLive() group {
 }
 
 func (g group) isOneToOne() bool { return len(g.before) == 1 && len(g.after) == 1 }
+
+// unclaimed returns the unpaired items of after whose text no live item awaits.
+func (m *matcher) unclaimed() []int {
+	left := m.unpairedLive()
+	claimed := make(map[string]bool, len(left.before))
+	for _, b := range left.before {
+		claimed[m.before.identity[b]] = true
+	}
+	return slices.DeleteFunc(left.after, func(a int) bool { return claimed[m.after.identity[a]] })
+}
 
 func byIdentity(s *side, i int) string { return s.identity[i] }
 func byText(s *side, i int) string     { return s.items[i].Text }

@@ -1,56 +1,61 @@
 package match
 
-import (
-	"cmp"
-	"slices"
-)
-
-// How alike two texts must be, from 0 to 1, to be one item reworded. The
+// How alike two long texts must be, from 0 to 1, to be one item reworded. The
 // further an item would have moved, the more it takes.
 const (
-	alikeWithSameKey = 0.3
-	alikeInPlace     = 0.5
-	alikeInSection   = 0.62
-	alikeElsewhere   = 0.78
+	alikeWithSameKey = 0.35
+	alikeInPlace     = 0.36
+	alikeInSection   = 0.48
+	alikeElsewhere   = 0.58
+	never            = 2.0
 	// leadOverSecond is by how much the best match must beat the next.
 	leadOverSecond = 0.08
+	// leadOverKept is by how much it must beat an item that stayed as it was.
+	leadOverKept = 0.04
 )
 
 const (
-	// maxComparisons bounds how many texts each is compared with.
-	maxComparisons = 48
+	// maxStretch is the most unpaired items in a row that all count as in place.
+	maxStretch = 8
 	// rewordRounds lets pairs from one round show which others are in place.
-	rewordRounds = 3
+	rewordRounds = 4
 )
 
-// A choice is an item's best match, and how good its next best is.
+// A choice is an item's best match, and how good the others are.
 type choice struct {
 	index        int
-	best, second float64
+	best, second float64 // scores
+	likeness             // of the best
+	closest      float64 // the highest likeness, wherever that item stands
 }
 
-func (c *choice) offer(index int, score float64) {
+func (c *choice) offer(index int, score float64, l likeness) {
 	if score > c.best {
-		*c = choice{index, score, c.best}
+		c.index, c.best, c.second, c.likeness = index, score, c.best, l
 	} else {
 		c.second = max(c.second, score)
 	}
+	c.closest = max(c.closest, l.alike)
 }
 
-func (c choice) isClear() bool { return c.best > 0 && c.best-c.second >= leadOverSecond }
+// isClear keeps a good place from outweighing better words elsewhere.
+func (c *choice) isClear() bool {
+	return c.best >= 1 && c.best-c.second >= leadOverSecond && c.alike >= c.closest-leadOverKept
+}
 
 type rewording struct {
 	*matcher
-	words         vocabulary
-	bagsBefore    []bag
-	bagsAfter     []bag
-	placesBefore  []place
-	placesAfter   []place
-	hasSectioning bool
+	words                     vocabulary
+	index                     *index
+	bagsBefore, bagsAfter     []bag
+	placesBefore, placesAfter []place
 }
 
-// A place is the stretch between two paired items, named by their indexes in before.
-type place struct{ previous, next int }
+// A place is where an unpaired item stands in the stretch between two paired ones.
+type place struct {
+	previous, next int // those two, by their indexes in before
+	ahead, behind  int // how many unpaired items stand between
+}
 
 // pairRewordings pairs items that are each other's clear best match by words.
 func (m *matcher) pairRewordings() {
@@ -58,47 +63,63 @@ func (m *matcher) pairRewordings() {
 	if len(left.before) == 0 || len(left.after) == 0 {
 		return
 	}
-	r := rewording{matcher: m, words: vocabulary{ids: map[string]int32{}}, hasSectioning: len(m.sections) > 1}
+	r := rewording{matcher: m, words: vocabulary{ids: map[string]int32{}}}
 	r.bagsBefore, r.bagsAfter = r.bags(&m.before), r.bags(&m.after)
-	r.words.weigh()
-	for _, bags := range [][]bag{r.bagsBefore, r.bagsAfter} {
-		for i := range bags {
-			bags[i].weight = r.words.total(bags[i])
-		}
+	r.words.weigh(r.bagsBefore, r.bagsAfter)
+	entries := make([]entry, m.before.live)
+	for b := range entries {
+		entries[b] = r.entry(&m.before, r.bagsBefore, b)
 	}
-	for round := 0; round < rewordRounds && r.pairBest(left); round++ {
+	r.index = newIndex(entries)
+	for round := 0; round < rewordRounds && r.pairBest(left.after); round++ {
 		left = m.unpairedLive()
 	}
 }
 
 func (r *rewording) bags(s *side) []bag {
-	bags := make([]bag, s.live)
-	for i := range bags {
+	bags := make([]bag, len(s.items))
+	for i := range s.live {
 		bags[i] = r.words.add(s.identity[i])
 	}
 	return bags
 }
 
-func (r *rewording) pairBest(left group) (paired bool) {
-	r.placesBefore = r.places(&r.before, func(b int) int { return b })
-	r.placesAfter = r.places(&r.after, func(a int) int { return r.after.partner[a] })
-	index := r.indexFeatures(left.before)
-	forBefore, forAfter := make([]choice, r.before.live), make([]choice, r.after.live)
+func (r *rewording) entry(s *side, bags []bag, i int) entry {
+	return entry{words: bags[i].inOrder, section: r.bySection(s, i), key: s.items[i].Key}
+}
+
+func (r *rewording) pairBest(left []int) (paired bool) {
+	r.placesBefore = places(&r.before, func(b int) int { return b })
+	r.placesAfter = places(&r.after, func(a int) int { return r.after.partner[a] })
+	forBefore, forAfter := make([]choice, r.before.live), make([]choice, len(r.after.items))
 	comparedWith := make([]int, r.before.live)
-	for _, a := range left.after {
-		for _, b := range r.candidates(index, a) {
+	for _, a := range left {
+		var kept choice // the most alike of the items that stayed as they were
+		for _, candidate := range r.candidates(a) {
+			b := int(candidate)
 			// Equal texts that are still unpaired were kept apart on purpose.
-			if comparedWith[b] != a+1 && r.before.identity[b] != r.after.identity[a] {
-				comparedWith[b] = a + 1
-				score := r.score(b, a)
-				forBefore[b].offer(a, score)
-				forAfter[a].offer(b, score)
+			if b < 0 || b >= r.before.live || comparedWith[b] == a+1 || r.before.identity[b] == r.after.identity[a] {
+				continue
+			}
+			comparedWith[b] = a + 1
+			if partner := r.before.partner[b]; partner == None {
+				l := r.words.compare(&r.bagsBefore[b], &r.bagsAfter[a])
+				if score := 1 + l.alike - r.needed(b, a, l); score > 0 {
+					forBefore[b].offer(a, score, l)
+					forAfter[a].offer(b, score, l)
+				}
+			} else if r.before.identity[b] == r.after.identity[partner] {
+				l := r.words.compare(&r.bagsBefore[b], &r.bagsAfter[a])
+				kept.offer(b, l.alike, l)
 			}
 		}
+		// A text as like a step that stayed as like one that left is a new one of their kind.
+		if c := &forAfter[a]; !c.extended && c.alike-kept.alike < leadOverKept && r.before.identity[kept.index] != r.before.identity[c.index] {
+			c.best = 0
+		}
 	}
-	for _, a := range left.after {
-		b := forAfter[a].index
-		if forAfter[a].isClear() && forBefore[b].isClear() && forBefore[b].index == a && forAfter[a].best >= 1 {
+	for _, a := range left {
+		if b := forAfter[a].index; forAfter[a].isClear() && forBefore[b].isClear() && forBefore[b].index == a {
 			r.pair(b, a)
 			paired = true
 		}
@@ -106,108 +127,53 @@ func (r *rewording) pairBest(left group) (paired bool) {
 	return paired
 }
 
-func (r *rewording) places(s *side, nameOf func(i int) int) []place {
-	places := make([]place, s.live)
-	for i, previous := 0, None; i < s.live; i++ {
-		if places[i].previous = previous; s.partner[i] != None {
-			previous = nameOf(i)
-		}
+// candidates adds to the index's the two items that stood where a stands, since
+// a corrected typo may leave no word in common.
+func (r *rewording) candidates(a int) []int32 {
+	at := r.placesAfter[a]
+	next := at.next
+	if next == None {
+		next = r.before.live
 	}
-	for i, next := s.live-1, None; i >= 0; i-- {
-		if places[i].next = next; s.partner[i] != None {
-			next = nameOf(i)
-		}
-	}
-	return places
+	return append(r.index.candidates(r.entry(&r.after, r.bagsAfter, a)), int32(at.previous+1+at.ahead), int32(next-1-at.behind))
 }
 
-// score is 1 for texts that are just alike enough for where they stand.
-func (r *rewording) score(b, a int) float64 {
-	x, y := r.bagsBefore[b], r.bagsAfter[a]
-	shared := r.words.shared(x, y)
-	if shared == 0 {
-		return 0
+func places(s *side, nameOf func(i int) int) []place {
+	all := make([]place, len(s.items))
+	for i, previous, ahead := 0, None, 0; i < s.live; i++ {
+		all[i].previous, all[i].ahead = previous, ahead
+		if ahead++; s.partner[i] != None {
+			previous, ahead = nameOf(i), 0
+		}
 	}
-	alike := 2 * shared / (x.weight + y.weight)
-	// A remark added to a text, or cut from it, leaves all of the shorter one.
-	if shorter := min(x.weight, y.weight); shared >= 0.9*shorter && (shorter > 1 || x.inOrder[0] == y.inOrder[0]) {
-		alike = max(alike, 0.4+0.6*alike)
+	for i, next, behind := s.live-1, None, 0; i >= 0; i-- {
+		all[i].next, all[i].behind = next, behind
+		if behind++; s.partner[i] != None {
+			next, behind = nameOf(i), 0
+		}
 	}
-	return 1 + alike - r.needed(b, a)
+	return all
 }
 
-func (r *rewording) needed(b, a int) float64 {
+// needed returns how alike b and a must be, for where they stand.
+func (r *rewording) needed(b, a int, l likeness) float64 {
 	before, after := &r.before.items[b], &r.after.items[a]
 	from, to := r.placesBefore[b], r.placesAfter[a]
-	inSection := r.sameSection(b, a)
+	inSection := r.sameSection(b, a) || before.Heading == after.Heading && !r.continued[after.Heading]
+	inStretch := from.previous == to.previous && from.next == to.next
+	inLine := from.previous == to.previous && from.ahead == to.ahead || from.next == to.next && from.behind == to.behind
+	isShort := max(from.ahead+from.behind, to.ahead+to.behind) < maxStretch
 	switch {
-	case before.Key != "" && before.Key == after.Key:
+	case before.Key != "" && before.Key == after.Key && l.related:
 		return alikeWithSameKey
-	case before.Key != "" && after.Key != "":
-		return alikeElsewhere
-	case !inSection && before.Repeated:
-		return 2 // never: it belongs to its section
-	case from == to && (inSection || before.Heading == ""):
-		return alikeInPlace
-	case inSection && r.hasSectioning, from == to, inSection && (from.previous == to.previous || from.next == to.next):
-		return alikeInSection
+	case l.siblings, !inSection && before.Repeated:
+		return never
+	case before.Key != "" && after.Key != "" && before.Key != after.Key:
+		return alikeElsewhere + l.doubt
+	case inStretch && inSection && (inLine || isShort):
+		return alikeInPlace + l.doubt
+	case inSection && (len(r.sections) > 1 || inLine), inStretch && (inLine || isShort):
+		return alikeInSection + l.doubt
 	}
-	return alikeElsewhere
-}
-
-// A feature is something that two texts worth comparing have in common: a word,
-// two words in a row, a word in a section, or a key.
-type feature struct {
-	word, nextWord int32
-	scope          string
-}
-
-func (r *rewording) features(s *side, words bag, i int) []feature {
-	features := make([]feature, 0, 3*len(words.inOrder)+1)
-	section := r.bySection(s, i)
-	for _, word := range words.sorted {
-		features = append(features, feature{word, None, ""})
-		if r.hasSectioning && section != "" {
-			features = append(features, feature{word, None, section})
-		}
-	}
-	for j := 1; j < len(words.inOrder); j++ {
-		features = append(features, feature{words.inOrder[j-1], words.inOrder[j], ""})
-	}
-	if key := s.items[i].Key; key != "" {
-		features = append(features, feature{None, None, key})
-	}
-	return features
-}
-
-func (r *rewording) indexFeatures(before []int) map[feature][]int {
-	index := map[feature][]int{}
-	for _, b := range before {
-		for _, f := range r.features(&r.before, r.bagsBefore[b], b) {
-			if holders := index[f]; len(holders) <= maxComparisons && !slices.Contains(holders, b) {
-				index[f] = append(holders, b)
-			}
-		}
-	}
-	return index
-}
-
-// candidates returns the earlier items that share a's rarest features. A feature
-// gives all of its holders or none, so that no close rival goes unseen.
-func (r *rewording) candidates(index map[feature][]int, a int) []int {
-	var lists [][]int
-	for _, f := range r.features(&r.after, r.bagsAfter[a], a) {
-		if holders := index[f]; len(holders) > 0 && len(holders) <= maxComparisons {
-			lists = append(lists, holders)
-		}
-	}
-	slices.SortStableFunc(lists, func(x, y []int) int { return cmp.Compare(len(x), len(y)) })
-	var candidates []int
-	for _, holders := range lists {
-		if len(candidates) >= 4*maxComparisons {
-			break
-		}
-		candidates = append(candidates, holders...)
-	}
-	return candidates
+	return alikeElsewhere + 0.8*l.doubt
 }

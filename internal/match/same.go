@@ -1,9 +1,8 @@
 package match
 
-// pairSameTexts pairs items whose text is the same but for its label. Equal
-// texts pair by heading, by their neighbours, and then in order.
-func (m *matcher) pairSameTexts() {
-	var repeated []group
+// pairUniqueTexts pairs items whose text, but for its label, stands once in each
+// list. It returns the groups of equal texts that stand more often.
+func (m *matcher) pairUniqueTexts() (repeated []group) {
 	for _, g := range m.groupBy(m.unpairedLive(), byIdentity) {
 		if g.isOneToOne() && !m.before.items[g.before[0]].Repeated {
 			m.pair(g.before[0], g.after[0])
@@ -11,8 +10,15 @@ func (m *matcher) pairSameTexts() {
 			repeated = append(repeated, g)
 		}
 	}
-	m.followSections()
+	return repeated
+}
 
+// pairRepeats pairs equal texts by heading, by their neighbours, and then in
+// order under their heading.
+func (m *matcher) pairRepeats(repeated []group) {
+	if len(repeated) == 0 {
+		return
+	}
 	var inSection []group
 	for _, g := range repeated {
 		m.pairUnique(g, byKey)
@@ -26,14 +32,33 @@ func (m *matcher) pairSameTexts() {
 	for _, g := range inSection {
 		m.pairInOrder(g, m.sameSection)
 	}
+	m.pairCarriedAlong()
+}
 
-	for _, g := range repeated {
-		m.pairUnique(g, byDetails)
+// pairCarriedAlong pairs equal texts that went to another heading together with
+// a neighbour, as when a section is split. A neighbour across a heading tells
+// nothing: any section may come to stand there.
+func (m *matcher) pairCarriedAlong() {
+	try := func(a, side int) {
+		neighbour := m.after.partner[a+side]
+		b := neighbour - side
+		if neighbour != None && neighbour < m.before.live && m.isFreeAndEqual(b, a) &&
+			m.before.items[b].Heading == m.before.items[neighbour].Heading &&
+			m.after.items[a].Heading == m.after.items[a+side].Heading {
+			m.pair(b, a)
+		}
 	}
-	m.pairNeighbours(func(int, int) bool { return true })
-	for _, g := range repeated {
-		m.pairInOrder(g, m.couldHaveMoved)
+	for a := 1; a < len(m.after.items); a++ {
+		try(a, -1)
 	}
+	for a := len(m.after.items) - 2; a >= 0; a-- {
+		try(a, +1)
+	}
+}
+
+func (m *matcher) isFreeAndEqual(b, a int) bool {
+	return b >= 0 && b < m.before.live && m.before.partner[b] == None && m.after.partner[a] == None &&
+		m.before.identity[b] == m.after.identity[a]
 }
 
 // pairUnique pairs the items of g that a trait singles out on both sides.
@@ -49,8 +74,7 @@ func (m *matcher) pairUnique(g group, describe trait) {
 // items, then those that follow the same item, then those that precede it.
 func (m *matcher) pairNeighbours(allowed func(b, a int) bool) {
 	try := func(b, a int) {
-		if b >= 0 && b < m.before.live && m.before.partner[b] == None && m.after.partner[a] == None &&
-			m.before.identity[b] == m.after.identity[a] && allowed(b, a) {
+		if m.isFreeAndEqual(b, a) && allowed(b, a) {
 			m.pair(b, a)
 		}
 	}
@@ -78,7 +102,7 @@ func (m *matcher) pairNeighbours(allowed func(b, a int) bool) {
 func (m *matcher) pairRuns(allowed func(b, a int) bool) {
 	for a := 1; a < len(m.after.items); a++ {
 		b := m.after.partner[a-1] + 1
-		if b == 0 || b >= m.before.live || m.before.identity[b] != m.after.identity[a] {
+		if b == 0 || !m.isFreeAndEqual(b, a) || !allowed(b, a) {
 			continue
 		}
 		g := group{m.before.runFrom(b, m.before.live), m.after.runFrom(a, len(m.after.items))}
@@ -148,7 +172,7 @@ func (m *matcher) pairAliases() {
 
 // pairDropped brings back dropped items whose text has returned. A text that
 // stands more than once, like "Commit", must return under the same heading.
-func (m *matcher) pairDropped() {
+func (m *matcher) pairDropped(after []int) {
 	dropped := m.before.unpaired(m.before.live, len(m.before.items))
 	if len(dropped) == 0 {
 		return
@@ -157,14 +181,14 @@ func (m *matcher) pairDropped() {
 	for _, identity := range m.after.identity {
 		count[identity]++
 	}
-	for _, g := range m.groupBy(group{dropped, m.after.unpaired(0, len(m.after.items))}, byIdentity) {
+	for _, g := range m.groupBy(group{dropped, after}, byIdentity) {
 		for _, part := range m.groupBy(g, func(s *side, i int) string { return "#" + Identity(s.items[i].Heading) }) {
 			for i := range min(len(part.before), len(part.after)) {
 				m.pair(part.before[i], part.after[i])
 			}
 		}
 		b, a := g.before[0], g.after[0]
-		if m.after.partner[a] == None && !m.before.items[b].Repeated && count[m.after.identity[a]] == 1 {
+		if m.after.partner[a] == None && m.before.partner[b] == None && !m.before.items[b].Repeated && count[m.after.identity[a]] == 1 {
 			m.pair(b, a)
 		}
 	}

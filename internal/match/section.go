@@ -1,23 +1,78 @@
 package match
 
+import "slices"
+
 // followSections works out which heading each earlier heading became: by its
-// words, and failing that by where its uniquely worded items went.
-func (m *matcher) followSections() {
+// text, by where its items went, and then by its words.
+func (m *matcher) followSections(repeated []group) {
 	m.sections, m.continued = map[string]string{}, map[string]bool{}
 	before, after := m.before.headings(), m.after.headings()
 	if len(before) == 1 && len(after) == 1 {
 		m.follow(before[0].Text, after[0].Text)
 		return
 	}
-	// A heading that is only a label, like "Task 2", is a position, so votes come first.
-	m.followVotes(isOnlyLabel)
+	isPosition := func(heading Item) bool { return isOnlyLabel(heading.Text) }
+	before, after = slices.DeleteFunc(before, isPosition), slices.DeleteFunc(after, isPosition)
+	same := matcher{before: newSide(before), after: newSide(after)}
+	same.before.identify()
+	same.after.identify()
+	same.pairUniqueTexts()
+	m.followPairs(before, after, same.after.partner)
+
+	for _, g := range repeated {
+		m.pairByOwnDetails(g)
+	}
+	m.followVotes()
 	before, after = m.unfollowed(before, after)
-	for a, b := range Pair(before, after) {
+	m.followPairs(before, after, Pair(before, after))
+}
+
+func (m *matcher) followPairs(before, after []Item, partners []int) {
+	for a, b := range partners {
 		if b != None {
 			m.follow(before[b].Text, after[a].Text)
 		}
 	}
-	m.followVotes(func(string) bool { return true })
+}
+
+// pairByOwnDetails pairs equal texts under a changed heading by details that no
+// other has. Under an unchanged one, a digest may stand for the heading alone.
+func (m *matcher) pairByOwnDetails(g group) {
+	for _, part := range m.groupBy(g, byDetails) {
+		from, to := m.before.items[part.before[0]].Heading, m.after.items[part.after[0]].Heading
+		if _, followed := m.sections[from]; part.isOneToOne() && from != to && !followed && !m.continued[to] {
+			m.pair(part.before[0], part.after[0])
+		}
+	}
+}
+
+// followLabels follows a heading that is only a label, like "Task 2". That is a
+// position, so it counts last, and not if the section's own items were replaced.
+func (m *matcher) followLabels() {
+	lost, gained := m.before.headingsOfStrays(&m.after), m.after.headingsOfStrays(&m.before)
+	for _, heading := range m.after.headings() {
+		name := heading.Text
+		if _, followed := m.sections[name]; !followed && !m.continued[name] && (!lost[name] || !gained[name]) {
+			if _, stood := lost[name]; stood {
+				m.follow(name, name)
+			}
+		}
+	}
+}
+
+// headingsOfStrays says for each heading whether it holds an unpaired item
+// whose text the other list lacks.
+func (s *side) headingsOfStrays(other *side) map[string]bool {
+	known := make(map[string]bool, other.live)
+	for _, identity := range other.identity[:other.live] {
+		known[identity] = true
+	}
+	strays := map[string]bool{}
+	for i := range s.live {
+		heading := s.items[i].Heading
+		strays[heading] = strays[heading] || s.partner[i] == None && !known[s.identity[i]]
+	}
+	return strays
 }
 
 func isOnlyLabel(heading string) bool {
@@ -60,21 +115,21 @@ func (m *matcher) unfollowed(before, after []Item) (leftBefore, leftAfter []Item
 }
 
 // followVotes follows a heading to where most of its paired items now stand.
-func (m *matcher) followVotes(eligible func(heading string) bool) {
+func (m *matcher) followVotes() {
 	votes, total := map[[2]string]int{}, map[string]int{}
-	for b, a := range m.before.partner {
+	for b, a := range m.before.partner[:m.before.live] {
 		if a != None {
 			from := m.before.items[b].Heading
 			votes[[2]string{from, m.after.items[a].Heading}]++
 			total[from]++
 		}
 	}
-	for b, a := range m.before.partner {
+	for b, a := range m.before.partner[:m.before.live] {
 		if a == None {
 			continue
 		}
 		from, to := m.before.items[b].Heading, m.after.items[a].Heading
-		if _, followed := m.sections[from]; !followed && !m.continued[to] && 2*votes[[2]string{from, to}] > total[from] && eligible(from) {
+		if _, followed := m.sections[from]; !followed && !m.continued[to] && 2*votes[[2]string{from, to}] > total[from] {
 			m.follow(from, to)
 		}
 	}
@@ -102,5 +157,5 @@ func (m *matcher) sameSection(b, a int) bool {
 func (m *matcher) couldHaveMoved(b, a int) bool {
 	from, to := m.before.items[b].Heading, m.after.items[a].Heading
 	_, followed := m.sections[from]
-	return from == "" || to == "" || followed == m.continued[to] && (followed || len(m.sections) == 0)
+	return from == "" || to == "" || followed && m.continued[to]
 }

@@ -7,15 +7,22 @@ import (
 	"unicode"
 )
 
-// maxWords bounds the work on one very long text.
+// maxWords bounds the work on one very long text, of which both ends are kept.
 const maxWords = 200
 
 // A vocabulary numbers the words of the texts being compared, and weighs them.
 type vocabulary struct {
-	ids    map[string]int32
-	texts  []int32 // for each word, how many texts hold it
-	filler []bool
-	weight []float64
+	ids   map[string]int32
+	words []word
+}
+
+type word struct {
+	root  string
+	role  role
+	texts int32 // how many texts hold it
+	// rarity is 1 for a word of one item, and less the more items share it.
+	rarity float64
+	weight float64
 }
 
 // A bag is the words of one text.
@@ -26,97 +33,69 @@ type bag struct {
 }
 
 func (v *vocabulary) add(identity string) bag {
-	var b bag
-	eachWord(identity, func(word string) bool {
-		root := stem(word)
-		id, known := v.ids[root]
-		if !known {
-			id = int32(len(v.texts))
-			v.ids[root], v.texts, v.filler = id, append(v.texts, 0), append(v.filler, isFiller(word))
-		}
-		b.inOrder = append(b.inOrder, id)
-		return len(b.inOrder) < maxWords
-	})
-	b.sorted = slices.Compact(slices.Sorted(slices.Values(b.inOrder)))
+	const endSize = 16 * maxWords
+	if len(identity) > 2*endSize {
+		identity = strings.ToValidUTF8(identity[:endSize]+" "+identity[len(identity)-endSize:], "")
+	}
+	b := bag{inOrder: make([]int32, 0, len(identity)/5+1)}
+	eachWord(identity, func(spelling string) { b.inOrder = append(b.inOrder, v.id(spelling)) })
+	if n := len(b.inOrder); n > maxWords {
+		b.inOrder = slices.Concat(b.inOrder[:maxWords/2], b.inOrder[n-maxWords/2:])
+	}
+	b.sorted = slices.Clone(b.inOrder)
+	slices.Sort(b.sorted)
+	b.sorted = slices.Compact(b.sorted)
 	for _, id := range b.sorted {
-		v.texts[id]++
+		v.words[id].texts++
 	}
 	return b
 }
 
+func (v *vocabulary) id(spelling string) int32 {
+	root, role := classify(spelling)
+	id, known := v.ids[root]
+	if !known {
+		id = int32(len(v.words))
+		v.ids[root], v.words = id, append(v.words, word{root: root, role: role})
+	}
+	return id
+}
+
 // weigh makes words count for less the more texts share them. A word that one
 // text holds before and after the edit is as rare as a word can be.
-func (v *vocabulary) weigh() {
-	v.weight = make([]float64, len(v.texts))
-	for id, texts := range v.texts {
-		v.weight[id] = 1 / (1 + math.Log(max(float64(texts)/2, 1))/2)
-		if v.filler[id] {
-			v.weight[id] *= 0.2
+func (v *vocabulary) weigh(lists ...[]bag) {
+	for id := range v.words {
+		w := &v.words[id]
+		w.rarity = 1 / (1 + math.Log(max(float64(w.texts)/2, 1))/2)
+		w.weight = w.rarity * w.role.weight()
+	}
+	for _, bags := range lists {
+		for i := range bags {
+			for _, id := range bags[i].sorted {
+				bags[i].weight += v.words[id].weight
+			}
 		}
 	}
-}
-
-func (v *vocabulary) total(b bag) (weight float64) {
-	for _, id := range b.sorted {
-		weight += v.weight[id]
-	}
-	return weight
-}
-
-// shared returns the weight of the words that two texts both hold.
-func (v *vocabulary) shared(x, y bag) (weight float64) {
-	for i, j := 0, 0; i < len(x.sorted) && j < len(y.sorted); {
-		switch {
-		case x.sorted[i] < y.sorted[j]:
-			i++
-		case x.sorted[i] > y.sorted[j]:
-			j++
-		default:
-			weight += v.weight[x.sorted[i]]
-			i, j = i+1, j+1
-		}
-	}
-	return weight
 }
 
 // eachWord yields runs of letters and digits. Scripts written without spaces
 // yield each pair of neighbouring characters.
-func eachWord(s string, yield func(word string) bool) {
+func eachWord(s string, yield func(word string)) {
 	start, previous := -1, -1
 	for i, r := range s + " " {
-		unspaced := r >= 0x0E00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
-		inWord := !unspaced && (unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r))
+		unspaced := r >= 0x0E00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai))
+		inWord := !unspaced && (unicode.IsLetter(r) || unicode.IsDigit(r) || r > unicode.MaxASCII && unicode.IsMark(r))
 		if start >= 0 && !inWord {
-			if !yield(s[start:i]) {
-				return
-			}
+			yield(s[start:i])
 			start = -1
 		} else if start < 0 && inWord {
 			start = i
 		}
-		if unspaced && previous >= 0 && !yield(s[previous:i+len(string(r))]) {
-			return
+		if unspaced && previous >= 0 {
+			yield(s[previous : i+len(string(r))])
 		}
 		if previous = -1; unspaced {
 			previous = i
 		}
 	}
-}
-
-// stem removes the commonest English endings, so that "tests" is "testing".
-func stem(word string) string {
-	for _, ending := range [...]string{"ing", "ed", "es", "s", "e"} {
-		if root, found := strings.CutSuffix(word, ending); found && len(root) >= 3 && !strings.HasSuffix(word, "ss") {
-			return root
-		}
-	}
-	return word
-}
-
-func isFiller(word string) bool {
-	switch word {
-	case "the", "an", "of", "to", "in", "on", "for", "and", "with", "it", "is", "that", "into", "from", "by", "as", "at":
-		return true
-	}
-	return false
 }

@@ -1,0 +1,55 @@
+package match
+
+import "strings"
+
+// A role is the part that an English word plays in a step. Words of other
+// languages are all subjects, and only their rarity tells them apart.
+type role uint8
+
+const (
+	subject  role = iota
+	filler        // "the"
+	action        // "add"
+	activity      // "test", which makes another step of the same subject
+)
+
+func (r role) weight() float64 {
+	return [...]float64{subject: 1, filler: 0.2, action: 0.4, activity: 0.6}[r]
+}
+
+// classify gives the spellings and synonyms of a word one root.
+func classify(spelling string) (root string, r role) {
+	switch spelling {
+	case "the", "an", "of", "to", "in", "on", "for", "and", "with", "it", "is", "that", "into", "from", "by", "as", "at":
+		return spelling, filler
+	}
+	switch root = stem(spelling); root {
+	case "add", "creat", "implement", "writ", "build", "mak", "introduc":
+		return "add", action
+	case "updat", "chang", "modify", "edit", "adjust":
+		return "updat", action
+	case "remov", "delet", "drop":
+		return "remov", action
+	case "verify", "check", "confirm", "ensur":
+		return "verify", action
+	case "run", "runn", "execut":
+		return "run", action
+	case "fix", "repair":
+		return "fix", action
+	case "doc", "document", "documentation":
+		return "doc", activity
+	case "test":
+		return root, activity
+	}
+	return root, subject
+}
+
+// stem removes the commonest English endings, so that "tests" is "testing".
+func stem(word string) string {
+	for _, ending := range [...]string{"ing", "ed", "es", "s", "e"} {
+		if root, found := strings.CutSuffix(word, ending); found && len(root) >= 3 && !strings.HasSuffix(word, "ss") {
+			return root
+		}
+	}
+	return word
+}
