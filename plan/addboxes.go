@@ -7,7 +7,7 @@ import (
 	"github.com/todosync/todosync/internal/text"
 )
 
-// A listItem is an item of a numbered list that has no box.
+// A listItem is an outermost item of a numbered list that has no box.
 type listItem struct {
 	at, line, indent int
 	section          int
@@ -16,7 +16,9 @@ type listItem struct {
 
 func (s *scanner) noteListItem(l line, indent int, afterBullet string) {
 	content := trimBlanks(afterBullet)
-	if content != "" && len(s.Steps) == 0 && len(s.lists) <= MaxSteps {
+	last := len(s.lists) - 1
+	nested := last >= 0 && s.lists[last].section == s.section && indent >= s.lists[last].indent+2
+	if content != "" && !nested && !s.hasStep && len(s.lists) <= MaxSteps {
 		s.lists = append(s.lists, listItem{l.offsetOf(content), s.lineNumber, indent, s.section, s.heading})
 	}
 }
@@ -31,22 +33,15 @@ func (p *Plan) AddBoxes() []byte {
 	return p.file.Apply(edits)
 }
 
-// listToBox picks the outermost numbered items, and leaves out lists whose
-// heading says that they are not work, unless nothing else is left.
+// listToBox leaves out lists whose heading says that they are not work, unless
+// nothing else is left.
 func (p *Plan) listToBox() []listItem {
-	if len(p.lists) == 0 || slices.ContainsFunc(p.Steps, func(s Step) bool { return !s.Example }) {
+	if p.hasSteps() {
 		return nil
 	}
-	var outermost []listItem
-	for _, item := range p.lists {
-		last := len(outermost) - 1
-		if last < 0 || outermost[last].section != item.section || item.indent < outermost[last].indent+2 {
-			outermost = append(outermost, item)
-		}
-	}
-	work := slices.DeleteFunc(slices.Clone(outermost), func(item listItem) bool { return isBackground(item.heading) })
+	work := slices.DeleteFunc(slices.Clone(p.lists), func(item listItem) bool { return isBackground(item.heading) })
 	if len(work) == 0 {
-		return outermost
+		return p.lists
 	}
 	return work
 }

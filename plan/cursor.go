@@ -13,67 +13,93 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
+// maxYAMLValues is ample for MaxSteps todos. The parser needs some hundred bytes
+// for each value, however short, so a file of commas could take gigabytes.
+const maxYAMLValues = 10 * MaxSteps
+
 // readCursorTodos replaces the steps with the front matter's todos, if it has any.
 func (p *Plan) readCursorTodos(front span) error {
-	source := p.file.Text[:front.end]
-	if !strings.Contains(source, "todos") {
+	block, firstLine := findTodos(p.file.Text[:front.end])
+	source := p.file.Text[block.start:block.end]
+	if source == "" {
 		return nil
 	}
 	if strings.Count(source, "content:") > MaxSteps {
 		return errTooManySteps
 	}
-	document, starts := todosOnly(source)
-	var header struct{ Todos yaml.Node }
-	format := frontmatter.NewFormat("---", "---", yaml.Unmarshal)
-	if _, err := frontmatter.Parse(strings.NewReader(document), &header, format); err != nil {
+	if countYAMLValues(source) > maxYAMLValues {
+		return problem.New("the todos in the front matter of %s are over the limit of 500,000 values", p.opts.Name).Hint(splitHint)
+	}
+	// Blank lines stand for the other keys, so that errors name the right line.
+	// YAML would take the last three of these characters for line ends.
+	spaces := strings.NewReplacer("\u00A0", " ", "\u0085", " ", "\u2028", " ", "\u2029", " ")
+	document := "---\n" + strings.Repeat("\n", firstLine-1) + spaces.Replace(text.WithLF(source)) + "---\n"
+	var root yaml.Node
+	if _, err := frontmatter.Parse(strings.NewReader(document), &root, frontmatter.NewFormat("---", "---", yaml.Unmarshal)); err != nil {
 		return problem.New("cannot read the todos in the front matter of %s: %s", p.opts.Name, strings.Join(strings.Fields(err.Error()), " ")).
 			Hint("correct the YAML: indent with spaces, and quote text that holds a colon")
 	}
-	if header.Todos.Kind != yaml.SequenceNode {
+	if len(root.Content) == 0 || len(root.Content[0].Content) < 2 || root.Content[0].Content[1].Kind != yaml.SequenceNode {
 		return nil
 	}
-	reader := cursorReader{Plan: p, lineStarts: starts}
-	for _, todo := range header.Todos.Content {
-		reader.add(todo)
-	}
-	if len(reader.steps) > MaxSteps {
+	todos := root.Content[0].Content[1].Content
+	if len(todos) > MaxSteps {
 		return errTooManySteps
 	}
-	if len(reader.steps) > 0 {
-		p.Steps, p.Warnings = reader.steps, reader.warnings
+	reader := cursorReader{Plan: p, reached: position{block.start, firstLine, 1}}
+	for _, todo := range todos {
+		reader.add(todo)
 	}
+	if len(reader.steps) > 0 {
+		p.Steps, p.Warnings = reader.steps, nil
+	}
+	p.Warnings = append(p.Warnings, reader.warnings...)
 	return nil
 }
 
-// todosOnly returns front matter in which every key but todos is blanked, since
-// Cursor leaves text unquoted that is not valid YAML. Lines keep their numbers
-// and columns; starts holds their offsets in source.
-func todosOnly(source string) (document string, starts []int) {
-	// YAML would take the last three for line ends.
-	spaces := strings.NewReplacer("\u00A0", " ", "\u0085", " ", "\u2028", " ", "\u2029", " ")
-	var out strings.Builder
-	out.WriteString("---\n")
-	inTodos := false
-	for l := range lines(source, 0) {
-		starts = append(starts, l.start)
-		if !startsBlank(l.text) && strings.IndexByte("-#]", l.text[0]) < 0 || strings.HasPrefix(l.text, "---") {
-			key, _, _ := strings.Cut(l.text, ":")
-			inTodos = strings.Trim(key, `"' `) == "todos"
+// findTodos returns the lines of the todos key. Only those are parsed, since
+// Cursor leaves text in other keys unquoted that is not valid YAML.
+func findTodos(front string) (block span, firstLine int) {
+	number := 0
+	for l := range lines(front, 0) {
+		number++
+		if startsBlank(l.text) || strings.IndexByte("-#]", l.text[0]) >= 0 && !strings.HasPrefix(l.text, "---") {
+			continue
 		}
-		if inTodos {
-			out.WriteString(spaces.Replace(l.text))
+		if firstLine > 0 {
+			return span{block.start, l.start}, firstLine
 		}
-		out.WriteByte('\n')
+		if key, _, found := strings.Cut(l.text, ":"); found && strings.EqualFold(strings.Trim(key, `"' `), "todos") {
+			block.start, firstLine = l.start, number
+		}
 	}
-	return out.String() + "---\n", starts
+	return span{}, 0
+}
+
+// countYAMLValues counts the punctuation that can begin a value.
+func countYAMLValues(source string) (count int) {
+	for i := range len(source) {
+		switch source[i] {
+		case ',', '[', '{', ':':
+			count++
+		case '-', '?':
+			if i+1 == len(source) || source[i+1] <= ' ' || source[i+1] >= utf8.RuneSelf {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 type cursorReader struct {
 	*Plan
-	lineStarts []int
-	steps      []Step
-	warnings   []provider.Warning
+	reached  position
+	steps    []Step
+	warnings []provider.Warning
 }
+
+// A position is an offset into the plan, and YAML's name for it.
+type position struct{ offset, line, column int }
 
 func (r *cursorReader) add(todo *yaml.Node) {
 	fields := map[string]*yaml.Node{}
@@ -123,13 +149,21 @@ func (r *cursorReader) warnAt(node *yaml.Node, hint, message string) {
 	}
 }
 
+// offset finds a node in the plan's text. Nodes must be asked for in order.
 func (r *cursorReader) offset(node *yaml.Node) int {
-	offset := r.lineStarts[min(node.Line, len(r.lineStarts))-1]
-	for range node.Column - 1 {
-		_, size := utf8.DecodeRuneInString(r.file.Text[offset:])
-		offset += size
+	at := &r.reached
+	if at.line < node.Line {
+		for l := range lines(r.file.Text, at.offset) {
+			if *at = (position{l.next, at.line + 1, 1}); at.line == node.Line {
+				break
+			}
+		}
 	}
-	return offset
+	for ; at.column < node.Column; at.column++ {
+		_, size := utf8.DecodeRuneInString(r.file.Text[at.offset:])
+		at.offset += size
+	}
+	return at.offset
 }
 
 func (r *cursorReader) statusMark(status *yaml.Node) mark {
@@ -138,10 +172,14 @@ func (r *cursorReader) statusMark(status *yaml.Node) mark {
 		start++
 	}
 	m := mark{span: span{start, start + len(status.Value)}, isStatus: true}
-	if status.Kind != yaml.ScalarNode || start > len(r.file.Text) || !strings.HasPrefix(r.file.Text[start:], status.Value) {
+	isPlain := status.Style&^(yaml.DoubleQuotedStyle|yaml.SingleQuotedStyle) == 0 && status.Anchor == ""
+	if status.Kind != yaml.ScalarNode || !isPlain || start > len(r.file.Text) || !strings.HasPrefix(r.file.Text[start:], status.Value) {
 		return mark{} // an alias, a block or an escape: the value is not there to replace
 	}
 	if status.Value == "" && status.Style == 0 {
+		if !strings.HasSuffix(r.file.Text[:start], ":") {
+			return mark{}
+		}
 		m.before = " "
 	}
 	return m

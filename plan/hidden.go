@@ -44,17 +44,18 @@ func isYAMLKey(s string) bool {
 
 // These bound the work on a file of fences that never close.
 const (
-	maxUnclosedSearches = 32
-	maxFenceDepth       = 10_000
+	maxFenceDepth = 10_000
+	maxWasted     = 2 * MaxSize // bytes searched in vain
 )
 
 // A hider finds where code fences and HTML comments end. One that is never
 // closed hides nothing.
 type hider struct {
-	source         string
-	unclosed       map[int]bool // offsets of fences known to have no end
-	failedSearches int
-	noCommentEnd   bool
+	source   string
+	unclosed map[int]bool // offsets of fences known to have no end
+	wasted   int
+	// The next "-->" and the next blank line, kept so that none is sought twice.
+	nextClosing, nextBlank int
 }
 
 type fence struct {
@@ -78,7 +79,7 @@ func parseFence(l line) (fence, bool) {
 
 // fenceEnd returns the offset after the line that closes opening, or 0.
 func (h *hider) fenceEnd(opening fence, from int) int {
-	if h.unclosed[opening.start] || h.failedSearches >= maxUnclosedSearches {
+	if h.unclosed[opening.start] || h.wasted >= maxWasted {
 		return 0
 	}
 	open := []fence{opening}
@@ -96,7 +97,7 @@ func (h *hider) fenceEnd(opening fence, from int) int {
 			return l.next
 		}
 	}
-	if h.failedSearches++; h.unclosed == nil {
+	if h.wasted += len(h.source) - from; h.unclosed == nil {
 		h.unclosed = map[int]bool{}
 	}
 	for _, f := range open {
@@ -105,19 +106,38 @@ func (h *hider) fenceEnd(opening fence, from int) int {
 	return 0
 }
 
-// commentEnd returns the offset after a comment that l leaves open, or 0.
+// commentEnd returns the offset after a comment that l leaves open, or 0. One that
+// opens in the middle of a line must close in that paragraph, or a step that
+// mentions "<!--" would hide all steps up to an arrow in some diagram.
 func (h *hider) commentEnd(l line) int {
-	if h.noCommentEnd || strings.IndexByte(l.text, '<') < 0 {
+	if strings.IndexByte(l.text, '<') < 0 {
 		return 0
 	}
 	start := strings.LastIndex(l.text, "<!--")
 	if start < 0 || strings.Contains(l.text[start+2:], "-->") || strings.Count(l.text[:start], "`")%2 == 1 {
 		return 0
 	}
-	length := strings.Index(h.source[l.next:], "-->")
-	if length < 0 {
-		h.noCommentEnd = true
+	if h.nextClosing < l.next {
+		h.nextClosing = len(h.source)
+		if length := strings.Index(h.source[l.next:], "-->"); length >= 0 {
+			h.nextClosing = l.next + length
+		}
+	}
+	if h.nextClosing == len(h.source) || text.Trim(l.text[:start]) != "" && h.paragraphEnd(l) < h.nextClosing {
 		return 0
 	}
-	return l.next + length + len("-->")
+	return h.nextClosing + len("-->")
+}
+
+func (h *hider) paragraphEnd(l line) int {
+	if h.nextBlank < l.next {
+		h.nextBlank = len(h.source)
+		for below := range lines(h.source, l.next) {
+			if text.Trim(below.text) == "" {
+				h.nextBlank = below.start
+				break
+			}
+		}
+	}
+	return h.nextBlank
 }

@@ -11,6 +11,12 @@ import (
 
 const boxHint = `write a step as "- [ ] text"; a box holds a space, x, /, - or ~`
 
+// These keep the steps from outgrowing the file.
+const (
+	maxHeading = 1000 // characters; every step under it carries it
+	maxIndent  = 80   // columns in details; a tab makes four
+)
+
 // A scanner finds the steps in one pass over the lines. It is not a Markdown
 // library because those cost more to start than a whole mirror does, and follow
 // CommonMark on nested fences where the writers of plans do not.
@@ -26,6 +32,7 @@ type scanner struct {
 	section     int    // counts headings
 	paragraph   string // the previous line, if an underline would make it a heading
 	item        openItem
+	hasStep     bool
 }
 
 // An openItem is the checkbox item whose lines are being read.
@@ -115,7 +122,7 @@ func (s *scanner) visibleLine(l line) {
 			s.setHeading(text.Trim(above))
 		case isItem && hasBox:
 			s.openItem(l, indent, b)
-		case isItem && ordered:
+		case isItem && ordered && !isFence:
 			s.noteListItem(l, indent, afterBullet)
 		case hasBox && hasText(b), hasOtherBullet(content):
 			s.warn(s.lineNumber, boxHint, "not a step: the box needs one of the bullets -, *, +, 1. or 1)")
@@ -154,7 +161,7 @@ func hasOtherBullet(s string) bool {
 }
 
 func (s *scanner) setHeading(title string) {
-	s.heading = clean(title)
+	s.heading = clean(text.Shorten(title, maxHeading))
 	s.section++
 }
 
@@ -172,6 +179,7 @@ func (s *scanner) openItem(l line, indent int, b box) {
 		s.warn(s.lineNumber, boxHint, "not a step: the box has no text")
 	default:
 		end := l.offsetOf(b.after) - 1
+		s.hasStep = true
 		s.item = openItem{open: true, isStep: true, index: len(s.Steps), indent: indent, wraps: true}
 		s.Steps = append(s.Steps, Step{
 			Item: provider.Item{Number: len(s.Steps) + 1, Text: stepText, State: state, Heading: s.heading},
@@ -226,10 +234,11 @@ func (s *scanner) closeItem() {
 func dedent(nested string) string {
 	margin, _ := cutIndent(nested)
 	var out strings.Builder
+	out.Grow(len(nested) + 3*strings.Count(nested, "\t") + 1)
 	for l := range lines(nested, 0) {
 		indent, rest := cutIndent(l.text)
 		if rest = strings.TrimRightFunc(rest, text.IsSpace); rest != "" {
-			out.WriteString(strings.Repeat(" ", max(indent-margin, 0)))
+			out.WriteString(strings.Repeat(" ", min(max(indent-margin, 0), maxIndent)))
 			out.WriteString(rest)
 		}
 		out.WriteByte('\n')

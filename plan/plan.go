@@ -8,6 +8,7 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
@@ -104,10 +105,14 @@ func (p *Plan) findSteps() error {
 		}
 		p.compareWithPlannotator(boxes)
 	}
-	if len(p.Steps) == 0 {
+	if !p.hasSteps() {
 		p.warnOfNoSteps()
 	}
 	return nil
+}
+
+func (p *Plan) hasSteps() bool {
+	return slices.ContainsFunc(p.Steps, func(s Step) bool { return !s.Example })
 }
 
 // List returns the plan as a source with the given id: its path from the

@@ -13,6 +13,8 @@ type likeness struct {
 	// siblings marks texts that differ in just what tells one step from another,
 	// like "Create the user model" and "Create the order model".
 	siblings bool
+	// otherActivity marks texts of which only one is about tests, or documents.
+	otherActivity bool
 	// related marks texts that share a subject, not only "add the".
 	related bool
 	// extended marks texts of which one holds all the words of the other.
@@ -49,7 +51,7 @@ func (r *remainder) add(v *vocabulary, id int32) {
 func (v *vocabulary) compare(x, y *bag) likeness {
 	var l likeness
 	var onlyX, onlyY remainder
-	shared := 0.0
+	shared, subjects := 0.0, 0
 	for i, j := 0, 0; i < len(x.sorted) || j < len(y.sorted); {
 		switch {
 		case j == len(y.sorted) || i < len(x.sorted) && x.sorted[i] < y.sorted[j]:
@@ -60,18 +62,20 @@ func (v *vocabulary) compare(x, y *bag) likeness {
 			j++
 		default:
 			w := &v.words[x.sorted[i]]
-			shared, l.related = shared+w.weight, l.related || w.role == subject
+			if shared += w.weight; w.role == subject {
+				subjects++
+			}
 			i, j = i+1, j+1
 		}
 	}
 	exchanged := min(onlyX.rarity, onlyY.rarity)
 	if onlyX.count == 1 && onlyY.count == 1 {
 		if a, b := &v.words[onlyX.first], &v.words[onlyY.first]; isRespelling(a, b) {
-			shared, exchanged, l.related = shared+min(a.weight, b.weight), 0, true
+			shared, exchanged, subjects = shared+min(a.weight, b.weight), 0, subjects+1
 			onlyX, onlyY = remainder{}, remainder{}
 		}
 	}
-	l.extended = onlyX.count == 0 || onlyY.count == 0
+	l.related, l.extended = subjects > 0, onlyX.count == 0 || onlyY.count == 0
 	if shared == 0 {
 		return likeness{}
 	}
@@ -81,8 +85,8 @@ func (v *vocabulary) compare(x, y *bag) likeness {
 	l.alike = shared/(x.weight+y.weight) + shared/shorter/2
 	l.alike *= 1 - orderShare*disorder(x, y)
 	l.doubt = 0.55 / max(shorter, 1.7)
-	otherActivity := onlyX.activity && v.opensWith(x, y) || onlyY.activity && v.opensWith(y, x)
-	l.siblings = shared < longText && (exchanged > siblingShare*shared || otherActivity)
+	l.otherActivity = onlyX.activity && v.opensWith(x, y) || onlyY.activity && v.opensWith(y, x)
+	l.siblings = shared < longText && (exchanged > siblingShare*shared || l.otherActivity)
 	return l
 }
 

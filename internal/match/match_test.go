@@ -168,6 +168,7 @@ func TestRewording(t *testing.T) {
 			"Validate billing address form fields on checkout page in Chrome|Validate billing address form fields on checkout page in Safari",
 			"Validate billing address form fields on checkout page in Chrome|Validate billing address form fields on checkout page in Edge",
 			[]int{1, 0}},
+		{"tests of it, elsewhere", "# One|Create src/core/graph/loader.ts|# Two|A", "# Two|A|Add tests in test/core/graph/loader.test.ts", []int{2, 0}},
 		{"same id", "Create the user model@1|A@2", "A@2|Create the account model@1", []int{2, 1}},
 		{"id reused", "Add the cache@1", "Add the router@1", []int{0}},
 		{"ids shifted", "Add the cache@1|Ship it@2", "Plan@1|Add the cache@2|Ship it@3", []int{0, 1, 2}},

@@ -4,6 +4,7 @@ package match
 // further an item would have moved, the more it takes.
 const (
 	alikeWithSameKey = 0.35
+	alikeOneForOne   = 0.26
 	alikeInPlace     = 0.36
 	alikeInSection   = 0.48
 	alikeElsewhere   = 0.58
@@ -166,10 +167,12 @@ func (r *rewording) needed(b, a int, l likeness) float64 {
 	switch {
 	case before.Key != "" && before.Key == after.Key && l.related:
 		return alikeWithSameKey
-	case l.siblings, !inSection && before.Repeated:
+	case l.siblings, !inSection && (before.Repeated || l.otherActivity):
 		return never
 	case before.Key != "" && after.Key != "" && before.Key != after.Key:
 		return alikeElsewhere + l.doubt
+	case from == to && inSection && isShort:
+		return alikeOneForOne + l.doubt
 	case inStretch && inSection && (inLine || isShort):
 		return alikeInPlace + l.doubt
 	case inSection && (len(r.sections) > 1 || inLine), inStretch && (inLine || isShort):

@@ -45,17 +45,25 @@ func Decode(raw []byte) (File, error) {
 	case utf8.Valid(body) || f.bomSize > 0 || mostlyUTF8(body):
 		f.Text = string(body)
 	default:
-		f.legacy = true
-		decoded, err := charmap.Windows1252.NewDecoder().Bytes(body)
-		if err != nil {
-			return File{}, ErrBinary
-		}
-		f.Text = string(decoded)
+		f.legacy, f.Text = true, decodeWindows1252(body)
 	}
 	if strings.IndexByte(f.Text, 0) >= 0 {
 		return File{}, ErrBinary
 	}
 	return f, nil
+}
+
+func decodeWindows1252(data []byte) string {
+	size := 0
+	for _, b := range data {
+		size += utf8.RuneLen(charmap.Windows1252.DecodeByte(b))
+	}
+	var out strings.Builder
+	out.Grow(size)
+	for _, b := range data {
+		out.WriteRune(charmap.Windows1252.DecodeByte(b))
+	}
+	return out.String()
 }
 
 func detect(raw []byte) (order byteOrder, bomSize int) {

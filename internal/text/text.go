@@ -71,15 +71,17 @@ func isPrintableASCII(s string) bool {
 
 // Shorten cuts s to at most limit characters, the last of them an ellipsis.
 func Shorten(s string, limit int) string {
-	if utf8.RuneCountInString(s) <= limit {
+	if len(s) <= limit {
 		return s
 	}
-	end := 0
-	for range limit - 1 {
-		_, size := utf8.DecodeRuneInString(s[end:])
-		end += size
+	count, previous := 0, 0
+	for i := range s {
+		if count++; count > limit {
+			return s[:previous] + "…"
+		}
+		previous = i
 	}
-	return s[:end] + "…"
+	return s
 }
 
 // ShellWord quotes s, if it needs it, as one word of a POSIX shell command.
