@@ -19,7 +19,11 @@ import (
 func (e *Engine) ApplyParentTask(ctx context.Context, session string, call tasklist.Call) (tasklist.Result, *Report, error) {
 	session = cmp.Or(session, channel.ParentSession(e.config.Getenv))
 	if session != "" && e.Lists().IsKeptHere(session) {
-		return e.impatient().ApplyTask(ctx, session, call)
+		quick, err := e.impatient(ctx)
+		if err != nil {
+			return tasklist.Result{}, e.emptyReport(), err
+		}
+		return quick.ApplyTask(ctx, session, call)
 	}
 	if e.config.DryRun && call.Action.Writes() {
 		return tasklist.Result{}, e.emptyReport(), problem.New("the parent's list is not in this project, so a change to it cannot be rehearsed").
@@ -84,10 +88,9 @@ func (e *Engine) ServeList(ctx context.Context, name string, notify func(*Report
 // so that the last change is mirrored too.
 func (e *Engine) mirrorServed(ctx context.Context, name string) (*Report, error) {
 	for {
-		current := e.impatient()
-		// A provider may have appeared since the start.
-		if found, err := New(ctx, current.config); err == nil && found.Root == e.Root {
-			current = found
+		current, err := e.impatient(ctx)
+		if err != nil {
+			return e.emptyReport(), err
 		}
 		report, err := current.MirrorList(context.WithoutCancel(ctx), name)
 		if !errors.Is(err, disk.ErrBusy) || ctx.Err() != nil {
@@ -96,10 +99,14 @@ func (e *Engine) mirrorServed(ctx context.Context, name string) (*Report, error)
 	}
 }
 
-// impatient returns an engine that shares no cache with e, and that waits for
-// the guard no longer than for a todo's lock.
-func (e *Engine) impatient() *Engine {
+// impatient returns a new engine for the same root, which sees a provider that has
+// appeared since, and waits for the guard no longer than for a todo's lock.
+func (e *Engine) impatient(ctx context.Context) (*Engine, error) {
 	config := e.config
 	config.GuardWait = min(config.GuardWait, DefaultLockWait)
-	return &Engine{Project: e.Project, config: config}
+	fresh, err := New(ctx, config)
+	if err == nil && fresh.Root != e.Root {
+		fresh.Project = e.Project
+	}
+	return fresh, err
 }

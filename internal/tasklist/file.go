@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -53,7 +54,26 @@ func decodeFile(data []byte, shown string) (file, error) {
 	if err := f.validate(); err != nil {
 		return damaged(err.Error())
 	}
+	top := gjson.Parse(decoded.Text)
+	for _, object := range append(top.Get("tasks").Array(), top) {
+		if key := repeatedKey(object); key != "" {
+			return damaged(fmt.Sprintf("%q is there twice in one object", key))
+		}
+	}
 	return f, nil
+}
+
+// repeatedKey finds what a careless merge leaves, and a decoder would half drop.
+func repeatedKey(object gjson.Result) (repeated string) {
+	var keys []string
+	object.ForEach(func(key, _ gjson.Result) bool {
+		if slices.Contains(keys, key.Str) {
+			repeated = key.Str
+		}
+		keys = append(keys, key.Str)
+		return repeated == ""
+	})
+	return repeated
 }
 
 func (f file) encode() ([]byte, error) {
