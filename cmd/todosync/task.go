@@ -16,7 +16,9 @@ import (
 )
 
 // listCommands returns the commands of the agent-kept list.
-func listCommands(a *app) []*cobra.Command { return []*cobra.Command{newTask(a), newNudge(a)} }
+func listCommands(a *app) []*cobra.Command {
+	return []*cobra.Command{newTask(a), newMCP(a), newNudge(a)}
+}
 
 // A listChoice is the list that a command works on.
 type listChoice struct {
