@@ -20,7 +20,7 @@ func newCheck(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [SOURCE...]",
 		Short: "Fail if the todos are out of date, or steps are open",
-		Long:  "Check writes nothing. It exits 3 if a mirror would change a todo or, with\n--complete, if a step is open.",
+		Long:  "Check writes nothing. It exits 3 if a mirror would change a todo or, with\n--complete, if a step is open. Under GitHub Actions it also annotates the plan's\nlines and writes a step summary.",
 		Example: `  todosync check
   todosync check --complete PLAN.md`,
 		RunE: func(cmd *cobra.Command, args []string) error { return runCheck(cmd.Context(), a, opts, args) },
@@ -31,13 +31,14 @@ func newCheck(a *app) *cobra.Command {
 }
 
 func runCheck(ctx context.Context, a *app, opts checkOptions, args []string) error {
+	ci := a.githubActions()
 	e, err := a.selectSources(ctx, &opts.Selection, args)
 	if err != nil {
-		return err
+		return ci.fail(err)
 	}
 	report, err := e.Check(ctx, opts.Selection)
 	if err != nil {
-		return err
+		return ci.fail(err)
 	}
 	var unmet error
 	p := a.newPage(a.stdout)
@@ -58,6 +59,7 @@ func runCheck(ctx context.Context, a *app, opts checkOptions, args []string) err
 		a.printJSON(newReportJSON(report, true))
 	}
 	a.print(p)
+	ci.report(e, report, opts.complete)
 	return cmp.Or(a.conclude(report), unmet)
 }
 

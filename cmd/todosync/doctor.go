@@ -5,6 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/todosync/todosync/internal/hook"
+	"github.com/todosync/todosync/internal/install"
 	"github.com/todosync/todosync/internal/panel"
 )
 
@@ -27,8 +29,8 @@ func newDoctor(a *app) *cobra.Command {
 		Use:   "doctor",
 		Short: "Look for damage, and name the remedy",
 		Long: `Doctor names stale locks, unreadable todos, duplicates, statuses that pi-todos
-takes for open, plans that have moved, and a second todo directory. With --strict
-it exits 3 if anything is left to do.`,
+takes for open, plans that have moved, a second todo directory, and hooks that
+cannot run. With --strict it exits 3 if anything is left to do.`,
 		Example: `  todosync doctor
   todosync doctor --fix`,
 		Args: cobra.NoArgs,
@@ -46,6 +48,9 @@ func runDoctor(ctx context.Context, a *app, fix bool) error {
 	report, findings, err := e.Doctor(ctx, fix)
 	if err != nil {
 		return err
+	}
+	for _, kind := range hook.Kinds() {
+		findings = append(findings, kind.Examine(ctx, install.At(e.Project)).Findings...)
 	}
 	out := doctorJSON{Version: jsonVersion, Dir: report.Dir, Provider: report.Provider, Findings: []findingJSON{}}
 	p, left := a.newPage(a.stdout), 0

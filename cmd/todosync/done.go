@@ -7,12 +7,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/hook"
 	"github.com/todosync/todosync/internal/problem"
 )
 
 type doneOptions struct {
 	engine.MarkRequest
-	from, leaf string
+	from, leaf, commits string
 }
 
 func newDone(a *app) *cobra.Command {
@@ -25,7 +26,8 @@ range, a label written in the plan, or a todo id. Every step is checked before
 any is ticked, and repeating a done changes nothing.`,
 		Example: `  todosync done 2
   todosync done 3-5 T012 3fa09c1e
-  echo "Cache added. [DONE:2]" | todosync done --from -`,
+  echo "Cache added. [DONE:2]" | todosync done --from -
+  todosync done --git main..HEAD`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Steps = args
 			return runDone(cmd.Context(), a, opts)
@@ -34,6 +36,7 @@ any is ticked, and repeating a done changes nothing.`,
 	addByFlag(cmd, &opts.By)
 	addLeafFlag(cmd, &opts.leaf)
 	cmd.Flags().StringVar(&opts.from, "from", "", "take steps from the [DONE:n] markers in `FILE`: text, a transcript, or - for standard input")
+	cmd.Flags().StringVar(&opts.commits, "git", "", "take steps from the markers in a commit or a `RANGE` of commits")
 	cmd.Flags().BoolVar(&opts.NoTick, "no-tick", false, "close the todos and leave the plan alone")
 	return cmd
 }
@@ -61,25 +64,35 @@ func runDone(ctx context.Context, a *app, opts doneOptions) error {
 	if !slices.Contains([]string{"", engine.ByPosition, engine.ByLabel}, opts.By) {
 		return problem.Usage(problem.New("unknown value %q for --by", opts.By).Hint("use position or label"))
 	}
-	if !opts.NamesSteps() && opts.from == "" {
+	if opts.from != "" && opts.commits != "" {
+		return problem.Usage(problem.New("--from and --git cannot be used together").Hint("run the command once for each"))
+	}
+	if !opts.NamesSteps() && opts.from+opts.commits == "" {
 		return problem.Usage(problem.New("no step is named").Hint(`give its number; "todosync status" shows them`))
 	}
 	e, err := a.engine(ctx)
 	if err != nil {
 		return err
 	}
-	if opts.from == "" {
+	if opts.from+opts.commits == "" {
 		return a.finish(e.Mark(ctx, opts.MarkRequest))
 	}
-	var stdin *engine.Input
-	if opts.from == "-" {
-		if stdin, err = engine.ReadInput(ctx, a.stdin, "standard input", opts.leaf); err != nil {
-			return err
-		}
-	}
-	report, err := e.MarkFrom(ctx, opts.MarkRequest, opts.from, stdin, opts.leaf)
+	report, err := markFromMarkers(ctx, a, e, opts)
 	if err == nil && !slices.ContainsFunc(report.Sources, func(s *engine.Source) bool { return len(s.Marked) > 0 }) {
 		a.note("no [DONE:n] marker names a step")
 	}
 	return a.finish(report, err)
+}
+
+func markFromMarkers(ctx context.Context, a *app, e *engine.Engine, opts doneOptions) (_ *engine.Report, err error) {
+	if opts.commits != "" {
+		return hook.MarkRange(ctx, e, opts.MarkRequest, opts.commits)
+	}
+	var stdin *engine.Input
+	if opts.from == "-" {
+		if stdin, err = engine.ReadInput(ctx, a.stdin, "standard input", opts.leaf); err != nil {
+			return nil, err
+		}
+	}
+	return e.MarkFrom(ctx, opts.MarkRequest, opts.from, stdin, opts.leaf)
 }

@@ -17,9 +17,12 @@ import (
 
 // hookCalls lists the commands that hooks call.
 func hookCalls(a *app) []*cobra.Command {
-	_ = a
 	return []*cobra.Command{
-		// One line a kind.
+		newHookGit(a),
+		newHookAgent(a, "claude", "Claude Code"),
+		newHookAgent(a, "codex", "Codex"),
+		newHookAgent(a, "gemini", "Gemini CLI"),
+		newHookBackground(a),
 	}
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -46,7 +47,8 @@ func newHookInstall(a *app) *cobra.Command {
 		Use:   "install KIND",
 		Short: "Set up a hook: " + strings.Join(hookKindNames(), ", "),
 		Long: `Install sets up a hook in this project, keeps what was there, and says what it
-changed. Repeat it to change the options. KIND is one of: ` + strings.Join(hookKindNames(), ", ") + ".",
+changed. Repeat it to change the options; the hook also keeps --plan, --dir,
+--provider and --numbering. KIND is one of: ` + strings.Join(hookKindNames(), ", ") + ".",
 		Example: `  todosync hook install git --no-tick
   todosync hook install claude --print`,
 		ValidArgs: hookKindNames(),
@@ -96,6 +98,7 @@ func runInstall(ctx context.Context, a *app, opts installOptions, args []string)
 		return err
 	}
 	site := install.At(e.Project)
+	opts.Common = a.commonFlags(site)
 	var change install.Change
 	if opts.remove {
 		change, err = kind.Uninstall(ctx, site)
@@ -122,6 +125,20 @@ func runInstall(ctx context.Context, a *app, opts installOptions, args []string)
 		a.note(e.Gate.Notice)
 	}
 	return nil
+}
+
+// commonFlags returns those of this command's flags that the hook's calls need too.
+func (a *app) commonFlags(site install.Site) (flags []string) {
+	add := func(name, given, value string) {
+		if given != "" {
+			flags = append(flags, "--"+name+"="+value)
+		}
+	}
+	add("plan", a.config.Plan, site.PlanID(a.config.Plan))
+	add("dir", a.config.Dir, filepath.ToSlash(site.Dir))
+	add("provider", a.config.Provider, a.config.Provider)
+	add("numbering", a.config.Numbering, a.config.Numbering)
+	return flags
 }
 
 func filesJSON(site install.Site, change install.Change, withContent bool) []fileJSON {

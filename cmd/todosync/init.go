@@ -4,37 +4,59 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+
+	"github.com/todosync/todosync/internal/hook"
+	"github.com/todosync/todosync/internal/install"
 )
 
 type initJSON struct {
 	Version int    `json:"version"`
 	Dir     string `json:"dir"`
 	Created bool   `json:"created"`
+	// Hooks are the kinds that fit the project and are not installed.
+	Hooks []string   `json:"hooks,omitempty"`
+	Files []fileJSON `json:"files,omitempty"`
 }
 
 func newInit(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:     "init",
-		Short:   "Create the todo directory",
-		Long:    "Init creates the todo directory. Until it exists, todosync mirrors nothing.",
-		Example: "  todosync init",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return runInit(cmd.Context(), a) },
+	var agents bool
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Create the todo directory",
+		Long:  "Init creates the todo directory. Until it exists, todosync mirrors nothing. It\nalso offers the hooks that fit the project, and installs none.",
+		Example: `  todosync init
+  todosync init --agents`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return runInit(cmd.Context(), a, agents) },
 	}
+	cmd.Flags().BoolVar(&agents, "agents", false, `keep a short block in AGENTS.md that teaches an agent "next" and "done"`)
+	return cmd
 }
 
-func runInit(ctx context.Context, a *app) error {
+func runInit(ctx context.Context, a *app, agents bool) error {
 	e, err := a.engine(ctx)
 	if err != nil {
 		return err
 	}
+	site := install.At(e.Project)
+	var taught install.Change
+	if agents {
+		if taught, err = install.TeachAgents(ctx, site); err != nil {
+			return err
+		}
+	}
+	// This comes first, or the new .pi would pass for a sign that pi is used.
+	offers := hooksToOffer(ctx, site)
 	created, err := e.Init(ctx)
+	if err == nil && !a.config.DryRun {
+		err = site.Apply(ctx, taught)
+	}
 	if err != nil {
 		return err
 	}
 	switch dir := e.Show(e.Dir); {
 	case a.json:
-		a.printJSON(initJSON{jsonVersion, dir, created})
+		a.printJSON(initJSON{jsonVersion, dir, created, offers, filesJSON(site, taught, false)})
 	case !created:
 		a.say("%s already exists", dir)
 	case a.config.DryRun:
@@ -42,8 +64,24 @@ func runInit(ctx context.Context, a *app) error {
 	default:
 		a.say("created %s", dir)
 	}
+	a.sayEdits(site, taught)
+	if len(offers) > 0 {
+		a.say("to mirror plans and apply [DONE:n] markers unattended, run:")
+	}
+	for _, kind := range offers {
+		a.say("  todosync hook install %s", kind)
+	}
 	if e.Gate.Name == "off" {
 		a.note(e.Gate.Notice)
 	}
 	return nil
+}
+
+func hooksToOffer(ctx context.Context, site install.Site) (kinds []string) {
+	for _, kind := range hook.Kinds() {
+		if state := kind.Examine(ctx, site); !state.Installed && state.Fits {
+			kinds = append(kinds, kind.Name)
+		}
+	}
+	return kinds
 }

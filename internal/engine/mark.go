@@ -46,6 +46,14 @@ func (r *run) mark(file planFile, req MarkRequest, todos map[string]int, mirror 
 	if err != nil {
 		return err
 	}
+	if req.Once && len(markers) > 0 {
+		// Hooks leave a forgotten plan alone, boxes and all.
+		if known, err := r.findMirrored(provider.Plan, file.id); err != nil {
+			return err
+		} else if known != nil && known.Forgotten {
+			return r.rememberMarkers(applied)
+		}
+	}
 	var numbers []int
 	var before *plan.Plan
 	var warnings []provider.Warning
@@ -101,7 +109,7 @@ func (r *run) mark(file planFile, req MarkRequest, todos map[string]int, mirror 
 	if req.NoTick && !settled {
 		return nil // nothing but the markers records these steps, so they are tried again
 	}
-	return r.rememberMarkers(applied, markers)
+	return r.rememberMarkers(applied)
 }
 
 // planOfSteps returns the plan that the steps belong to, and its steps by todo

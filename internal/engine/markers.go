@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -23,6 +24,10 @@ type Marker struct {
 	Step int
 	// Key names the message or commit that holds it, for MarkRequest.Once.
 	Key string
+	// Alias is remembered beside Key. The marker counts as applied if it was
+	// under one of Formerly, as it is after a commit has been rewritten.
+	Alias    string
+	Formerly []string
 	// Seen is the plan as the writer saw it; nil means as it is now.
 	Seen *Version
 }
@@ -37,34 +42,48 @@ type Version struct {
 	Plannotator bool
 }
 
-func (m Marker) digest() string { return memory.Digest(m.Key, strconv.Itoa(m.Step)) }
+func (m Marker) digest(key string) string { return memory.Digest(key, strconv.Itoa(m.Step)) }
 
-// freshMarkers returns the markers to apply, and the memory of those applied before.
-func (r *run) freshMarkers(req MarkRequest) (fresh []Marker, applied []string, err error) {
-	if !req.Once || len(req.Markers) == 0 {
-		return req.Markers, nil, nil
-	}
-	if err := r.guardMemory(); err != nil {
-		return nil, nil, err
-	}
-	data, err := r.recall("markers")
-	applied = append([]string{}, strings.Fields(string(data))...)
-	known := make(map[string]bool, len(applied))
-	for _, digest := range applied {
-		known[digest] = true
-	}
-	return slices.DeleteFunc(slices.Clone(req.Markers), func(m Marker) bool { return known[m.digest()] }), applied, err
+// A ledger is the memory of applied markers, with those that a run adds to it.
+type ledger struct {
+	digests []string
+	added   int
 }
 
-func (r *run) rememberMarkers(applied []string, fresh []Marker) error {
-	if applied == nil || len(fresh) == 0 {
+// freshMarkers returns the markers to apply, and the ledger as it is once they are.
+func (r *run) freshMarkers(req MarkRequest) (fresh []Marker, after ledger, err error) {
+	if !req.Once || len(req.Markers) == 0 {
+		return req.Markers, after, nil
+	}
+	if err := r.guardMemory(); err != nil {
+		return nil, after, err
+	}
+	data, err := r.recall("markers")
+	after.digests = strings.Fields(string(data))
+	known := make(map[string]bool, len(after.digests))
+	for _, digest := range after.digests {
+		known[digest] = true
+	}
+	for _, m := range req.Markers {
+		applied := func(key string) bool { return known[m.digest(key)] }
+		if !applied(m.Key) && !slices.ContainsFunc(m.Formerly, applied) {
+			fresh = append(fresh, m)
+		}
+		for _, key := range []string{m.Key, cmp.Or(m.Alias, m.Key)} {
+			if digest := m.digest(key); !known[digest] {
+				known[digest], after.digests, after.added = true, append(after.digests, digest), after.added+1
+			}
+		}
+	}
+	return fresh, after, err
+}
+
+func (r *run) rememberMarkers(l ledger) error {
+	if l.added == 0 {
 		return nil
 	}
-	keep := maxAppliedMarkers + len(fresh)
-	for _, m := range fresh {
-		applied = append(applied, m.digest())
-	}
-	return r.remember("markers", []byte(strings.Join(applied[max(len(applied)-keep, 0):], "\n")+"\n"))
+	kept := l.digests[max(len(l.digests)-l.added-maxAppliedMarkers, 0):]
+	return r.remember("markers", []byte(strings.Join(kept, "\n")+"\n"))
 }
 
 // discardMarkers uses up markers for which no plan could be chosen. It returns
@@ -80,18 +99,20 @@ func (r *run) discardMarkers(req MarkRequest, cause error) error {
 	if !errors.Is(cause, ErrNoPlan) && !errors.Is(cause, ErrSeveralPlans) {
 		return cause
 	}
-	return cmp.Or(r.rememberMarkers(applied, fresh), cause)
+	return cmp.Or(r.rememberMarkers(applied), cause)
 }
 
 // resolveMarkers returns the steps of today's plan that the markers mean.
 func (r *run) resolveMarkers(file planFile, today *plan.Plan, markers []Marker) (numbers []int, warnings []provider.Warning) {
 	versions := map[*Version]*pastPlan{}
+	last := &pastPlan{}
 	for _, m := range markers {
 		number, name := m.Step, fmt.Sprintf("[DONE:%d]", m.Step)
 		var err error
 		if m.Seen != nil {
 			if versions[m.Seen] == nil {
-				versions[m.Seen] = r.pastPlan(file, m.Seen, today)
+				last = r.pastPlan(file, m.Seen, today, last)
+				versions[m.Seen] = last
 			}
 			number, err = versions[m.Seen].today(m.Step)
 			name += " of " + m.Seen.Name
@@ -110,20 +131,28 @@ func (r *run) resolveMarkers(file planFile, today *plan.Plan, markers []Marker) 
 
 // A pastPlan is an earlier version of a plan, matched to today's.
 type pastPlan struct {
-	plan   *plan.Plan
-	became map[int]int
-	err    error
+	parsedPlan
+	became  map[int]int
+	isToday bool
+	err     error
 }
 
-func (r *run) pastPlan(file planFile, version *Version, today *plan.Plan) *pastPlan {
-	opts := r.parsed[file.id].opts
+// pastPlan reuses last if it is the same, as it is for most commits of a pull.
+func (r *run) pastPlan(file planFile, version *Version, today *plan.Plan, last *pastPlan) *pastPlan {
+	now := r.parsed[file.id]
+	opts := now.opts
 	opts.Name, opts.Plannotator = "that version", opts.Plannotator || version.Plannotator
 	data, err := version.Read(file.path)
 	if err != nil {
 		return &pastPlan{err: err}
 	}
-	past := &pastPlan{}
-	if past.plan, past.err = plan.Parse(data, opts); past.err == nil {
+	if last.plan != nil && last.opts == opts && bytes.Equal(last.data, data) {
+		return last
+	}
+	past := &pastPlan{parsedPlan: parsedPlan{data: data, opts: opts}}
+	if now.plan == today && now.opts.Plannotator == opts.Plannotator && bytes.Equal(now.data, data) {
+		past.plan, past.isToday = today, true
+	} else if past.plan, past.err = plan.Parse(data, opts); past.err == nil {
 		past.became = followSteps(past.plan, today)
 	}
 	return past
@@ -136,6 +165,9 @@ func (p *pastPlan) today(number int) (int, error) {
 	step, err := p.plan.Step(number)
 	if err != nil {
 		return 0, err
+	}
+	if p.isToday {
+		return number, nil
 	}
 	if p.became[number] == 0 {
 		return 0, problem.New("its step, %q, is no longer in the plan", step.Text).Hint(`if it was reworded, tick it with "todosync done"`)

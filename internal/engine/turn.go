@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/transcript"
+	"github.com/todosync/todosync/plan"
 	"github.com/todosync/todosync/provider"
 )
 
@@ -29,6 +31,8 @@ type TurnRequest struct {
 	CarryFork bool
 	// Plans also mirrors every plan that is known here.
 	Plans bool
+	// OnlyRead mirrors nothing, and only makes the next read quick.
+	OnlyRead bool
 }
 
 // Turn does all that follows from a transcript, unattended: forgotten sources
@@ -39,8 +43,9 @@ func (e *Engine) Turn(ctx context.Context, req TurnRequest) (report *Report, ses
 	if path != "" {
 		path = e.Abs(path)
 	}
+	_ = e.ReadAhead(ctx, req) // if ctx has ended, what follows says so
 	report, err = e.write(ctx, func(r *run) (err error) {
-		if session, err = r.readSession(path, req.Options); err != nil || r.rehearsal {
+		if session, err = r.readSession(path, req.Options); err != nil || r.rehearsal || req.OnlyRead {
 			return err
 		}
 		return cmp.Or(r.mirrorList(session, path, req), r.mirrorPlans(session, path, req))
@@ -52,40 +57,13 @@ func (e *Engine) Turn(ctx context.Context, req TurnRequest) (report *Report, ses
 	return report, session, err
 }
 
-// PlanIdentity is a digest of the known plans' names and steps, which ticks do
-// not change. It takes no guard, and leaves out what it cannot read.
-func (e *Engine) PlanIdentity(ctx context.Context) string {
-	r := e.bare(ctx)
-	var files []planFile
-	_, _ = e.read(ctx, func(r *run) (err error) {
-		files, _, err = r.knownPlans()
-		return err
-	})
-	if e.config.Plan != "" || len(files) == 0 {
-		name := cmp.Or(e.config.Plan, filepath.Join(e.Root, defaultPlan))
-		files = []planFile{{e.PlanID(name), e.Abs(name)}}
-	}
-	var parts []string
-	for _, file := range files {
-		parts = append(parts, file.id)
-		if s, err := r.loadPlan(file); err == nil {
-			for _, item := range s.List.Items {
-				parts = append(parts, item.Text)
-			}
-		}
-	}
-	return memory.Digest(parts...)
-}
-
-// bare returns a run that has no provider, and writes nothing.
-func (e *Engine) bare(ctx context.Context) *run {
-	return &run{Engine: e, ctx: ctx, dry: true, report: &Report{}, executing: map[string]bool{}}
-}
-
 func (r *run) mirrorList(session *transcript.Session, path string, req TurnRequest) error {
 	s := r.listOf(session, path)
 	if s == nil {
 		return nil
+	}
+	if behind, err := r.isBehindHook(session, req); behind || err != nil {
+		return err
 	}
 	var mirror provider.Request
 	if req.CarryFork && session.ParentPath != "" {
@@ -98,6 +76,20 @@ func (r *run) mirrorList(session *transcript.Session, path string, req TurnReque
 		}
 	}
 	return r.sync(s, mirror)
+}
+
+// isBehindHook reports whether a transcript has not grown since a hook's payload
+// gave a newer list, which mirroring it would undo.
+func (r *run) isBehindHook(session *transcript.Session, req TurnRequest) (bool, error) {
+	if r.store == nil || req.Options.SessionID == "" {
+		return false, nil
+	}
+	name, position := "ahead-"+memory.Digest(session.ID), memory.Digest(string(session.Checkpoint))
+	if req.Options.Pending != nil {
+		return false, r.remember(name, []byte(position))
+	}
+	saved, err := r.recall(name)
+	return string(saved) == position, err
 }
 
 func (r *run) mirrorPlans(session *transcript.Session, path string, req TurnRequest) error {
@@ -113,9 +105,7 @@ func (r *run) mirrorPlans(session *transcript.Session, path string, req TurnRequ
 		err = nil
 	}
 	if req.Plans {
-		if others := r.mirrorKnownPlans(MirrorRequest{}, r.report.hasPlan); !errors.Is(others, ErrNoPlan) && !errors.Is(others, fs.ErrNotExist) {
-			err = cmp.Or(err, others)
-		}
+		err = cmp.Or(err, r.mirrorRemainingPlans())
 	}
 	return err
 }
@@ -138,7 +128,8 @@ func (r *run) welcomeApproved(session *transcript.Session, path string, req Turn
 	isNew := st.Approved[approval.Key] == ""
 	var s *Source
 	if approval.By == transcript.ByClaude && isNew {
-		if !req.KeepApproved || approval.Text == "" {
+		// With no provider, no directory may be made in the project.
+		if !req.KeepApproved || approval.Text == "" || r.store == nil {
 			return nil
 		}
 		s, err = r.keepApproved(approval)
@@ -167,8 +158,25 @@ func (r *run) keepApproved(approval *transcript.Approval) (*Source, error) {
 	if err != nil {
 		file, err = r.savedPlanFile("", data)
 	}
+	// Another plan of that name keeps its file, and so its todos.
+	for n, name := 2, strings.TrimSuffix(filepath.Base(file.id), ".md"); err == nil && r.holdsAnotherPlan(file, data); n++ {
+		file, err = r.savedPlanFile(name+"-"+strconv.Itoa(n), data)
+	}
 	if err != nil {
 		return nil, err
 	}
 	return r.savePlan(file, data, true)
+}
+
+// holdsAnotherPlan reports whether a file has steps, and none of those in data.
+func (r *run) holdsAnotherPlan(file planFile, data []byte) bool {
+	saved, err := r.loadPlan(file)
+	if err != nil || len(saved.List.Items) == 0 {
+		return false
+	}
+	incoming, err := plan.Parse(data, plan.Options{})
+	if err == nil {
+		incoming, err = plan.Parse(incoming.AddBoxes(), plan.Options{})
+	}
+	return err == nil && len(followSteps(saved.Plan, incoming)) == 0
 }

@@ -13,6 +13,9 @@ type Kind struct {
 // Kinds lists every kind of hook.
 func Kinds() []Kind {
 	return []Kind{
-		// One line a kind.
+		{"git", false, install.Git{}},
+		{"claude", true, claude().settings},
+		{"codex", false, codex().settings},
+		{"gemini", false, gemini().settings},
 	}
 }

@@ -13,12 +13,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/project"
+	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
 )
 
@@ -32,7 +33,11 @@ type Installer interface {
 }
 
 // Options are the choices that an installed hook passes on to its calls.
-type Options struct{ Nudge, NoTick bool }
+type Options struct {
+	Nudge, NoTick bool
+	// Common holds flags that every command takes, such as --plan=FILE.
+	Common []string
+}
 
 // Flags returns the options as they are written on a command line.
 func (o Options) Flags() (flags []string) {
@@ -42,7 +47,18 @@ func (o Options) Flags() (flags []string) {
 	if o.NoTick {
 		flags = append(flags, "--no-tick")
 	}
-	return flags
+	return append(flags, o.Common...)
+}
+
+// words returns the flags for a shell, each with a space before it.
+func (o Options) words() (words string) {
+	for _, flag := range o.Flags() {
+		if name, value, ok := strings.Cut(flag, "="); ok {
+			flag = name + "=" + text.ShellWord(value)
+		}
+		words += " " + flag
+	}
+	return words
 }
 
 // A State is what an installer finds in a project.
@@ -111,6 +127,10 @@ func (s Site) read(ctx context.Context, path string) ([]byte, error) {
 	if err := s.CheckWrite(path); err != nil {
 		return nil, err
 	}
+	return s.readTrusted(ctx, path)
+}
+
+func (s Site) readTrusted(ctx context.Context, path string) ([]byte, error) {
 	data, err := disk.From(ctx).Read(path, maxFileSize)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
@@ -134,59 +154,6 @@ func rewrite(path string, old, data []byte) Edit {
 		edit.Action, edit.Prune = Removed, true
 	}
 	return edit
-}
-
-// Apply makes the edits. Each file is replaced at once, and running the same
-// command again finishes a change that failed half way.
-func (s Site) Apply(ctx context.Context, change Change) error {
-	for _, edit := range change.Edits {
-		if edit.Action != Updated {
-			continue
-		}
-		if err := disk.CheckWritable(edit.Path); err != nil {
-			return problem.File("write", s.Show(edit.Path), err)
-		}
-	}
-	for _, edit := range change.Edits {
-		if err := s.apply(disk.From(ctx), edit); err != nil {
-			return problem.File("write", s.Show(edit.Path), err)
-		}
-	}
-	return nil
-}
-
-func (s Site) apply(files disk.Files, edit Edit) error {
-	switch edit.Action {
-	case Unchanged:
-		return nil
-	case Removed:
-		err := files.Remove(edit.Path)
-		for dir := filepath.Dir(edit.Path); edit.Prune && dir != s.Root && s.Contains(dir); dir = filepath.Dir(dir) {
-			if syscall.Rmdir(dir) != nil {
-				break
-			}
-		}
-		return err
-	case Moved:
-		if err := files.MkdirAll(filepath.Dir(edit.To)); err != nil {
-			return err
-		}
-		return os.Rename(edit.Path, edit.To)
-	}
-	if err := files.MkdirAll(filepath.Dir(edit.Path)); err != nil {
-		return err
-	}
-	like, _ := os.Stat(edit.Path)
-	temp := filepath.Join(filepath.Dir(edit.Path), ".todosync-"+strconv.Itoa(os.Getpid())+".tmp")
-	err := files.Replace(disk.Replacement{Path: edit.Path, Data: edit.Data, Temp: temp, Like: like, Durable: true})
-	if err != nil || !edit.Executable {
-		return err
-	}
-	info, err := os.Stat(edit.Path)
-	if err != nil {
-		return err
-	}
-	return os.Chmod(edit.Path, info.Mode()|info.Mode()&0o444>>2)
 }
 
 // broken is the finding for a hook that cannot run.

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/todosync/todosync/internal/hook"
+	"github.com/todosync/todosync/internal/install"
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/text"
+)
+
+func newHookAgent(a *app, kind, title string) *cobra.Command {
+	var opts install.Options
+	cmd := &cobra.Command{
+		Use:   kind,
+		Short: "Answer a hook of " + title,
+		Long: `This is what "todosync hook install ` + kind + `" has ` + title + ` call. It reads one JSON
+object and prints one. It mirrors the task list after a todo call, and applies
+[DONE:n] markers at the end of a turn.`,
+		Example: "  todosync hook " + kind + " < payload.json",
+		Run: func(cmd *cobra.Command, args []string) {
+			call := a.hookCall(kind)
+			a.printReply(hook.Run(cmd.Context(), call, func(ctx context.Context) (hook.Reply, error) {
+				return call.Agent(ctx, args, opts)
+			}))
+		},
+	}
+	if known, _ := chooseKind([]string{kind}, installOptions{}); known.Nudges {
+		cmd.Flags().BoolVar(&opts.Nudge, "nudge", false, "remind the agent of a task list that it has left stale")
+	}
+	cmd.Flags().BoolVar(&opts.NoTick, "no-tick", false, "let markers close todos and leave the plan alone")
+	return cmd
+}
+
+// printReply puts what is news into the reply, since an agent hides the stderr
+// of a hook that exits 0.
+func (a *app) printReply(out hook.Outcome[hook.Reply]) {
+	const listed = 3
+	var lines []string
+	tell := func(message, hint string) {
+		if lines = append(lines, "todosync: "+text.Line(message)); hint != "" {
+			lines = append(lines, "hint: "+text.Line(hint))
+		}
+	}
+	if out.IsNews {
+		tell(out.Failure.Error(), problem.HintOf(out.Failure))
+	}
+	for _, w := range out.Warnings[:min(len(out.Warnings), listed)] {
+		tell(placeOf(w)+w.Message, w.Hint)
+	}
+	if more := len(out.Warnings) - listed; more > 0 {
+		tell(fmt.Sprintf("and %d more", more), `run "todosync status" to see them`)
+	}
+	if out.Value.Notice = strings.Join(lines, "\n"); len(lines) > 0 {
+		fmt.Fprintln(a.stderr, out.Value.Notice)
+	}
+	a.printJSON(out.Value)
+}
+
+func newHookBackground(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:    hook.BackgroundCommand + " JOB",
+		Short:  "Finish a call that could not keep its caller waiting",
+		Hidden: true,
+		Args:   cobra.ExactArgs(1),
+		// Nobody reads its output. The next call does the same work, and reports a failure.
+		Run: func(cmd *cobra.Command, args []string) { _ = hook.Background(cmd.Context(), a.config, args[0]) },
+	}
+}

@@ -1,0 +1,125 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// A Commit is what markers need of one.
+type Commit struct {
+	ID      string
+	Parents []string
+	// Authored is the author and the author's date, which rewriting keeps.
+	Authored string
+	Message  string
+}
+
+// Subject returns the first line of the message.
+func (c Commit) Subject() string {
+	subject, _, _ := strings.Cut(c.Message, "\n")
+	return subject
+}
+
+// Commits returns the named commits, without their history.
+func (r *Repo) Commits(ctx context.Context, revs ...string) ([]Commit, error) {
+	if len(revs) == 0 {
+		return nil, nil
+	}
+	return r.log(ctx, []string{"--no-walk=unsorted"}, revs...)
+}
+
+// Range returns, newest first, the commits of a range that may hold a marker or
+// revert one. A single revision stands for that commit alone.
+func (r *Repo) Range(ctx context.Context, revs ...string) ([]Commit, error) {
+	flags := []string{"--topo-order", "--fixed-strings", "--regexp-ignore-case", "--grep=[DONE:", "--grep=" + revertPhrase}
+	isRange := func(rev string) bool { return strings.Contains(rev, "..") || strings.HasPrefix(rev, "^") }
+	if !slices.ContainsFunc(revs, isRange) {
+		flags = append(flags, "--no-walk")
+	}
+	return r.log(ctx, flags, revs...)
+}
+
+// log passes the revisions on standard input, which has room for any number.
+func (r *Repo) log(ctx context.Context, flags []string, revs ...string) ([]Commit, error) {
+	args := []string{"log", "-z", "--no-show-signature", "--no-notes", "--encoding=UTF-8", "--format=%H %P%n%ae %at%n%B", "--stdin"}
+	cmd := r.command(ctx, append(args, flags...)...)
+	cmd.Stdin = strings.NewReader(strings.Join(revs, "\n") + "\n")
+	out, err := output(ctx, cmd)
+	var commits []Commit
+	for record := range strings.SplitSeq(out, "\x00") {
+		if parts := strings.SplitN(record, "\n", 3); len(parts) == 3 && parts[0] != "" {
+			ids := strings.Fields(parts[0])
+			commits = append(commits, Commit{ID: ids[0], Parents: ids[1:], Authored: parts[1], Message: strings.TrimSpace(parts[2])})
+		}
+	}
+	return commits, err
+}
+
+const (
+	revertPhrase = "This reverts commit "
+	squashPhrase = "Squashed commit of the following:"
+)
+
+// Reverts returns the ids, perhaps abbreviated, of the commits that c undoes.
+func (c Commit) Reverts() (ids []string) {
+	for line := range strings.Lines(c.Message) {
+		if rest, ok := strings.CutPrefix(line, revertPhrase); ok {
+			if id := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789abcdef"))]; len(id) >= 7 {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids
+}
+
+// OwnWords returns the message without what git copied from other commits. A
+// revert has none, since it repeats the subject of the work that it undoes.
+func (c Commit) OwnWords() string {
+	subject := strings.ToLower(c.Subject())
+	for _, prefix := range []string{`revert "`, `reapply "`, "revert:", "revert(", "fixup! ", "amend! "} {
+		if strings.HasPrefix(subject, prefix) {
+			return ""
+		}
+	}
+	own, _ := c.split()
+	if len(Commit{Message: own}.Reverts()) > 0 {
+		return ""
+	}
+	if strings.HasPrefix(subject, "squash! ") {
+		_, own, _ = strings.Cut(own, "\n")
+	}
+	return own
+}
+
+// Squashed returns the commits that "merge --squash" quoted in c's message, each
+// with only its id and its message as quoted.
+func (c Commit) Squashed() []Commit {
+	_, quoted := c.split()
+	return quoted
+}
+
+func (c Commit) split() (own string, quoted []Commit) {
+	own, rest, found := strings.Cut(c.Message, squashPhrase)
+	if !found {
+		return own, nil
+	}
+	for line := range strings.Lines(rest) {
+		id, isHead := strings.CutPrefix(strings.TrimSpace(line), "commit ")
+		inner, isQuoted := strings.CutPrefix(line, "    ")
+		switch {
+		case isQuoted && len(quoted) > 0:
+			quoted[len(quoted)-1].Message += inner
+		case isHead && IsID(id):
+			quoted = append(quoted, Commit{ID: id})
+		default:
+			own += line
+		}
+	}
+	return own, quoted
+}
+
+// IsID reports whether s is a whole object id.
+func IsID(s string) bool {
+	return (len(s) == 40 || len(s) == 64) && strings.Trim(s, "0123456789abcdef") == ""
+}

@@ -1,0 +1,91 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// state returns the content of one of the files that git keeps during an operation.
+func (r *Repo) state(name string) string {
+	data, _ := os.ReadFile(filepath.Join(r.Dir, name))
+	return strings.TrimSpace(string(data))
+}
+
+func (r *Repo) has(name string) bool {
+	_, err := os.Stat(filepath.Join(r.Dir, name))
+	return err == nil
+}
+
+func (r *Repo) rebaseState(name string) string {
+	return r.state("rebase-merge/"+name) + r.state("rebase-apply/"+name)
+}
+
+// Rebasing reports whether a rebase is under way. It still is when its
+// post-rewrite hook runs.
+func (r *Repo) Rebasing() bool { return r.has("rebase-merge") || r.has("rebase-apply/rebasing") }
+
+// BeforeRebase names the commit at which the rebase began.
+func (r *Repo) BeforeRebase() string {
+	if id := r.rebaseState("orig-head"); id != "" {
+		return id
+	}
+	return "ORIG_HEAD"
+}
+
+// InSeries reports whether cherry-pick, revert or am has more commits to make.
+// If committed is set, the commit that it was working on has just been made.
+func (r *Repo) InSeries(committed bool) bool {
+	if r.has("rebase-apply/applying") {
+		return !committed || r.state("rebase-apply/next") != r.state("rebase-apply/last")
+	}
+	todo := r.state("sequencer/todo")
+	return todo != "" && (!committed || strings.Contains(todo, "\n"))
+}
+
+// StashedFiles lists the edited files that a rebase or a merge has set aside,
+// and will put back after its last hook has run.
+func (r *Repo) StashedFiles(ctx context.Context) []string {
+	stash := r.rebaseState("autostash") + r.state("MERGE_AUTOSTASH")
+	if stash == "" {
+		return nil
+	}
+	out, _ := r.run(ctx, "diff-tree", "-r", "-z", "--name-only", "--end-of-options", stash+"^", stash)
+	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 })
+}
+
+// HasStash reports whether edits are still set aside in that way.
+func (r *Repo) HasStash() bool { return r.Rebasing() || r.has("MERGE_AUTOSTASH") }
+
+// PatchSubject returns the whole subject of the patch that am is applying. The
+// commit lacks what stood in brackets at its start.
+func (r *Repo) PatchSubject(ctx context.Context) string {
+	number, _ := strconv.Atoi(r.state("rebase-apply/next"))
+	cmd := r.command(ctx, "mailinfo", "-k", os.DevNull, os.DevNull)
+	cmd.Stdin = strings.NewReader(r.state(fmt.Sprintf("rebase-apply/%04d", number)) + "\n")
+	out, _ := output(ctx, cmd)
+	for line := range strings.Lines(out) {
+		if subject, ok := strings.CutPrefix(line, "Subject: "); ok {
+			return strings.TrimSpace(subject)
+		}
+	}
+	return ""
+}
+
+// Picked returns the commit that c, which is HEAD, was cherry-picked from.
+func (r *Repo) Picked(ctx context.Context, c Commit) (Commit, bool) {
+	// After a conflict git has already forgotten which commit that was.
+	found, err := r.Commits(ctx, "CHERRY_PICK_HEAD")
+	if err != nil {
+		found, _ = r.log(ctx, []string{"--all", "--max-count=1000", "--fixed-strings", "--grep=" + c.Subject()})
+	}
+	for _, other := range found {
+		if other.ID != c.ID && other.Authored == c.Authored {
+			return other, true
+		}
+	}
+	return Commit{}, false
+}
