@@ -25,7 +25,7 @@ const (
 	// settleTime is the end of the timeout, in which a parent that took the
 	// request at the last moment can still answer.
 	settleTime = 500 * time.Millisecond
-	replyPoll  = 10 * time.Millisecond
+	replyPoll  = 32 * time.Millisecond // at most
 )
 
 // ErrNoParent is returned when nobody took a request, which is then withdrawn.
@@ -173,7 +173,7 @@ func (c Child) await(ctx context.Context, x exchange, deadline time.Time) (*repl
 
 // poll returns nil if there is no reply by the deadline, or when ctx ends.
 func poll(ctx context.Context, x exchange, deadline time.Time) (*reply, error) {
-	for {
+	for pause := time.Millisecond; ; pause = min(2*pause, replyPoll) {
 		var answer reply
 		var mistyped *json.UnmarshalTypeError
 		// Any other error is a reply that is not there yet, or is being written in place.
@@ -188,7 +188,7 @@ func poll(ctx context.Context, x exchange, deadline time.Time) (*reply, error) {
 		if ctx.Err() != nil || time.Now().After(deadline) {
 			return nil, nil //nolint:nilerr // the caller tells the two apart
 		}
-		time.Sleep(replyPoll)
+		time.Sleep(pause)
 	}
 }
 

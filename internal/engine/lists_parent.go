@@ -51,7 +51,7 @@ func (e *Engine) AnswerList(ctx context.Context, name, session string) ([]taskli
 // ServeList answers children's requests for a list until ctx ends. It mirrors the
 // list at the start and after each change, and passes notify the outcome, or a
 // problem with the channel; the report is never nil. It makes one such call at a
-// time, and may run beside other methods of e. It fails only if it cannot start.
+// time, and needs an engine that no watch is using. It fails only if it cannot start.
 func (e *Engine) ServeList(ctx context.Context, name string, notify func(*Report, error)) error {
 	if _, _, err := e.Lists().Load(ctx, name); err != nil {
 		return err
