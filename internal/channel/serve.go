@@ -49,7 +49,7 @@ func (p Parent) Serve(ctx context.Context, report func(Round)) {
 		select {
 		case <-ctx.Done():
 		case <-retry:
-		case <-overflows:
+		case <-overflows: //nolint:errcheck // events were lost, and the next round reads everything
 		case <-events:
 			for len(events) > 0 {
 				<-events // the next round sees all that they tell
