@@ -19,6 +19,7 @@ import (
 func hookCalls(a *app) []*cobra.Command {
 	return []*cobra.Command{
 		newHookGit(a),
+		newHookPi(a),
 		newHookAgent(a, "claude", "Claude Code"),
 		newHookAgent(a, "codex", "Codex"),
 		newHookAgent(a, "gemini", "Gemini CLI"),

@@ -1,6 +1,9 @@
 package hook
 
-import "github.com/todosync/todosync/internal/install"
+import (
+	"github.com/todosync/todosync/internal/install"
+	"github.com/todosync/todosync/internal/piext/extension"
+)
 
 // A Kind is a program that can call todosync by itself.
 type Kind struct {
@@ -14,6 +17,7 @@ type Kind struct {
 func Kinds() []Kind {
 	return []Kind{
 		{"git", false, install.Git{}},
+		{"pi", true, extension.Installer()},
 		{"claude", true, claude().settings},
 		{"codex", false, codex().settings},
 		{"gemini", false, gemini().settings},

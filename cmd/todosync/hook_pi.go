@@ -1,0 +1,27 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/todosync/todosync/internal/install"
+	"github.com/todosync/todosync/internal/piext"
+)
+
+func newHookPi(a *app) *cobra.Command {
+	var opts install.Options
+	cmd := &cobra.Command{
+		Use:   "pi EVENT",
+		Short: "Answer the pi extension",
+		Long: `This is what the extension from "todosync hook install pi" calls. It reads one
+JSON object and prints one. EVENT is start, sync, tree, poll, tasks or todo_parent.`,
+		Example: `  todosync hook install pi
+  todosync hook pi sync < payload.json`,
+		Args: cobra.ExactArgs(1),
+		Run: func(cmd *cobra.Command, args []string) {
+			a.printJSON(piext.Handle(cmd.Context(), a.hookCall("pi"), args[0], opts))
+		},
+	}
+	cmd.Flags().BoolVar(&opts.Nudge, "nudge", false, "also give the check and the reminder for rpiv-todo's list")
+	cmd.Flags().BoolVar(&opts.NoTick, "no-tick", false, "let markers close todos and leave the plan alone")
+	return cmd
+}
