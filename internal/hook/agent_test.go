@@ -212,7 +212,9 @@ func TestNoProviderMeansNoFileAndNoWord(t *testing.T) {
 
 func TestPayloadOfUnknownShapeChangesNothingAndIsReportedOnce(t *testing.T) {
 	for name, payload := range map[string]func(project) string{
-		"another array": func(p project) string { return p.called("t2", "TodoWrite", object{"items": []string{"Read"}}, object{}) },
+		"another array": func(p project) string {
+			return p.called("t2", "TodoWrite", object{"items": []string{"Read"}}, object{})
+		},
 		"no array":      func(p project) string { return p.called("t2", "TodoWrite", object{"todos": "Read"}, object{}) },
 		"another event": func(p project) string { return p.event("ToolDone", nil) },
 		"no tool":       func(p project) string { return p.event("PostToolUse", nil) },

@@ -1,0 +1,162 @@
+package install_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/todosync/todosync/internal/install"
+	"github.com/todosync/todosync/internal/project"
+	"github.com/todosync/todosync/internal/testkit"
+)
+
+func TestMain(m *testing.M) { testkit.Main(m) }
+
+var agent = install.Settings{Kind: "claude", Path: ".claude/settings.json", AfterTool: "PostToolUse", AfterTurn: "Stop", Tools: []string{"A", "B"}, Timeout: 10}
+
+func newSite(t testing.TB) install.Site {
+	return install.Site{Project: &project.Project{Root: project.Resolve(t.TempDir())}, Program: "todosync"}
+}
+
+var settingsFiles = map[string]string{
+	"zero bytes":      "",
+	"blank":           "\n",
+	"only a comment":  "// nothing yet",
+	"empty":           "{}",
+	"empty line":      "{}\n",
+	"empty and open":  "{\n}\n",
+	"one line":        `{"z":1,"a":[1.0,2e3,"\u00e9<"]}`,
+	"tabs and CRLF":   "{\r\n\t\"z\": 1,\r\n\t\"a\": {}\r\n}\r\n",
+	"byte order mark": "\uFEFF{\n    \"z\": \"//not a comment\"\n}",
+	"comments":        "/* top */ {\n  \"z\": 1 // why, \"hooks\": }\n}\n",
+	"comment alone":   "{ // later\n}\n",
+	"no hooks yet":    "{\n  \"hooks\": {},\n  \"z\": 1\n}\n",
+	"empty event":     "{\n  \"hooks\": {\n    \"Stop\": [ ]\n  }\n}\n",
+	"both empty":      `{"hooks": {"Stop": [], "PostToolUse": []}}`,
+	"repeated key":    `{"hooks": 1, "hooks": {"Other": []}}`,
+	"others' hooks":   "{\n  \"hooks\": {\n    \"Stop\": [\n      {\"hooks\": [{\"type\": \"command\", \"command\": \"make && todosync hook claude\"}]}\n    ]\n  }\n}\n",
+}
+
+// roundTrip installs in several ways and uninstalls, and returns the file as installed.
+func roundTrip(t *testing.T, original string) (installed string, err error) {
+	site := newSite(t)
+	path := filepath.Join(site.Root, agent.Path)
+	testkit.Write(t, path, original)
+	for i, opts := range []install.Options{{Nudge: true}, {}, {}} {
+		change, err := agent.Install(t.Context(), site, opts)
+		if err != nil && i == 0 {
+			return "", err
+		}
+		if err != nil || site.Apply(t.Context(), change) != nil || (change.Edits[0].Action == install.Unchanged) != (i == 2) {
+			t.Fatalf("install %d: %v\n%s", i, err, testkit.Read(t, path))
+		}
+	}
+	installed = testkit.Read(t, path)
+	change, err := agent.Uninstall(t.Context(), site)
+	if err != nil || site.Apply(t.Context(), change) != nil {
+		t.Fatal(err)
+	}
+	if got := testkit.Read(t, path); got != original {
+		t.Fatalf("uninstalling gave %q, want %q; installed:\n%s", got, original, installed)
+	}
+	return installed, nil
+}
+
+func TestUninstallRestoresEveryByte(t *testing.T) {
+	for name, original := range settingsFiles {
+		t.Run(name, func(t *testing.T) {
+			installed, err := roundTrip(t, original)
+			if err != nil || strings.Count(installed, "&& todosync hook claude ||") != 2 {
+				t.Fatalf("%v\n%s", err, installed)
+			}
+			if json.Valid([]byte(original)) && !json.Valid([]byte(installed)) || strings.Contains(original, "\r") && strings.Count(installed, "\n") != strings.Count(installed, "\r\n") {
+				t.Fatal(installed)
+			}
+		})
+	}
+}
+
+func FuzzSettings(f *testing.F) {
+	for _, original := range settingsFiles {
+		f.Add(original)
+	}
+	f.Fuzz(func(t *testing.T, original string) {
+		if !strings.Contains(original, "command -v") {
+			_, _ = roundTrip(t, original)
+		}
+	})
+}
+
+func TestEntriesAreLaidOutAsTheirNeighbours(t *testing.T) {
+	installed, _ := roundTrip(t, "{\n\t\"hooks\": {\n\t\t\"PostToolUse\": [1]\n\t},\n\t\"a\": 1\n}\n")
+	const command = `"command -v todosync >/dev/null 2>&1 && todosync hook claude || echo '{}'"`
+	want := `{
+	"hooks": {
+		"PostToolUse": [1,{"matcher":"A|B","hooks":[{"type":"command","command":` + command + `,"timeout":10}]}],
+		"Stop": [
+			{
+				"hooks": [
+					{
+						"type": "command",
+						"command": ` + command + `,
+						"timeout": 10
+					}
+				]
+			}
+		]
+	},
+	"a": 1
+}
+`
+	if installed != want {
+		t.Fatal(installed)
+	}
+}
+
+func TestUninstallKeepsWhatWasAddedSince(t *testing.T) {
+	site := newSite(t)
+	const ours = `{"command": "command -v todosync >/dev/null 2>&1 && todosync hook claude || echo '{}'"}`
+	path := filepath.Join(site.Root, agent.Path)
+	testkit.Write(t, path, `{"hooks": {"PostToolUse": [{"hooks": [`+ours+`]}], "Stop": [{"hooks": [`+ours+`, {"command": "mine"}]}]}, "z": 1}`)
+	change, err := agent.Uninstall(t.Context(), site)
+	if err != nil || string(change.Edits[0].Data) != `{"hooks": {"Stop": [{"hooks": [{"command": "mine"}]}]}, "z": 1}` {
+		t.Fatalf("%v: %s", err, change.Edits[0].Data)
+	}
+}
+
+func TestDirectoryGoesOnlyIfInstallMadeIt(t *testing.T) {
+	for _, existed := range []bool{false, true} {
+		site := newSite(t)
+		dir := filepath.Join(site.Root, ".claude")
+		if existed && os.Mkdir(dir, 0o777) != nil {
+			t.Fatal("cannot create " + dir)
+		}
+		change, _ := agent.Install(t.Context(), site, install.Options{})
+		if err := site.Apply(t.Context(), change); err != nil {
+			t.Fatal(err)
+		}
+		change, _ = agent.Uninstall(t.Context(), site)
+		if err := site.Apply(t.Context(), change); err != nil {
+			t.Fatal(err)
+		}
+		if entries, err := os.ReadDir(dir); len(entries) > 0 || (err == nil) != existed {
+			t.Errorf("existed %v: %v, %v", existed, entries, err)
+		}
+	}
+}
+
+func TestUnusableSettingsAreRefused(t *testing.T) {
+	for original, want := range map[string]string{
+		"{\n\"a\": 1,\n}":          "settings.json:3: not valid JSON",
+		"[]":                       "one JSON object",
+		`{"hooks": null}`:          "hooks must be an object",
+		`{"hooks": {"Stop": "x"}}`: "hooks.Stop must be an array",
+		"\xff\xfe{\x00}\x00":       "UTF-16",
+	} {
+		if _, err := roundTrip(t, original); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %v, want %s", original, err, want)
+		}
+	}
+}
