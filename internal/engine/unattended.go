@@ -73,8 +73,8 @@ func (r *run) mirrorRemainingPlans() error {
 // is instant. It fails only if ctx ends; any other failure shows again later.
 func (e *Engine) ReadAhead(ctx context.Context, req TurnRequest) error {
 	path := e.Abs(req.Path)
-	if info, err := os.Stat(path); err != nil || info.Size() < longTranscript || e.checkpoints[path] != nil {
-		return nil //nolint:nilerr // the read under the guard gives the message
+	if e.checkpoints[path] != nil || !isLong(path) {
+		return nil
 	}
 	session, err := transcript.Read(ctx, path, e.resume(ctx, path, transcript.Options{Leaf: req.Options.Leaf}))
 	if err != nil {
@@ -82,6 +82,25 @@ func (e *Engine) ReadAhead(ctx context.Context, req TurnRequest) error {
 	}
 	e.checkpoints[path] = session.Checkpoint
 	return nil
+}
+
+type longReadKey struct{}
+
+// OnLongRead returns a context under which note is called before each read of a
+// long transcript, so that a caller who runs out of time knows what took it.
+func OnLongRead(ctx context.Context, note func(path, leaf string)) context.Context {
+	return context.WithValue(ctx, longReadKey{}, note)
+}
+
+func noteRead(ctx context.Context, path, leaf string) {
+	if note, ok := ctx.Value(longReadKey{}).(func(path, leaf string)); ok && isLong(path) {
+		note(path, leaf)
+	}
+}
+
+func isLong(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Size() >= longTranscript
 }
 
 // CurrentPlanPath returns the file of the plan that a marker would mean now, or

@@ -288,8 +288,7 @@ func TestLongTranscriptIsReadInTheBackground(t *testing.T) {
 	p := newProject(t)
 	p.write("PLAN.md", threeSteps)
 	p.record(prompt("Go"), strings.Repeat(said(strings.Repeat("word ", 200))+"\n", 2500)+round("t1", "TodoWrite", todoWrite("pending"), object{}), said("[DONE:2]"))
-	usual := p.Env
-	p.Env = append(usual[:len(usual):len(usual)], "TODOSYNC_HOOK_READ_WAIT=0s")
+	p.Env = append(p.Env, "TODOSYNC_HOOK_READ_WAIT=0s")
 	wantText(t, p.send(p.stop("[DONE:2]"), "claude").Notice, "being read in the background")
 	p.await("the todos", func() bool { return len(p.todos()) == 4 })
 	p.wantTicked("PLAN.md", "Write tests")

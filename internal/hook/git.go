@@ -59,7 +59,7 @@ func (c *Call) Git(ctx context.Context, args []string, noTick bool) (GitResult, 
 	later := slices.ContainsFunc(repo.StashedFiles(ctx), isMarkdown)
 	if later || !c.readAhead(ctx, e, engine.TurnRequest{Path: c.Config.Getenv("PI_SESSION_FILE")}) {
 		c.Idle()
-		if err := waiting.add(ctx, nil, claims, false); err != nil {
+		if err := waiting.add(ctx, e, claims, false); err != nil {
 			return GitResult{}, err
 		}
 		return GitResult{Later: len(claims) > 0}, c.start(e, job{Git: true, Turn: engine.TurnRequest{NoTick: noTick}})

@@ -3,6 +3,7 @@ package hook
 import (
 	"context"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -112,16 +113,14 @@ func (ev gitEvent) afterMerge(ctx context.Context) ([]claim, error) {
 // get no hook of their own.
 func (ev gitEvent) afterRebase(ctx context.Context, stdin io.Reader) ([]claim, error) {
 	found, err := ev.inRange(ctx, ev.repo.BeforeRebase()+"..HEAD")
+	if err != nil && ctx.Err() == nil && ev.repo.Resolve(ctx, ev.repo.BeforeRebase()) == "" {
+		return nil, nil // another tool has rewritten commits, and brought in none
+	}
 	if err != nil || len(found) == 0 {
 		return nil, err
 	}
 	became := readPairs(stdin)
-	var oldIDs []string
-	for old := range became {
-		oldIDs = append(oldIDs, old)
-	}
-	slices.Sort(oldIDs)
-	oldCommits, err := ev.repo.Commits(ctx, oldIDs...)
+	oldCommits, err := ev.repo.Commits(ctx, slices.Sorted(maps.Keys(became))...)
 	olds := map[string][]git.Commit{}
 	for _, old := range oldCommits {
 		olds[became[old.ID]] = append(olds[became[old.ID]], old)

@@ -48,6 +48,8 @@ type facts struct {
 	cwd, session, event, plan string
 	idle                      bool
 	warnings                  []provider.Warning
+	// reading is the long transcript that was read last.
+	reading engine.TurnRequest
 }
 
 func (c *Call) learn(change func(*facts)) {
@@ -94,9 +96,17 @@ type Outcome[T any] struct {
 
 // Run does a call's work, and survives its panic and its hanging.
 func Run[T any](ctx context.Context, c *Call, work func(context.Context) (T, error)) Outcome[T] {
-	out := within(ctx, deadline, work)
+	began := time.Now()
+	out := within(engine.OnLongRead(ctx, func(path, leaf string) {
+		c.learn(func(f *facts) { f.reading.Path, f.reading.Options.Leaf = path, leaf })
+	}), deadline, work)
 	var f facts
 	c.learn(func(known *facts) { f = *known })
+	if time.Since(began) >= deadline && f.reading.Path != "" && f.engine != nil {
+		// Otherwise every call would begin the same read, and none would finish it.
+		f.reading.OnlyRead = true
+		_ = c.start(f.engine, job{Turn: f.reading})
+	}
 	news := within(context.WithoutCancel(ctx), grace, func(ctx context.Context) (Outcome[T], error) {
 		told := out
 		told.IsNews, told.Warnings = c.sift(ctx, f, out.Failure)

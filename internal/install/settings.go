@@ -176,10 +176,8 @@ func prepare(data []byte, events []string) (d document, empty []string) {
 	case data == nil:
 		return "{}\n", nil
 	case !d.root().Exists():
-		if at := strings.LastIndexByte(string(d), '\n'); strings.Contains(string(d[at+1:]), "//") {
-			d += "\n"
-		}
-		return d + "{}" + document(d.newline()), []string{keepBlankFile}
+		at := len(d) - len(strings.TrimPrefix(string(d), "\uFEFF"))
+		return d[:at] + "{}" + document(d.newline()) + d[at:], []string{keepBlankFile}
 	case len(d.root().members()) == 0:
 		return d, []string{keepFile}
 	case hooks.Exists() && len(hooks.members()) == 0:
@@ -224,7 +222,7 @@ func (s Settings) without(data []byte) (rest []byte, keep []string) {
 	}
 	switch bare := "{}" + d.newline(); {
 	case slices.Contains(keep, keepBlankFile) && d.root().Raw == "{}":
-		d = document(strings.TrimSuffix(string(d), bare))
+		d = document(strings.Replace(string(d), bare, "", 1))
 	case !slices.Contains(keep, keepFile) && string(d) == bare:
 		return nil, keep
 	}
