@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
@@ -145,7 +146,9 @@ func indexLine(s, prefix string) int {
 }
 
 // edited reports whether someone has changed the content, which makes it theirs.
-func (b *block) edited() bool { return b.closed && checksum(b.content) != b.sum }
+func (b *block) edited() bool {
+	return b.closed && checksum(b.content) != b.sum && checksum(norm.NFC.String(b.content)) != b.sum
+}
 
 // rewrite returns the body with a new record, and new content if its sum differs.
 func (b *block) rewrite(r *record, content string) string {

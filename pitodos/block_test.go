@@ -65,7 +65,7 @@ func TestAPastedBlockClaimsNothing(t *testing.T) {
 
 func TestHistoryReadsBackOrNotAtAll(t *testing.T) {
 	h := history{kind: provider.Plan, source: "a\tb\n.md", root: "/r"}
-	h.rows = []record{{kind: h.kind, source: h.source, root: h.root, todo: someID, number: 3, state: provider.Done, nth: 2, text: "end", heading: "h"}}
+	h.rows = []record{{kind: h.kind, source: h.source, root: h.root, todo: someID, number: 3, state: provider.Done, nth: 2, text: "end", heading: "h", reason: reasonOverwritten}}
 	data := string(h.encode())
 	if got := parseHistory(data); got == nil || len(got.rows) != 1 || got.rows[0] != h.rows[0] {
 		t.Errorf("got %+v", got)

@@ -168,7 +168,7 @@ func (t *todo) appendString(out []byte, s string) []byte {
 
 func appendIndented(out []byte, value string) []byte {
 	var indented bytes.Buffer
-	if len(value) > 4096 || json.Indent(&indented, []byte(value), "  ", "  ") != nil {
+	if len(value) > 4096 || strings.Count(value, "[")+strings.Count(value, "{") > 8 || json.Indent(&indented, []byte(value), "  ", "  ") != nil {
 		return append(out, value...) // indenting deep nesting would multiply its size
 	}
 	return append(out, indented.Bytes()...)

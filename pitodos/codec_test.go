@@ -189,7 +189,7 @@ func checkAgainstSecondReader(t *testing.T, id, content string) {
 func TestIsClosed(t *testing.T) {
 	for status, want := range map[string]bool{
 		"done": true, "closed": true, "DONE": true, "Closed": true,
-		" done": false, "done\n": false, "complete": false, "open": false, "clo\u017fed": false,
+		"\tdone": false, "done\n": false, "complete": false, "open": false, "clo\u017fed": false,
 	} {
 		if isClosed(status) != want {
 			t.Errorf("isClosed(%q) = %v", status, !want)

@@ -73,7 +73,7 @@ func settled(ctx context.Context, path string) (fs.FileInfo, bool) {
 	wait := min(settleTime-time.Since(first.ModTime()), settleTime)
 	err = disk.Retry(ctx, time.Now().Add(wait), func() (changed bool, _ error) {
 		now, err := os.Lstat(path)
-		return err != nil || !now.ModTime().Equal(first.ModTime()), nil
+		return err == nil && !now.ModTime().Equal(first.ModTime()), err
 	})
 	return first, errors.Is(err, disk.ErrBusy)
 }

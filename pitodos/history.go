@@ -22,6 +22,7 @@ type history struct {
 	forgotten    bool
 	// rows holds the items in order; todo is empty where an item never had one.
 	// A row in state dropped is a todo that was locked when it was to be dropped.
+	// One with reasonOverwritten was locked when its status was to be restored.
 	rows []record
 }
 
@@ -35,6 +36,9 @@ func (h *history) encode() []byte {
 	for i := range h.rows {
 		r := &h.rows[i]
 		out = appendFields(out, r.todo, strconv.Itoa(r.number), string(r.state), strconv.Itoa(r.nth), r.sum, r.key, r.heading, r.alias, r.text)
+		if r.reason != "" {
+			out = appendFields(out[:len(out)-1], "", r.reason)
+		}
 	}
 	return append(out, "end"...)
 }
@@ -60,19 +64,20 @@ func parseHistory(data string) *history {
 	h.root, _ = strconv.Unquote(header[3])
 	h.rows = make([]record, 0, min(strings.Count(rest, "\n")+1, 1<<16))
 	for line := range strings.Lines(rest) {
-		var f [9]string
+		var f [10]string
+		line = strings.TrimSuffix(line, "\n")
 		for i := range f {
 			f[i], line, _ = strings.Cut(line, "\t")
 		}
 		number, err := strconv.Atoi(f[1])
-		if err != nil {
+		if err != nil || f[0] != "" && !isLockable(f[0]) {
 			return nil
 		}
 		nth, _ := strconv.Atoi(f[3])
 		h.rows = append(h.rows, record{
 			kind: h.kind, source: h.source, root: h.root,
 			todo: f[0], number: number, state: provider.State(f[2]), nth: nth, sum: f[4], key: f[5],
-			heading: f[6], alias: f[7], text: strings.TrimSuffix(f[8], "\n"),
+			heading: f[6], alias: f[7], text: f[8], reason: f[9],
 		})
 	}
 	return h

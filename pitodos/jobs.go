@@ -61,7 +61,7 @@ func (y *syncing) updates() []update {
 		switch {
 		case u.state == provider.Dropped:
 		case c != nil && c.entry != nil:
-			u.last, u.duplicates = c.last, c.duplicates
+			u.last, u.duplicates = c.last, slices.Concat(c.duplicates, c.earlier)
 			if !isClosed(u.status(c.entry.status, u.lastOf(c.entry).state)) {
 				open, stamps = append(open, u), append(stamps, parseStamp(c.entry.createdAt))
 			}
@@ -189,7 +189,7 @@ func (y *syncing) dropJobs(c *candidate) []*job {
 }
 
 func (y *syncing) owe(last record, id string) {
-	last.todo, last.state = id, provider.Dropped
+	last.todo, last.state, last.reason = id, provider.Dropped, ""
 	last.text, last.alias = oneLine(last.text, maxText), oneLine(last.alias, maxText)
 	last.heading, last.key, last.sum = oneLine(last.heading, maxHeading), oneLine(last.key, maxHeading), ""
 	y.owed = append(y.owed, last)

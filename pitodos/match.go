@@ -15,8 +15,11 @@ type candidate struct {
 	entry      *entry      // nil if the todo is gone or unreadable
 	damaged    *unreadable // set if it is unreadable
 	remembered bool        // the history lists it
+	suspect    bool        // the history says that plannotator may have closed it
 	position   int
 	duplicates []*entry
+	// earlier holds dropped todos of the same item, whose notes it takes over.
+	earlier []*entry
 }
 
 func (c *candidate) dropped() bool { return c.last.state == provider.Dropped }
@@ -37,12 +40,12 @@ func candidatesOf(entries []*entry, rows []record, damaged map[string]*unreadabl
 		at, exists := index[row.todo]
 		if !exists {
 			if u := damaged[row.todo]; u != nil || row.state != provider.Dropped {
-				storage = append(storage, candidate{last: row, damaged: u, remembered: true, position: row.number})
+				storage = append(storage, candidate{last: row, damaged: u, remembered: true, suspect: row.reason == reasonOverwritten, position: row.number})
 			}
 			continue
 		}
 		c := &storage[at]
-		c.remembered, positions[at] = true, row.number
+		c.remembered, c.suspect, positions[at] = true, row.reason == reasonOverwritten, row.number
 		if !c.entry.hasBlock {
 			last := *row
 			last.alias = c.last.text
@@ -191,6 +194,27 @@ func pair(candidates []*candidate, items []desired) (paired, left []*candidate) 
 		}
 	}
 	return again, left
+}
+
+// reunite gives an item that has returned the notes of all its dropped todos.
+// It has several if plannotator made it a new one while it was away.
+func reunite(paired, left []*candidate, items []desired) {
+	var earlier map[string][]*entry
+	for i, c := range paired {
+		if c == nil || c.entry == nil || items[i].nth > 0 || !c.dropped() && (c.entry.hasBlock || c.remembered) {
+			continue
+		}
+		if earlier == nil {
+			earlier = map[string][]*entry{}
+			for _, d := range left {
+				if e := d.entry; e != nil && e.dropped() && e.block.nth == 0 && e.block.reason != provider.ReasonDuplicate && e.notes() != "" {
+					identity := match.Identity(e.block.text)
+					earlier[identity] = append(earlier[identity], e)
+				}
+			}
+		}
+		c.earlier = earlier[match.Identity(items[i].text)]
+	}
 }
 
 func pairOnce(candidates []*candidate, items []desired) (paired, left []*candidate) {

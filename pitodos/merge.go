@@ -126,18 +126,21 @@ func retag(tags []string, oldOwner string, r *record) []string {
 		return tags
 	}
 	out := make([]string, 0, len(tags)+3)
+	var placed [3]bool
 	for _, tag := range tags {
 		if _, numbered := numberInTag(tag, prefix); numbered {
 			tag = wanted[len(wanted)-1]
 		} else if tag == oldOwner {
 			tag = wanted[1]
 		}
-		if !slices.Contains(wanted, tag) || !slices.Contains(out, tag) {
+		if at := slices.Index(wanted, tag); at < 0 {
 			out = append(out, tag)
+		} else if !placed[at] {
+			out, placed[at] = append(out, tag), true
 		}
 	}
-	for _, tag := range wanted {
-		if !slices.Contains(out, tag) {
+	for at, tag := range wanted {
+		if !placed[at] {
 			out = append(out, tag)
 		}
 	}
@@ -153,16 +156,27 @@ func absorb(t *todo, duplicate *entry) {
 		t.assignee = duplicate.assignee
 	}
 	_, prefix := familyTags(duplicate.block.kind)
-	for _, tag := range duplicate.tags {
-		if _, numbered := numberInTag(tag, prefix); !numbered && tag != duplicate.owner && !slices.Contains(t.tags, tag) {
-			t.tags = append(slices.Clip(t.tags), tag)
+	theirs := slices.DeleteFunc(slices.Clone(duplicate.tags), func(tag string) bool {
+		_, numbered := numberInTag(tag, prefix)
+		return numbered || tag == duplicate.owner
+	})
+	t.tags = union(t.tags, theirs, func(tag string) string { return tag })
+	t.extra = union(t.extra, duplicate.extra, func(f field) string { return f.name })
+}
+
+// union returns own, followed by those of others whose names it lacks.
+func union[T any](own, others []T, name func(T) string) []T {
+	taken := make(map[string]bool, len(own))
+	for _, value := range own {
+		taken[name(value)] = true
+	}
+	own = slices.Clip(own)
+	for _, value := range others {
+		if !taken[name(value)] {
+			own, taken[name(value)] = append(own, value), true
 		}
 	}
-	for _, f := range duplicate.extra {
-		if !slices.ContainsFunc(t.extra, func(own field) bool { return own.name == f.name }) {
-			t.extra = append(slices.Clip(t.extra), f)
-		}
-	}
+	return own
 }
 
 // drop closes the todo of an item that has left its source. The number goes
@@ -176,7 +190,7 @@ func drop(e *entry, last record, reason string, now time.Time) (todo, provider.C
 	if last.sum = e.block.sum; !e.block.closed {
 		last.sum = checksum(content)
 	}
-	t.title, _ = cutNumber(last.text, last.number)
+	t.title, _ = cutNumber(oneLine(last.text, maxText), last.number)
 	t.tags = retag(t.tags, e.owner, &last)
 	t.body = e.block.rewrite(&last, content)
 	t.status, t.assignee, t.createdAt = statusDropped, "", restamp(t.createdAt, now)

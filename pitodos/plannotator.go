@@ -7,6 +7,10 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
+// reasonOverwritten marks the history's row of an overwritten todo that had to be
+// skipped. The titles that gave plannotator away are restored by the next run.
+const reasonOverwritten = "overwritten"
+
 // withoutExamples leaves out the todos that plannotator made for a list's examples.
 func withoutExamples(entries []*entry, list *provider.List, items []desired) []*entry {
 	if len(list.Examples) == 0 || !slices.ContainsFunc(entries, func(e *entry) bool { return !e.hasBlock }) {
@@ -46,16 +50,42 @@ func overwrittenByNumber(candidates []*candidate, items []desired) map[*candidat
 		if known == nil {
 			known = knownTexts(candidates, items)
 		}
-		if known[identity] && (!c.entry.hasBlock || identity != match.Identity(c.last.alias)) {
+		if c.entry.hasBlock && identity == match.Identity(c.last.alias) {
+			continue
+		}
+		// A person who keeps the number rewords the title; plannotator puts another step's there.
+		forced := c.entry.status == statusOpen || c.entry.status == statusDone
+		if known[identity] || forced && match.Pair([]match.Item{{Text: c.last.text}}, []match.Item{{Text: text}})[0] == match.None {
 			overwritten[c], highest = true, max(highest, c.entry.tagNumber)
 		}
 	}
+	markRemade(candidates, overwritten)
 	for _, c := range candidates {
-		if highest > 0 && c.entry != nil && !c.dropped() && c.entry.tagNumber > highest && c.entry.status == statusDropped {
+		number, closed := c.last.number, c.damaged != nil
+		if c.entry != nil {
+			number, closed = c.entry.tagNumber, c.entry.status == statusDropped
+		}
+		if closed && !c.dropped() && (c.suspect || highest > 0 && number > highest) {
 			overwritten[c] = true
 		}
 	}
 	return overwritten
+}
+
+// markRemade adds the todos that plannotator made in place of collected ones.
+// They are done because their steps were, which may have been unticked since.
+func markRemade(candidates []*candidate, overwritten map[*candidate]bool) {
+	collected := map[int]bool{}
+	for _, c := range candidates {
+		if c.entry == nil && c.damaged == nil && c.last.state == provider.Done {
+			collected[c.last.number] = true
+		}
+	}
+	for _, c := range candidates {
+		if e := c.entry; e != nil && !e.hasBlock && !c.remembered && e.status == statusDone && collected[e.tagNumber] {
+			overwritten[c] = true
+		}
+	}
 }
 
 func knownTexts(candidates []*candidate, items []desired) map[string]bool {

@@ -2,6 +2,7 @@ package pitodos
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -18,11 +19,11 @@ import (
 // missing would mint a duplicate.
 func decodeResaved(id, content string) (t todo, resaved, ok bool) {
 	t, ok = decode(id, content)
-	if ok && utf8.ValidString(t.title) {
+	if ok && utf8.ValidString(content) {
 		return t, false, true
 	}
 	file, err := text.Decode([]byte(content))
-	if err != nil {
+	if err != nil || ok && file.Text == content {
 		return t, false, ok
 	}
 	content = strings.TrimLeftFunc(file.Text, text.IsSpace)
@@ -34,11 +35,19 @@ func decodeResaved(id, content string) (t todo, resaved, ok bool) {
 	return t, ok, ok
 }
 
+// maxYAMLHeader bounds the parser, which needs a hundred times its input in memory.
+const maxYAMLHeader = 64 << 10
+
 func decodeYAML(id, content string) (todo, bool) {
 	var header yaml.Node
-	format := frontmatter.NewFormat("---", "---", yaml.Unmarshal)
+	format := frontmatter.NewFormat("---", "---", func(data []byte, into any) error {
+		if len(data) > maxYAMLHeader {
+			return errNoHeader
+		}
+		return yaml.Unmarshal(data, into)
+	})
 	body, err := frontmatter.MustParse(strings.NewReader(content), &header, format)
-	if err != nil || len(header.Content) == 0 || header.Content[0].Kind != yaml.MappingNode {
+	if err != nil || len(header.Content) == 0 || header.Content[0].Kind != yaml.MappingNode || hasAlias(&header) {
 		return todo{}, false
 	}
 	t := todo{id: id, status: statusOpen, body: string(body)}
@@ -54,4 +63,9 @@ func decodeYAML(id, content string) (todo, bool) {
 		t.set(pairs[0].Value, gjson.ParseBytes(encoded))
 	}
 	return t, true
+}
+
+// hasAlias reports whether decoding could multiply a node's size.
+func hasAlias(node *yaml.Node) bool {
+	return node.Kind == yaml.AliasNode || slices.ContainsFunc(node.Content, hasAlias)
 }

@@ -73,8 +73,12 @@ func (u *unreadable) hasTag(tag string) bool {
 // todoID returns the id of a file that pi-todos lists and that can be locked.
 func todoID(file fs.DirEntry) (string, bool) {
 	id, isMarkdown := strings.CutSuffix(file.Name(), ".md")
-	odd := func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == ':' }
-	return id, isMarkdown && id != "" && len(id) <= 250 && file.Type().IsRegular() && !strings.ContainsFunc(id, odd)
+	return id, isMarkdown && file.Type().IsRegular() && isLockable(id)
+}
+
+func isLockable(id string) bool {
+	odd := func(r rune) bool { return r < ' ' || r == '"' || r == '/' || r == '\\' || r == ':' }
+	return id != "" && len(id) <= 250 && !strings.ContainsFunc(id, odd)
 }
 
 // scan reads the directory once, however many sources are synced.

@@ -128,6 +128,7 @@ func (y *syncing) match() {
 	y.numberRepeats()
 	candidates := foldDuplicates(candidatesOf(y.entries, y.rows(), y.damaged), y.items)
 	y.paired, y.left = pair(candidates, y.items)
+	reunite(y.paired, y.left, y.items)
 	y.overwritten = overwrittenByNumber(candidates, y.items)
 }
 
@@ -164,9 +165,10 @@ func (y *syncing) settleUnreadable(ctx context.Context) error {
 	if len(y.damaged) == 0 {
 		return nil
 	}
-	creating := false
+	creating, unmatched := false, false
 	for i := range y.items {
 		creating = creating || y.needsTodo(i)
+		unmatched = unmatched || y.paired[i] == nil && y.items[i].state != provider.Dropped
 	}
 	remembered := map[string]bool{}
 	for _, row := range y.rows() {
@@ -175,7 +177,7 @@ func (y *syncing) settleUnreadable(ctx context.Context) error {
 	tagged := func(u *unreadable) bool { return slices.ContainsFunc(y.tags, u.hasTag) }
 	var rereads []*job
 	for id, u := range y.damaged {
-		if !u.reread && (remembered[id] || tagged(u) || creating && u.mayBeAnyones()) {
+		if !u.reread && (remembered[id] || tagged(u) || (creating || unmatched) && u.mayBeAnyones()) {
 			rereads = append(rereads, y.rereadJob(u))
 		}
 	}
@@ -204,9 +206,17 @@ func (y *syncing) remember() error {
 	}
 	h := history{kind: list.Kind, source: list.ID, root: y.root, forgotten: y.req.Forget}
 	h.rows = make([]record, 0, len(y.items)+len(y.owed))
+	skipped := map[string]bool{}
+	for _, change := range y.result.Changes {
+		if change.Action == provider.ActionSkipped {
+			skipped[change.Todo] = true
+		}
+	}
 	for i := range y.items {
 		row := y.items[i].record
-		row.todo = y.result.Todos[i].ID
+		if row.todo = y.result.Todos[i].ID; skipped[row.todo] && y.overwritten[y.paired[i]] {
+			row.reason = reasonOverwritten
+		}
 		if row.state != provider.Dropped && (row.todo != "" || !y.needsTodo(i)) {
 			h.rows = append(h.rows, row)
 		}
