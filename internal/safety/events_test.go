@@ -18,7 +18,7 @@ func annotated(t *testing.T) *world {
 	w.mirror()
 	w.note(2, "b")
 	w.edit(2, func(t *peer.Todo) { t.Assignee = "pi" })
-	w.age(2 * week)
+	w.age()
 	return w
 }
 
@@ -38,7 +38,7 @@ var events = map[string]func(*world){
 		w.collect()
 		w.mirror()
 		w.expect("2. B done «b»", "3. C open")
-		w.age(2 * week) // created_at is renewed only once
+		w.age() // created_at is renewed only once
 		w.mirror()
 		w.collect()
 		w.mirror()
@@ -120,12 +120,12 @@ var events = map[string]func(*world){
 		w.expect("1. A open", "2. B open @pi «b»", "3. C open")
 	},
 	"someone rewords a title, and closes todos": func(w *world) {
-		w.plan("Add a token bucket to the router", "B", "C")
+		w.plan("Add token buckets to the router", "B", "C")
 		w.mirror()
 		w.edit(1, func(t *peer.Todo) { t.Title, t.Status = t.Title+" first", "done" })
 		w.edit(3, func(t *peer.Todo) { t.Status = "closed" })
 		w.mirror()
-		w.expect("1. Add a token bucket to the router done", "2. B open @pi «b»", "3. C closed", "A closed")
+		w.expect("1. Add token buckets to the router done", "2. B open @pi «b»", "3. C closed", "A closed")
 	},
 	"someone adds a tag and a header key": func(w *world) {
 		w.edit(2, func(t *peer.Todo) { t.Tags = append(t.Tags, "urgent") })

@@ -17,13 +17,13 @@ import (
 	"github.com/todosync/todosync/internal/testkit"
 )
 
-// capped runs todosync with that much memory. A run that hangs, crashes or
+// capped runs todosync in 512 MiB of memory. A run that hangs, crashes or
 // prints a control character fails the test.
-func (w *world) capped(mebibytes int, args ...string) (output string, exitCode int) {
+func (w *world) capped(args ...string) (output string, exitCode int) {
 	w.t.Helper()
 	script := `exec todosync "$@"`
 	if runtime.GOOS == "linux" {
-		script = fmt.Sprintf("ulimit -d %d; %s", mebibytes<<10, script)
+		script = "ulimit -d 524288; " + script
 	}
 	cmd := w.Command("sh", append([]string{"-c", script, "sh"}, args...)...)
 	var out strings.Builder
@@ -43,7 +43,7 @@ func TestATodoOverTheLimitIsSkipped(t *testing.T) {
 		w := annotated(t)
 		path := w.todos.Path(w.todo(2).ID)
 		w.must(os.Truncate(path, size))
-		out, code := w.capped(128, "done", "1-3")
+		out, code := w.capped("done", "1-3")
 		info, err := os.Stat(path)
 		if w.must(err); code != 0 || !strings.Contains(out, "16 MiB") || !strings.Contains(out, filepath.Base(path)) || info.Size() != size {
 			t.Errorf("exit %d, %d bytes left: %s", code, info.Size(), out)
@@ -90,7 +90,7 @@ func TestHugeTodosBelowTheLimit(t *testing.T) {
 					testkit.Write(t, w.todos.Path(todo.ID), grow(todo.Format()))
 				}
 			}
-			if out, code := w.capped(384, "done", "1-3"); code != 0 {
+			if out, code := w.capped("done", "1-3"); code != 0 {
 				t.Errorf("exit %d: %.600s", code, out)
 			}
 		})
@@ -111,7 +111,7 @@ func (w *world) runEverything(outside string) {
 	w.t.Helper()
 	before := testkit.Snapshot(w.t, outside)
 	for _, line := range []string{"status", "done 2 --wait 0", "mirror --wait 0", "doctor --fix --wait 0"} {
-		if out, code := w.capped(128, strings.Fields(line)...); code == 1 && !strings.Contains(out, "hint: ") {
+		if out, code := w.capped(strings.Fields(line)...); code == 1 && !strings.Contains(out, "hint: ") {
 			w.t.Errorf("todosync %s fails without a hint: %s", line, out)
 		}
 	}

@@ -181,7 +181,7 @@ func (m *model) hazard() {
 		m.loseMemory()
 	case kind == 1:
 		m.log("two weeks pass")
-		m.age(2 * week)
+		m.age()
 		for _, t := range m.collect() {
 			m.forgetNotesOf(t)
 		}

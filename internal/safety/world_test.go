@@ -126,13 +126,13 @@ func (w *world) note(step int, note string) {
 	w.edit(step, func(t *peer.Todo) { t.Append("«" + note + "»") })
 }
 
-// age makes every todo older.
-func (w *world) age(by time.Duration) {
+// age makes every todo two weeks older.
+func (w *world) age() {
 	w.t.Helper()
 	for _, t := range w.todos.List() {
 		created, err := time.Parse(time.RFC3339, t.CreatedAt)
 		w.must(err)
-		t.CreatedAt = peer.Stamp(created.Add(-by))
+		t.CreatedAt = peer.Stamp(created.Add(-2 * week))
 		w.must(w.todos.Write(t))
 	}
 }

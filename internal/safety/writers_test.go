@@ -196,7 +196,7 @@ func TestAStepReturnsAfterPlannotatorMadeItAnotherTodo(t *testing.T) {
 func TestAStepIsUntickedAfterPlannotatorRemadeItsTodo(t *testing.T) {
 	w := newWorld(t, "x A", "B")
 	w.mirror()
-	w.age(2 * week)
+	w.age()
 	w.collect()
 	w.must(w.todos.Plannotator("PLAN.md", w.steps()))
 	w.plan("A", "B")
@@ -287,7 +287,7 @@ func TestTheCollectorBesideMirrors(t *testing.T) {
 		w.note(step, "keep")
 		want = append(want, fmt.Sprintf("%d. %s done «keep»", step, steps[step-1]))
 	}
-	w.age(2 * week)
+	w.age()
 	var finished atomic.Bool
 	var collector sync.WaitGroup
 	collector.Go(func() {
