@@ -60,6 +60,8 @@ func TestCursorStatusSpellings(t *testing.T) {
 		"- {content: 🎉, status: pending}":           "- {content: 🎉, status: completed}",
 		"- content: A\n  status: >\n    pending":    "",
 		"- content: A\n  status: &s pending":        "",
+		"  [content: A]":                            "",
+		"- ? content\n  : A":                        "",
 		"- {content: A, status}":                    "",
 	} {
 		got, err := parse(t, "---\ntodos:\n"+todo+"\n---\n", plan.Options{}).Tick(1)

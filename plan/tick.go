@@ -37,6 +37,7 @@ func (p *Plan) Untick(numbers ...int) ([]byte, error) { return p.set(numbers, pr
 
 func (p *Plan) set(numbers []int, state provider.State) ([]byte, error) {
 	var edits []text.Edit
+	var inserted []Step
 	for _, n := range slices.Compact(slices.Sorted(slices.Values(numbers))) {
 		step, err := p.Step(n)
 		if err != nil {
@@ -46,12 +47,31 @@ func (p *Plan) set(numbers []int, state provider.State) ([]byte, error) {
 			continue
 		}
 		if step.mark.start == 0 {
-			return nil, problem.New("%s:%d: cannot change the status of step %d", p.opts.Name, step.Line, n).
-				Hint(`write it as a plain word, such as "status: pending"`)
+			return nil, p.unwritable(step)
+		}
+		if step.mark.before != "" {
+			inserted = append(inserted, step)
 		}
 		edits = append(edits, step.mark.edit(state == provider.Done))
 	}
-	return p.file.Apply(edits), nil
+	data := p.file.Apply(edits)
+	if len(inserted) == 0 {
+		return data, nil
+	}
+	// YAML has spellings in which an inserted status means something else.
+	edited, err := Parse(data, p.opts)
+	for _, step := range inserted {
+		if err != nil || len(edited.Steps) != len(p.Steps) ||
+			edited.Steps[step.Number-1].State != state || edited.Steps[step.Number-1].Text != step.Text {
+			return nil, p.unwritable(step)
+		}
+	}
+	return data, nil
+}
+
+func (p *Plan) unwritable(step Step) error {
+	return problem.New("%s:%d: cannot change the status of step %d", p.opts.Name, step.Line, step.Number).
+		Hint(`write it as a plain word, such as "status: pending"`)
 }
 
 // Step returns the step with that number. An example or a cancelled step is an error.

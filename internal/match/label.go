@@ -9,12 +9,18 @@ import (
 
 const digits = "0123456789"
 
-// CutLabel splits a leading label from a text: "1." and "Step 1:" give "1",
+// CutLabel splits a leading label from a text: "1.", "#1" and "Step 1:" give "1",
 // and "2.3" and "T012" give themselves. Without one, label is empty.
 func CutLabel(text string) (label, rest string) {
+	// "#3" counts a list, where "#4711" names an issue.
+	if s, found := strings.CutPrefix(text, "#"); found {
+		if label, rest, _ = strings.Cut(s, " "); rest != "" && label != "" && len(label) <= 2 && strings.Trim(label, digits) == "" {
+			return label, rest
+		}
+	}
 	s := strings.TrimLeft(text, "*_[(")
 	worded := false
-	for _, word := range [...]string{"step ", "task ", "phase "} {
+	for _, word := range [...]string{"step ", "task ", "phase ", "unit "} {
 		if len(s) > len(word) && s[0]|0x20 == word[0] && strings.EqualFold(s[:len(word)], word) {
 			s, worded = s[len(word):], true
 		}

@@ -169,6 +169,8 @@ func TestRewording(t *testing.T) {
 			"Validate billing address form fields on checkout page in Chrome|Validate billing address form fields on checkout page in Edge",
 			[]int{1, 0}},
 		{"tests of it, elsewhere", "# One|Create src/core/graph/loader.ts|# Two|A", "# Two|A|Add tests in test/core/graph/loader.test.ts", []int{2, 0}},
+		{"one in its place, and a closer one elsewhere", "A|Load user settings from disk cache|B",
+			"A|Load user settings from disk store|B|Load user settings from disk cache again", []int{1, 0, 3, 0}},
 		{"same id", "Create the user model@1|A@2", "A@2|Create the account model@1", []int{2, 1}},
 		{"id reused", "Add the cache@1", "Add the router@1", []int{0}},
 		{"ids shifted", "Add the cache@1|Ship it@2", "Plan@1|Add the cache@2|Ship it@3", []int{0, 1, 2}},
@@ -181,6 +183,7 @@ func TestCutLabel(t *testing.T) {
 		"8.4c Build": {"8.4c", "Build"}, "2B.1 Build": {"2B.1", "Build"}, "T012 [P] Build": {"T012", "[P] Build"},
 		"CHK001 Build": {"CHK001", "Build"}, "[T3] Build": {"T3", "Build"}, "Step 1: Build": {"1", "Build"},
 		"**Step 1: Build**": {"1", "Build**"}, "**1.2** Build": {"1.2", "Build"}, "task 4 - Build": {"4", "Build"},
+		"#3 Build": {"3", "Build"}, "**Unit 2: Build**": {"2", "Build**"}, "#4711 crashes": {},
 		"3 retries": {}, "S3 bucket": {}, "SHA256 sums": {}, "2FA login": {}, "2024-05-01 release": {}, "10x faster": {},
 		"Build": {}, "7": {}, "": {},
 	} {

@@ -181,7 +181,7 @@ var bulkEdits = map[string]func(w *author, i int) (before, after string){
 	"identical": func(*author, int) (string, string) { return "Commit", "Commit" },
 }
 
-// bulk also puts a new step first, so that no step keeps its position.
+// bulk also puts new steps first and last, so that position is no help.
 func bulk(kind string, steps int) (before, after []Item, truth []int) {
 	w := &author{Rand: rand.New(rand.NewPCG(1, 0))}
 	after, truth = []Item{{Text: "Prepare"}}, []int{None}
@@ -189,7 +189,7 @@ func bulk(kind string, steps int) (before, after []Item, truth []int) {
 		earlier, later := bulkEdits[kind](w, i)
 		before, after, truth = append(before, Item{Text: earlier}), append(after, Item{Text: later}), append(truth, i)
 	}
-	return markRepeats(before), markRepeats(after), truth
+	return markRepeats(before), markRepeats(append(after, Item{Text: "Finish"})), append(truth, None)
 }
 
 func TestEveryStepChanged(t *testing.T) {
