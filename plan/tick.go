@@ -15,6 +15,11 @@ type mark struct {
 	before, after string // what a status needs around it where it had none
 }
 
+// isDelicate reports whether the plan must be read again to prove the edit. YAML
+// has spellings in which an inserted status means something else, and replacing
+// a non-breaking space can change the guess at a file of mixed encodings.
+func (m mark) isDelicate() bool { return m.before != "" || !m.isStatus && m.end-m.start > 1 }
+
 func (m mark) edit(done bool) text.Edit {
 	value := " "
 	switch {
@@ -37,7 +42,7 @@ func (p *Plan) Untick(numbers ...int) ([]byte, error) { return p.set(numbers, pr
 
 func (p *Plan) set(numbers []int, state provider.State) ([]byte, error) {
 	var edits []text.Edit
-	var inserted []Step
+	var delicate []Step
 	for _, n := range slices.Compact(slices.Sorted(slices.Values(numbers))) {
 		step, err := p.Step(n)
 		if err != nil {
@@ -49,18 +54,17 @@ func (p *Plan) set(numbers []int, state provider.State) ([]byte, error) {
 		if step.mark.start == 0 {
 			return nil, p.unwritable(step)
 		}
-		if step.mark.before != "" {
-			inserted = append(inserted, step)
+		if step.mark.isDelicate() {
+			delicate = append(delicate, step)
 		}
 		edits = append(edits, step.mark.edit(state == provider.Done))
 	}
 	data := p.file.Apply(edits)
-	if len(inserted) == 0 {
+	if len(delicate) == 0 {
 		return data, nil
 	}
-	// YAML has spellings in which an inserted status means something else.
 	edited, err := Parse(data, p.opts)
-	for _, step := range inserted {
+	for _, step := range delicate {
 		if err != nil || len(edited.Steps) != len(p.Steps) ||
 			edited.Steps[step.Number-1].State != state || edited.Steps[step.Number-1].Text != step.Text {
 			return nil, p.unwritable(step)
@@ -70,6 +74,10 @@ func (p *Plan) set(numbers []int, state provider.State) ([]byte, error) {
 }
 
 func (p *Plan) unwritable(step Step) error {
+	if step.mark.start > 0 && !step.mark.isStatus {
+		return problem.New("%s:%d: cannot tick step %d in a file of mixed encodings", p.opts.Name, step.Line, step.Number).
+			Hint("save the plan as UTF-8")
+	}
 	return problem.New("%s:%d: cannot change the status of step %d", p.opts.Name, step.Line, step.Number).
 		Hint(`write it as a plain word, such as "status: pending"`)
 }

@@ -91,6 +91,13 @@ func TestTickAndUntick(t *testing.T) {
 	}
 }
 
+func TestTickNeverChangesTheEncodingRead(t *testing.T) {
+	got, err := parse(t, "- [\u00A0] Caf\xE9\n", plan.Options{}).Tick(1)
+	if err == nil || !strings.Contains(err.Error(), "mixed encodings") {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func tick(number int) func([]byte) ([]byte, error) {
 	return func(data []byte) ([]byte, error) {
 		p, err := plan.Parse(data, plan.Options{})

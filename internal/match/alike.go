@@ -83,7 +83,9 @@ func (v *vocabulary) compare(x, y *bag) likeness {
 	// A remark added to a text, or cut from it, leaves all of the shorter one.
 	shorter := min(x.weight, y.weight)
 	l.alike = shared/(x.weight+y.weight) + shared/shorter/2
-	l.alike *= 1 - orderShare*disorder(x, y)
+	if l.alike >= alikeOneForOne { // or the order cannot matter
+		l.alike *= 1 - orderShare*disorder(x, y)
+	}
 	l.doubt = 0.55 / max(shorter, 1.7)
 	l.otherActivity = onlyX.activity && v.opensWith(x, y) || onlyY.activity && v.opensWith(y, x)
 	l.siblings = shared < longText && (exchanged > siblingShare*shared || l.otherActivity)
