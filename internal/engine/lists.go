@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -62,9 +61,9 @@ func (e *Engine) MirrorList(ctx context.Context, name string) (*Report, error) {
 // ReviveList mirrors a list that the user named, even if it was forgotten.
 func (e *Engine) ReviveList(ctx context.Context, name string) (*Report, error) {
 	return e.write(ctx, func(r *run) error {
-		s, err := r.loadList(name)
-		if s == nil {
-			return cmp.Or(err, problem.New("there is no list %q", name).Hint(`run "todosync status --short" to see the lists`))
+		s, err := r.requireList(name)
+		if err != nil {
+			return err
 		}
 		return r.sync(s, provider.Request{Revive: true})
 	})
@@ -114,6 +113,15 @@ func (r *run) loadList(name string) (*Source, error) {
 		return nil, err
 	}
 	return &Source{List: list.List(), Path: r.Lists().Path(name)}, nil
+}
+
+// requireList loads a list that the user named.
+func (r *run) requireList(name string) (*Source, error) {
+	s, err := r.loadList(name)
+	if s == nil && err == nil {
+		err = problem.New("there is no list %q", name).Hint(`run "todosync status --short" to see the lists`)
+	}
+	return s, err
 }
 
 // showLists adds each list that has tasks and is not forgotten: from its file,

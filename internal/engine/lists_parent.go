@@ -19,6 +19,9 @@ import (
 func (e *Engine) ApplyParentTask(ctx context.Context, session string, call tasklist.Call) (tasklist.Result, *Report, error) {
 	session = cmp.Or(session, channel.ParentSession(e.config.Getenv))
 	if session != "" && e.Lists().IsKeptHere(session) {
+		ctx, cancel := context.WithTimeoutCause(ctx, channel.Timeout,
+			problem.New("gave up after %v: %w", channel.Timeout, disk.ErrBusy).Hint("run the command again"))
+		defer cancel()
 		quick, err := e.impatient(ctx)
 		if err != nil {
 			return tasklist.Result{}, e.emptyReport(), err

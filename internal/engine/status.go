@@ -46,8 +46,8 @@ func (r *run) showNamed(sel Selection) error {
 		if name = r.listNamed(name); name == "" {
 			continue
 		}
-		s, err := r.loadList(name)
-		if s != nil {
+		s, err := r.requireList(name)
+		if err == nil {
 			err = r.sync(s, provider.Request{})
 		}
 		if err != nil {
