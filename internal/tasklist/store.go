@@ -9,23 +9,17 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
-	"time"
 
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/project"
-	"github.com/todosync/todosync/lock"
 )
 
 // Dir holds the lists, from the root.
 const Dir = ".pi/todosync/lists"
 
-const (
-	// lockWait is long because giving up refuses a change, and each holder is brief.
-	lockWait     = 15 * time.Second
-	keptRequests = 100
-)
+const keptRequests = 100
 
 // ErrRepeated is returned for a request that has changed the list before.
 var ErrRepeated = errors.New("this request has already been applied")
@@ -151,11 +145,17 @@ func (s Store) changeLocked(ctx context.Context, name string, change Change, req
 	if err := cmp.Or(checkName(name), s.Project.CheckWrite(home), s.Project.CheckWrite(filepath.Dir(path))); err != nil {
 		return Result{}, err
 	}
-	guard, err := lock.Acquire(ctx, home, lockWait)
+	guard, err := takeLock(ctx, home, filepath.Dir(path), lockWait)
 	if err != nil {
 		return Result{}, err
 	}
-	defer func() { _ = guard.Release() }() // the change stands, and the kernel frees the lock
+	saved := false
+	defer func() {
+		_ = guard.Release() // the change stands, and the kernel frees the lock
+		if saved {
+			syncDir(filepath.Dir(path))
+		}
+	}()
 
 	if request.Claim != nil {
 		if err := request.Claim(); err != nil {
@@ -183,6 +183,7 @@ func (s Store) changeLocked(ctx context.Context, name string, change Change, req
 	if err := write(ctx, f, disk.Replacement{Path: path, Temp: memory.In(ctx, home).Temp(), Like: info, Durable: true}); err != nil {
 		return Result{}, problem.File("write", s.Project.Show(path), err)
 	}
+	saved = true
 	return result, nil
 }
 
@@ -196,16 +197,16 @@ func write(ctx context.Context, f file, target disk.Replacement) (err error) {
 	} else {
 		err = disk.CheckWritable(target.Path)
 	}
-	if err == nil {
-		err = files.Replace(target)
-	}
 	if err != nil {
 		return err
 	}
-	// Make the rename last too. Not every system can, and the change is made either way.
+	return files.Replace(target)
+}
+
+// syncDir makes a rename last. Not every system can, and the change is made either way.
+func syncDir(dir string) {
 	if handle, err := os.Open(dir); err == nil {
 		_ = handle.Sync()
 		_ = handle.Close()
 	}
-	return nil
 }
