@@ -1,14 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/todosync/todosync/internal/engine"
 	"github.com/todosync/todosync/internal/hook"
 	"github.com/todosync/todosync/internal/install"
 	"github.com/todosync/todosync/internal/panel"
+	"github.com/todosync/todosync/internal/problem"
 )
 
 func newHookGit(a *app) *cobra.Command {
@@ -44,16 +47,18 @@ func (a *app) printGitOutcome(out hook.Outcome[hook.GitResult]) {
 				p.line(panel.Grey, "todosync: ", s.List.ID+" is now modified in the work tree: commit it, or install the hook with --no-tick")
 			}
 		}
-		if a.json && out.Failure == nil {
-			a.printJSON(newReportJSON(report, true))
-		}
 	}
 	if out.Value.Later {
 		p.line(panel.Grey, "todosync: ", "the markers will be applied in a moment, when git has finished")
 	}
 	a.print(p)
 	a.printWarnings(out.Warnings)
-	if out.IsNews {
+	switch {
+	case out.IsNews:
 		a.printError(out.Failure)
+	case a.json && out.Failure != nil:
+		a.printJSON(errorJSON{Version: jsonVersion, Error: out.Failure.Error(), Hint: problem.HintOf(out.Failure)})
+	case a.json:
+		a.printJSON(newReportJSON(cmp.Or(out.Value.Report, &engine.Report{}), true))
 	}
 }

@@ -15,7 +15,6 @@ import (
 
 // readSession reads a transcript from where the last read of it stopped.
 func (r *run) readSession(path string, opts transcript.Options) (*transcript.Session, error) {
-	noteRead(r.ctx, path, opts.Leaf)
 	name := checkpointMemory(path)
 	saved, err := r.recall(name)
 	if err != nil {
@@ -26,6 +25,7 @@ func (r *run) readSession(path string, opts transcript.Options) (*transcript.Ses
 	}
 	session, err := transcript.Read(r.ctx, path, opts)
 	if err != nil {
+		noteIfLate(r.ctx, path, opts.Leaf)
 		return nil, err
 	}
 	r.checkpoints[path] = session.Checkpoint
@@ -39,7 +39,6 @@ func checkpointMemory(path string) string { return "transcript-" + memory.Digest
 
 // resume adds the newest checkpoint of a transcript, for a read outside any run.
 func (e *Engine) resume(ctx context.Context, path string, opts transcript.Options) transcript.Options {
-	noteRead(ctx, path, opts.Leaf)
 	if opts.Checkpoint = e.checkpoints[path]; opts.Checkpoint != nil {
 		return opts
 	}

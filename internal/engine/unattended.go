@@ -84,16 +84,17 @@ func (e *Engine) ReadAhead(ctx context.Context, req TurnRequest) error {
 	return nil
 }
 
-type longReadKey struct{}
+type lateReadKey struct{}
 
-// OnLongRead returns a context under which note is called before each read of a
-// long transcript, so that a caller who runs out of time knows what took it.
-func OnLongRead(ctx context.Context, note func(path, leaf string)) context.Context {
-	return context.WithValue(ctx, longReadKey{}, note)
+// OnLateRead returns a context under which note is told of each long transcript
+// that a run had no time to read, such as the parent of a fork.
+func OnLateRead(ctx context.Context, note func(path, leaf string)) context.Context {
+	return context.WithValue(ctx, lateReadKey{}, note)
 }
 
-func noteRead(ctx context.Context, path, leaf string) {
-	if note, ok := ctx.Value(longReadKey{}).(func(path, leaf string)); ok && isLong(path) {
+func noteIfLate(ctx context.Context, path, leaf string) {
+	note, ok := ctx.Value(lateReadKey{}).(func(path, leaf string))
+	if ok && errors.Is(ctx.Err(), context.DeadlineExceeded) && isLong(path) {
 		note(path, leaf)
 	}
 }

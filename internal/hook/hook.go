@@ -48,7 +48,7 @@ type facts struct {
 	cwd, session, event, plan string
 	idle                      bool
 	warnings                  []provider.Warning
-	// reading is the long transcript that was read last.
+	// reading is a long transcript that there was no time to read.
 	reading engine.TurnRequest
 }
 
@@ -96,13 +96,12 @@ type Outcome[T any] struct {
 
 // Run does a call's work, and survives its panic and its hanging.
 func Run[T any](ctx context.Context, c *Call, work func(context.Context) (T, error)) Outcome[T] {
-	began := time.Now()
-	out := within(engine.OnLongRead(ctx, func(path, leaf string) {
+	out := within(engine.OnLateRead(ctx, func(path, leaf string) {
 		c.learn(func(f *facts) { f.reading.Path, f.reading.Options.Leaf = path, leaf })
 	}), deadline, work)
 	var f facts
 	c.learn(func(known *facts) { f = *known })
-	if time.Since(began) >= deadline && f.reading.Path != "" && f.engine != nil {
+	if f.reading.Path != "" && f.engine != nil {
 		// Otherwise every call would begin the same read, and none would finish it.
 		f.reading.OnlyRead = true
 		_ = c.start(f.engine, job{Turn: f.reading})
