@@ -25,9 +25,8 @@ func withStore(t *testing.T, dir string, work func(provider.Store) error) {
 
 func syncOneStep(t *testing.T, dir string) (result provider.Result) {
 	t.Helper()
-	list := provider.List{Kind: provider.Plan, ID: "PLAN.md", Items: []provider.Item{step(1, "A", provider.Open)}}
 	withStore(t, dir, func(s provider.Store) (err error) {
-		result, err = s.Sync(t.Context(), provider.Request{List: list})
+		result, err = s.Sync(t.Context(), planOf(step(1, "A", provider.Open)))
 		return err
 	})
 	return result

@@ -47,8 +47,8 @@ func (u *update) merge(e *entry) (todo, provider.Change) {
 	}
 	t.tags = retag(t.tags, e.owner, &u.record)
 	t.body = u.body(e)
-	for _, duplicate := range u.duplicates {
-		absorb(&t, duplicate)
+	if len(u.duplicates) > 0 {
+		absorb(&t, u.duplicates)
 	}
 
 	t.status = u.status(t.status, last.state)
@@ -147,21 +147,32 @@ func retag(tags []string, oldOwner string, r *record) []string {
 	return out
 }
 
-// absorb copies what people added to a duplicate. Doing it twice adds nothing.
-func absorb(t *todo, duplicate *entry) {
-	if notes := duplicate.notes(); notes != "" && !strings.Contains(text.WithLF(t.body)+"\n", "\n"+text.WithLF(notes)+"\n") {
-		t.body = strings.TrimRightFunc(t.body, text.IsSpace) + paragraph(notes)
+// absorb copies what people added to duplicates. Doing it twice adds nothing.
+func absorb(t *todo, duplicates []*entry) {
+	own, copied := text.WithLF(t.body)+"\n", map[string]bool{"": true}
+	var notes, tags []string
+	var extra []field
+	for _, duplicate := range duplicates {
+		note := duplicate.notes()
+		if plain := text.WithLF(note); !copied[plain] && !strings.Contains(own, "\n"+plain+"\n") {
+			notes, copied[plain] = append(notes, paragraph(note)), true
+		}
+		if t.assignee == "" && !isClosed(t.status) {
+			t.assignee = duplicate.assignee
+		}
+		_, prefix := familyTags(duplicate.block.kind)
+		for _, tag := range duplicate.tags {
+			if _, numbered := numberInTag(tag, prefix); !numbered && tag != duplicate.owner {
+				tags = append(tags, tag)
+			}
+		}
+		extra = append(extra, duplicate.extra...)
 	}
-	if t.assignee == "" && !isClosed(t.status) {
-		t.assignee = duplicate.assignee
+	if len(notes) > 0 {
+		t.body = strings.TrimRightFunc(t.body, text.IsSpace) + strings.Join(notes, "")
 	}
-	_, prefix := familyTags(duplicate.block.kind)
-	theirs := slices.DeleteFunc(slices.Clone(duplicate.tags), func(tag string) bool {
-		_, numbered := numberInTag(tag, prefix)
-		return numbered || tag == duplicate.owner
-	})
-	t.tags = union(t.tags, theirs, func(tag string) string { return tag })
-	t.extra = union(t.extra, duplicate.extra, func(f field) string { return f.name })
+	t.tags = union(t.tags, tags, func(tag string) string { return tag })
+	t.extra = union(t.extra, extra, func(f field) string { return f.name })
 }
 
 // union returns own, followed by those of others whose names it lacks.

@@ -114,8 +114,9 @@ func TestAbsorbCopiesOnce(t *testing.T) {
 	keeper.body, keeper.extra = keeper.body+"\n\nuse LRU or not", []field{{"priority", "1"}}
 	duplicate.body, duplicate.assignee = duplicate.body+"\n\nuse LRU", "s2"
 	duplicate.tags, duplicate.extra = append(duplicate.tags, "urgent"), []field{{"priority", "2"}, {"due", `"soon"`}}
-	absorb(&keeper, reread(t, duplicate))
-	absorb(&keeper, reread(t, duplicate))
+	for range 2 {
+		absorb(&keeper, []*entry{reread(t, duplicate), reread(t, duplicate)})
+	}
 	e := reread(t, keeper)
 	got := []any{e.notes(), e.assignee, e.tags[2:], e.extra}
 	want := []any{"use LRU or not\n\nuse LRU", "s2", []string{"plannotator:step:1", "urgent"}, []field{{"priority", "1"}, {"due", `"soon"`}}}
