@@ -32,6 +32,7 @@ func FuzzBlock(f *testing.F) {
 			t.Fatalf("%q does not read back as it was written", created.body)
 		}
 
+		note = strings.ToValidUTF8(note, "?") // other bytes may be read as Windows-1252
 		created.body += "\n\nbegin " + note + " end"
 		moved, _ := updateFor(step(2, title, provider.Done)).merge(reread(t, created))
 		if got := reread(t, moved).notes(); got != "begin "+note+" end" {

@@ -76,6 +76,18 @@ func TestTodosAsEditorsSaveThem(t *testing.T) {
 	}
 }
 
+func TestANoteAppendedInAnotherEncoding(t *testing.T) {
+	w := newWorld(t, "Café")
+	w.mirror()
+	path, note := w.todos.Path(w.todo(1).ID), inWindows1252("\n“déjà vu” – “crème brûlée”\n")
+	testkit.Write(t, path, testkit.Read(t, path)+note)
+	w.plan("x Café")
+	w.mirror()
+	if w.expect("1. Café done"); !strings.HasSuffix(testkit.Read(t, path), note) {
+		t.Errorf("got %q", testkit.Read(t, path))
+	}
+}
+
 func TestPublicTodosAreLeftAlone(t *testing.T) {
 	for _, dir := range testkit.Samples(t, "todos/*") {
 		w := newWorld(t, "A", "B")
