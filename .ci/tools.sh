@@ -29,3 +29,12 @@ need_node() {
   command -v micromamba >/dev/null || { echo "install Node 22.19 or later, or micromamba" >&2; return 1; }
   conda_tool node nodejs=24
 }
+
+# Building GoReleaser takes minutes, so conda-forge's build comes first.
+need_goreleaser() {
+  if command -v micromamba >/dev/null; then
+    conda_tool goreleaser goreleaser=2.11.2
+  else
+    go_tool goreleaser github.com/goreleaser/goreleaser/v2 v2.17.0
+  fi
+}

@@ -79,6 +79,7 @@ Notes and claims on a todo follow its step when the plan is edited.`,
 		newHook(a),
 	)
 	root.AddCommand(listCommands(a)...)
+	addCompletion(a, root)
 	return root
 }
 

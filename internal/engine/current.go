@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -151,4 +152,18 @@ func (r *run) retireFinished(named map[string]bool) error {
 		}
 	}
 	return nil
+}
+
+// PlanPaths returns the known plans as paths from the current directory.
+func (e *Engine) PlanPaths(ctx context.Context) (paths []string) {
+	_, _ = e.read(ctx, func(r *run) error {
+		found, _, err := r.knownPlans()
+		for _, file := range found {
+			if path, err := filepath.Rel(r.Cwd, file.path); err == nil {
+				paths = append(paths, path)
+			}
+		}
+		return err
+	})
+	return paths
 }
