@@ -19,7 +19,7 @@ const (
 	// The alternate screen, no cursor and no wrapping: a character that the
 	// terminal draws wider than Unicode says must not scroll the panel.
 	enterScreen = "\x1b[?1049h\x1b[?25l\x1b[?7l"
-	leaveScreen = "\x1b[?7h\x1b[?25h\x1b[?1049l"
+	leaveScreen = "\x1b[2J\x1b[?7h\x1b[?25h\x1b[?1049l"
 
 	spinnerPace = 100 * time.Millisecond
 )
