@@ -169,6 +169,42 @@ func TestWatchAppliesEachMarkerOnce(t *testing.T) {
 	}
 }
 
+func TestWatchPassesOverAnOldSessionsMarkers(t *testing.T) {
+	t.Parallel()
+	p := testkit.NewProject(t)
+	p.Run("todosync", "init")
+	testkit.Write(t, p.Path("old.jsonl"), `{"type":"session","version":3,"id":"s","cwd":"/gone"}
+{"type":"message","id":"m1","parentId":null,"message":{"role":"assistant","content":[{"type":"text","text":"[DONE:1]"}]}}
+{"type":"custom","id":"m2","parentId":"m1","customType":"rpiv-todo-state","data":{"tasks":[{"id":1,"subject":"Old task"}],"nextId":2}}
+`)
+	yesterday := time.Now().Add(-24 * time.Hour)
+	must(t, os.Chtimes(p.Path("old.jsonl"), yesterday, yesterday))
+	testkit.Write(t, p.Path("PLAN.md"), "- [ ] New step\n")
+	w := follow(t, p.Command("todosync", "watch", "PLAN.md", "old.jsonl", "--session"))
+	w.await("no pi session")
+	w.await("+ 1. New step")
+	w.await("+ 1. Old task")
+	w.interrupt()
+	if got := testkit.Read(t, p.Path("PLAN.md")); got != "- [ ] New step\n" {
+		t.Errorf("plan = %q", got)
+	}
+}
+
+func TestWatchAnswersAChildInAnotherProject(t *testing.T) {
+	t.Parallel()
+	parent, child := testkit.NewProject(t), testkit.NewProject(t)
+	channel := "PI_SUBAGENTS_TEMP_ROOT=" + parent.Home + "/channel"
+	parent.Env, child.Env = append(parent.Env, channel), append(child.Env, channel, "PI_SUBAGENT_PARENT_SESSION=main")
+	testkit.Write(t, parent.Path("PLAN.md"), "- [ ] Alpha\n")
+	parent.Run("todosync", "init")
+	parent.Run("todosync", "task", "create", "First", "--list", "main")
+	w := follow(t, parent.Command("todosync", "watch", "PLAN.md", "--list", "main"))
+	w.await("+ 1. Alpha")
+	child.Run("todosync", "task", "create", "From the child", "--parent")
+	w.await("+ 2. From the child")
+	w.interrupt()
+}
+
 func TestLivePanelRestoresTheTerminal(t *testing.T) {
 	t.Parallel()
 	for name, stop := range map[string]func(keyboard *os.File, process *os.Process) error{
@@ -198,7 +234,7 @@ func TestLivePanelRestoresTheTerminal(t *testing.T) {
 			testkit.Write(t, p.Path("PLAN.md"), "- [x] Alpha\n- [/] Beta has a long text\n")
 			w.await("1/2 done")
 			must(t, pty.Setsize(master, &pty.Winsize{Rows: 10, Cols: 18}))
-			w.await("2. Beta has a…")
+			w.await("2. Beta …")
 
 			must(t, stop(master, cmd.Process))
 			w.await(leaveScreen)

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/todosync/todosync/internal/problem"
@@ -44,7 +45,11 @@ func (r *run) knownPlans() (found []planFile, lost []lostPlan, err error) {
 	}
 	file, err := r.follow(defaultPlan)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, problem.New("%w", ErrNoPlan).Hint("name one, as in \"todosync mirror docs/plan.md\" or \"--plan docs/plan.md\"")
+		hint := `name one, as in "todosync mirror docs/plan.md" or "--plan docs/plan.md"`
+		if r.WorkTree != "" && r.WorkTree != r.Root {
+			hint = "this directory has a todo directory of its own; for the plans above it, add -C " + text.ShellWord(r.WorkTree)
+		}
+		return nil, nil, problem.New("%w", ErrNoPlan).Hint("%s", hint)
 	}
 	return []planFile{file}, nil, err
 }
@@ -87,22 +92,25 @@ func (r *run) currentPlan() (planFile, error) {
 	if err != nil {
 		return planFile{}, err
 	}
-	var current []planFile
-	var ids []string
-	for _, file := range found {
-		if !st.Retired[file.id] || !r.isFinished(file) {
-			current, ids = append(current, file), append(ids, file.id)
-		}
-	}
+	current := slices.DeleteFunc(slices.Clone(found), func(file planFile) bool { return st.Retired[file.id] && r.isFinished(file) })
+	// A missing plan still counts: its steps must not land on another while it is away.
+	lost = slices.DeleteFunc(lost, func(plan lostPlan) bool { return st.Retired[plan.List.ID] })
 	switch {
-	case len(current) == 1:
+	case len(current) == 1 && len(lost) == 0:
 		return current[0], nil
 	case len(current) == 0 && len(lost) > 0:
 		return planFile{}, lost[0].err
+	case len(current) == 0 && len(found) == 1:
+		return found[0], nil
 	case len(current) == 0:
-		for _, file := range found {
-			ids = append(ids, file.id)
-		}
+		current = found
+	}
+	var ids []string
+	for _, file := range current {
+		ids = append(ids, file.id)
+	}
+	for _, plan := range lost {
+		ids = append(ids, plan.List.ID+" (not found)")
 	}
 	return planFile{}, problem.New("%w: %s", ErrSeveralPlans, strings.Join(ids, ", ")).
 		Hint("choose one with --plan or TODOSYNC_PLAN, or drop one with \"todosync forget\"")
@@ -127,8 +135,8 @@ func (r *run) isFinished(file planFile) bool {
 	return done == total
 }
 
-// retireFinished makes way for plans that were just mirrored by name. A plan
-// does not retire on being finished, or a repeated "done" would land on another.
+// retireFinished makes the plans that are finished or gone give way to those just
+// mirrored by name. Not before, or a repeated "done" would land on another plan.
 func (r *run) retireFinished(named map[string]bool) error {
 	if r.store == nil || r.dry || len(named) == 0 {
 		return nil
@@ -146,7 +154,7 @@ func (r *run) retireFinished(named map[string]bool) error {
 	}
 	for _, known := range mirrored {
 		if id := known.List.ID; !named[id] && !known.Forgotten && !st.Retired[id] {
-			if file, err := r.follow(id); err == nil && r.isFinished(file) {
+			if file, err := r.follow(id); errors.Is(err, fs.ErrNotExist) || err == nil && r.isFinished(file) {
 				st.Retired[id] = true
 			}
 		}

@@ -8,12 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/todosync/todosync/internal/disk"
-	"github.com/todosync/todosync/internal/match"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/project"
-	"github.com/todosync/todosync/internal/text"
-	"github.com/todosync/todosync/plan"
 	"github.com/todosync/todosync/provider"
 )
 
@@ -41,7 +37,7 @@ func (r *run) examine() (findings []provider.Finding, err error) {
 	for _, dir := range tree.todoDirs {
 		findings = append(findings, finding("second-directory", r.Show(dir),
 			"a second todo directory: pi shows this one, not "+r.Show(r.Dir)+", when it is started beside it",
-			"start pi in the project's root or set PI_TODO_PATH; move any todos that you need, and delete the directory"))
+			"keep the one where you start pi: move any todos that you need into it, and delete the other"))
 	}
 	if r.store == nil {
 		return findings, nil
@@ -92,39 +88,6 @@ func finding(code, file, message, hint string) provider.Finding {
 
 func duplicatesIn(changes []provider.Change) []provider.Change {
 	return slices.DeleteFunc(slices.Clone(changes), func(c provider.Change) bool { return c.Reason != provider.ReasonDuplicate })
-}
-
-// examineLost looks for the file that holds most of a missing plan's steps.
-// That is a guess, so it is offered and never acted on.
-func (r *run) examineLost(lost lostPlan, markdown []string) provider.Finding {
-	f := finding("moved-plan", lost.List.ID, lost.err.Error(), problem.HintOf(lost.err))
-	steps := map[string]bool{}
-	for _, item := range lost.List.Items {
-		steps[match.Identity(item.Text)] = true
-	}
-	best := len(steps) / 2
-	for _, path := range markdown {
-		data, err := disk.From(r.ctx).Read(path, plan.MaxSize)
-		if err != nil {
-			continue
-		}
-		p, err := plan.Parse(data, plan.Options{})
-		if err != nil {
-			continue
-		}
-		shared := map[string]bool{}
-		for _, step := range p.Steps {
-			if identity := match.Identity(step.Text); steps[identity] {
-				shared[identity] = true
-			}
-		}
-		if len(shared) > best {
-			best = len(shared)
-			f.Message = fmt.Sprintf("the plan has moved, it seems to %s", r.Show(path))
-			f.Hint = fmt.Sprintf("from the project's root, run: todosync mirror %s --renamed-from %s", text.ShellWord(r.Show(path)), text.ShellWord(lost.List.ID))
-		}
-	}
-	return f
 }
 
 type surveyed struct{ todoDirs, markdown []string }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -38,7 +39,10 @@ func (e *Engine) MarkFrom(ctx context.Context, req MarkRequest, name string, std
 		} else if session, err = r.readSession(path, transcript.Options{Leaf: leaf}); err != nil {
 			return err
 		}
-		return r.applyMarkers(session, path, req, provider.Request{})
+		if err := r.applyMarkers(session, path, req, provider.Request{}); err != nil || r.store == nil {
+			return err
+		}
+		return r.useUpMarkers(session)
 	})
 }
 
@@ -115,7 +119,8 @@ func (r *run) planOfSession(session *transcript.Session, path string) (file plan
 	seen = &Version{Name: "the approved plan", Plannotator: approval.By == transcript.ByPlannotator && !approval.External}
 	seen.Read = func(path string) ([]byte, error) {
 		if approval.Text == "" {
-			return disk.From(r.ctx).Read(path, plan.MaxSize)
+			// The approved plan's own file, should the user have named another.
+			return disk.From(r.ctx).Read(cmp.Or(file.path, path), plan.MaxSize)
 		}
 		p, err := plan.Parse([]byte(approval.Text), plan.Options{})
 		if err != nil {

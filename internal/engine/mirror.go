@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -41,22 +42,13 @@ type MirrorRequest struct {
 // Mirror mirrors the named sources, or every plan that is mirrored here. If one
 // of the named cannot be read, none is mirrored.
 func (e *Engine) Mirror(ctx context.Context, req MirrorRequest) (*Report, error) {
-	e.readAhead(ctx, req.Selection)
-	return e.write(ctx, func(r *run) error { return r.mirror(req) })
-}
-
-// readAhead reads the selection's transcripts up to their end before the guard
-// is taken, since a first read can last seconds. Failures show again under it.
-func (e *Engine) readAhead(ctx context.Context, sel Selection) {
-	names, _ := e.namesOf(sel)
+	names, _ := e.namesOf(req.Selection) // a failure shows again under the guard
 	for _, name := range names {
-		if path := e.Abs(name); LooksLikeTranscript(name) && e.checkpoints[path] == nil {
-			_, _ = e.read(ctx, func(r *run) error {
-				_, err := r.readSession(path, transcript.Options{Leaf: sel.Leaf})
-				return err
-			})
+		if LooksLikeTranscript(name) {
+			_ = e.ReadAhead(ctx, TurnRequest{Path: name, Options: transcript.Options{Leaf: req.Leaf}})
 		}
 	}
+	return e.write(ctx, func(r *run) error { return r.mirror(req) })
 }
 
 // Check reports what Mirror would do, and writes nothing.
@@ -105,6 +97,9 @@ func (r *run) mirror(req MirrorRequest) error {
 				return err
 			}
 		}
+		if s.Plan != nil && req.RenamedFrom == "" {
+			r.adviseOnNewPlan(s)
+		}
 		if err := r.sync(s, mirror); err != nil {
 			return err
 		}
@@ -136,6 +131,8 @@ func (r *run) loadNamed(name string, req MirrorRequest) ([]*Source, error) {
 	switch {
 	case name == "-" && req.Stdin.session != nil:
 		return r.sessionSources(req.Stdin.session, "", "standard input"), nil
+	case name == "-" && len(bytes.TrimSpace(req.Stdin.data)) == 0:
+		return nil, problem.New("standard input is empty").Hint("pipe a plan or a transcript to it")
 	case name == "-":
 		file, err := r.savedPlanFile(req.SaveAs, req.Stdin.data)
 		if err == nil {

@@ -46,15 +46,19 @@ func (r *run) namedPlan(name string) (planFile, error) {
 
 func (r *run) readPlan(file planFile) ([]byte, error) {
 	data, err := disk.From(r.ctx).Read(file.path, plan.MaxSize)
+	name := file.id
+	if err != nil {
+		name = r.Show(file.path)
+	}
 	switch {
 	case errors.Is(err, disk.ErrDirectory):
-		return nil, problem.New("cannot read %s: %w", file.id, err).Hint("name the plan's file")
+		return nil, problem.New("cannot read %s: %w", name, err).Hint("name the plan's file")
 	case errors.Is(err, disk.ErrNotRegular):
-		return nil, problem.New("cannot read %s: %w", file.id, err).Hint("to mirror a stream, pipe it to \"todosync mirror -\"")
+		return nil, problem.New("cannot read %s: %w", name, err).Hint("to mirror a stream, pipe it to \"todosync mirror -\"")
 	case errors.Is(err, disk.ErrTooLarge):
-		return nil, problem.New("cannot read %s: %w", file.id, err).Hint("split it into several plans")
+		return nil, problem.New("cannot read %s: %w", name, err).Hint("split it into several plans")
 	case err != nil:
-		return nil, problem.File("read", file.id, err)
+		return nil, problem.File("read", name, err)
 	}
 	return data, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -21,7 +22,7 @@ const savedPlans = ".pi/plans"
 // savedPlanFile returns where to keep a plan, by default under its first heading.
 func (r *run) savedPlanFile(name string, data []byte) (planFile, error) {
 	if name == "" {
-		name = slugOfTitle(data)
+		return r.unclaimedPlanFile(slugOfTitle(data), data)
 	}
 	name = strings.TrimSuffix(name, ".md")
 	if name == "" || name[0] == '.' || strings.ContainsAny(name, `/\:`) || text.Line(name) != name {
@@ -30,6 +31,25 @@ func (r *run) savedPlanFile(name string, data []byte) (planFile, error) {
 	id := savedPlans + "/" + name + ".md"
 	file := planFile{id, filepath.Join(r.Root, id)}
 	return file, r.CheckWrite(file.path)
+}
+
+// unclaimedPlanFile numbers a name that another plan has: many are titled
+// "Plan", and the saved copy may be the only one.
+func (r *run) unclaimedPlanFile(slug string, data []byte) (planFile, error) {
+	incoming, invalid := plan.Parse(data, plan.Options{})
+	if invalid == nil {
+		incoming, invalid = plan.Parse(incoming.AddBoxes(), plan.Options{})
+	}
+	for name, n := slug, 2; ; name, n = slug+"-"+strconv.Itoa(n), n+1 {
+		file, err := r.savedPlanFile(name, nil)
+		if err != nil || invalid != nil || !exists(file.path) {
+			return file, err
+		}
+		saved, err := r.loadPlan(file)
+		if err == nil && (len(saved.List.Items) == 0 || likeness(saved.List.Items, incoming.List("").Items) >= samePlanLikeness) {
+			return file, nil
+		}
+	}
 }
 
 func slugOfTitle(data []byte) string {

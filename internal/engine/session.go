@@ -73,9 +73,16 @@ func (r *run) sessionSources(session *transcript.Session, path, name string) []*
 		r.warn(name, problem.New("this session's tasks are in a list that todosync keeps").Hint(`run "todosync status" to see it`))
 	case len(sources) == 0:
 		r.warn(name, problem.New("this transcript holds no task list, so nothing was changed").
-			Hint("the agent has not called its todo tool, or has none"))
+			Hint("%s", noListHint(session)))
 	}
 	return sources
+}
+
+func noListHint(session *transcript.Session) string {
+	if session.Plan != nil && session.Plan.By == transcript.ByClaude {
+		return `it holds an approved plan: mirror that file, or run "todosync hook install claude" to have approved plans mirrored`
+	}
+	return "only a list that the agent set with its todo tool, on the active branch, is mirrored"
 }
 
 // listOf returns nil for a session that holds no list, which is not an empty list.

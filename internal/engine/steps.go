@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -37,9 +38,10 @@ func newStepFinder(p *plan.Plan, name, by string, todos map[string]int) stepFind
 	return f
 }
 
-// splitSteps accepts "1,3" as well as "1 3".
+// splitSteps accepts "1,3" and "step 1" as well as "1 3".
 func splitSteps(args []string) []string {
-	return strings.Fields(strings.ReplaceAll(strings.Join(args, " "), ",", " "))
+	words := strings.Fields(strings.ReplaceAll(strings.Join(args, " "), ",", " "))
+	return slices.DeleteFunc(words, func(word string) bool { return strings.EqualFold(word, "step") })
 }
 
 // asTodoID reads an id as pi does, with or without "#" and "TODO-".

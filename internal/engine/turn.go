@@ -6,12 +6,10 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/transcript"
-	"github.com/todosync/todosync/plan"
 	"github.com/todosync/todosync/provider"
 )
 
@@ -154,29 +152,12 @@ func (r *run) welcomeApproved(session *transcript.Session, path string, req Turn
 
 func (r *run) keepApproved(approval *transcript.Approval) (*Source, error) {
 	data := []byte(approval.Text)
-	file, err := r.savedPlanFile(filepath.Base(approval.Path), data)
+	file, err := r.unclaimedPlanFile(strings.TrimSuffix(filepath.Base(approval.Path), ".md"), data)
 	if err != nil {
 		file, err = r.savedPlanFile("", data)
-	}
-	// Another plan of that name keeps its file, and so its todos.
-	for n, name := 2, strings.TrimSuffix(filepath.Base(file.id), ".md"); err == nil && r.holdsAnotherPlan(file, data); n++ {
-		file, err = r.savedPlanFile(name+"-"+strconv.Itoa(n), data)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return r.savePlan(file, data, true)
-}
-
-// holdsAnotherPlan reports whether a file has steps, and none of those in data.
-func (r *run) holdsAnotherPlan(file planFile, data []byte) bool {
-	saved, err := r.loadPlan(file)
-	if err != nil || len(saved.List.Items) == 0 {
-		return false
-	}
-	incoming, err := plan.Parse(data, plan.Options{})
-	if err == nil {
-		incoming, err = plan.Parse(incoming.AddBoxes(), plan.Options{})
-	}
-	return err == nil && len(followSteps(saved.Plan, incoming)) == 0
 }

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/project"
@@ -28,9 +30,9 @@ type Outcome struct {
 // Watch mirrors the selection on every change and applies each new marker once,
 // until ctx ends. A failure does not end it: the next change may mend the cause.
 func (e *Engine) Watch(ctx context.Context, sel Selection, show func(Outcome)) error {
-	mirrored := map[string]bool{}
+	w := watching{Engine: e, sel: sel, mirrored: map[string]bool{}}
 	return watch.Run(ctx, func() (need watch.Need) {
-		outcomes := e.watchOnce(ctx, sel, mirrored)
+		outcomes := w.once(ctx)
 		need.Files = e.dependencies(sel)
 		for _, o := range outcomes {
 			if ctx.Err() != nil {
@@ -47,38 +49,97 @@ func (e *Engine) Watch(ctx context.Context, sel Selection, show func(Outcome)) e
 	})
 }
 
-func (e *Engine) watchOnce(ctx context.Context, sel Selection, mirrored map[string]bool) []Outcome {
-	names, err := e.refresh(ctx, sel)
-	if err != nil {
+// A watching is what a watch carries from one change to the next.
+type watching struct {
+	*Engine
+	sel Selection
+	// sessions are those that --session has meant; an older one may still be live.
+	sessions []string
+	mirrored map[string]bool
+}
+
+func (w *watching) once(ctx context.Context) (outcomes []Outcome) {
+	if err := w.refresh(ctx, w.sel); err != nil {
 		return []Outcome{{Err: err}}
 	}
-	if len(names) == 0 {
-		report, err := e.Mirror(ctx, MirrorRequest{})
+	if len(w.sel.Names) == 0 && !w.sel.Session {
+		report, err := w.Mirror(ctx, MirrorRequest{})
 		return []Outcome{{"", report, err}}
 	}
-	var outcomes []Outcome
+	if newest, err := w.namesOf(Selection{Session: w.sel.Session}); err != nil {
+		outcomes = append(outcomes, Outcome{Err: err})
+	} else if len(newest) > 0 && !slices.Contains(w.sessions, newest[0]) {
+		w.sessions = append(w.sessions, newest[0])
+	}
 	var plans, transcripts []string
-	for _, name := range names {
-		if isTranscript(ctx, e.Abs(name)) || LooksLikeTranscript(name) {
+	for _, name := range slices.Concat(w.sel.Names, w.sessions) {
+		if isTranscript(ctx, w.Abs(name)) || !exists(w.Abs(name)) && LooksLikeTranscript(name) {
 			transcripts = append(transcripts, name)
 		} else {
 			plans = append(plans, name)
 		}
 	}
 	if len(plans) == 1 {
-		e.watchedPlan = plans[0]
+		w.watchedPlan = plans[0]
 	}
 	for _, name := range plans {
 		// Only the first time is the user's doing; later, a forgotten plan stays so.
-		report, err := e.Mirror(ctx, MirrorRequest{Selection: Selection{Names: []string{name}}, unattended: mirrored[name]})
-		mirrored[name] = mirrored[name] || err == nil
+		report, err := w.Mirror(ctx, MirrorRequest{Selection: Selection{Names: []string{name}}, unattended: w.mirrored[name]})
+		w.mirrored[name] = w.mirrored[name] || err == nil
 		outcomes = append(outcomes, Outcome{name, report, err})
 	}
 	for _, name := range transcripts {
-		report, _, err := e.Turn(ctx, TurnRequest{Path: name, Options: transcript.Options{Leaf: sel.Leaf}, Markers: true})
+		req := TurnRequest{Path: name, Options: transcript.Options{Leaf: w.sel.Leaf}, Markers: true}
+		if !w.mirrored[name] {
+			w.passOverOldMarkers(ctx, req)
+		}
+		report, _, err := w.Turn(ctx, req)
+		w.mirrored[name] = w.mirrored[name] || err == nil
 		outcomes = append(outcomes, Outcome{name, report, err})
 	}
 	return outcomes
+}
+
+// passOverOldMarkers uses up the markers of a transcript that was last written
+// before the plan was: their writer saw some other plan. A session that holds an
+// approval says which, and needs no such care.
+func (e *Engine) passOverOldMarkers(ctx context.Context, req TurnRequest) {
+	path := e.Abs(req.Path)
+	_ = e.ReadAhead(ctx, req)
+	_, _ = e.write(ctx, func(r *run) error { // the Turn that follows reports any failure
+		session, err := r.readSession(path, req.Options)
+		if err != nil || session.Plan != nil {
+			return err
+		}
+		file, err := r.currentPlan()
+		if err != nil || !modified(path).Add(clockSlack).Before(modified(file.path)) {
+			return err
+		}
+		return r.useUpMarkers(session)
+	})
+}
+
+// clockSlack is the coarsest that file systems keep times.
+const clockSlack = 2 * time.Second
+
+func modified(path string) time.Time {
+	if info, err := os.Stat(path); err == nil {
+		return info.ModTime()
+	}
+	return time.Time{}
+}
+
+// useUpMarkers keeps hooks and watches from applying a session's markers.
+func (r *run) useUpMarkers(session *transcript.Session) error {
+	req := MarkRequest{Once: true}
+	for _, m := range session.Markers {
+		req.Markers = append(req.Markers, Marker{Step: m.Step, Key: m.Key})
+	}
+	_, applied, err := r.freshMarkers(req)
+	if err != nil {
+		return err
+	}
+	return r.rememberMarkers(applied)
 }
 
 // LooksLikeTranscript goes by the name, for a file that cannot be read yet.
@@ -90,7 +151,7 @@ func LooksLikeTranscript(name string) bool {
 func (e *Engine) WatchStatus(ctx context.Context, sel Selection, show func(*Report, error)) error {
 	return watch.Run(ctx, func() watch.Need {
 		var report *Report
-		_, err := e.refresh(ctx, sel)
+		err := e.refresh(ctx, sel)
 		if err == nil {
 			report, err = e.Status(ctx, sel)
 		}
@@ -98,25 +159,29 @@ func (e *Engine) WatchStatus(ctx context.Context, sel Selection, show func(*Repo
 			show(report, err)
 		}
 		files := append(e.dependencies(sel), filepath.Join(e.Dir, "*.md"), filepath.Join(e.Root, ".pi", "todosync", "lists", "*"))
-		return watch.Need{Files: files}
+		return watch.Need{Files: files, Retry: mayPass(err)}
 	})
 }
 
 // refresh finds the project again, since a provider may have appeared, and the
 // selection's files, since a newer session may have.
-func (e *Engine) refresh(ctx context.Context, sel Selection) (names []string, err error) {
+func (e *Engine) refresh(ctx context.Context, sel Selection) error {
 	p, err := project.Find(ctx, e.config.Options)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	e.Project = p
-	if names, err = e.namesOf(sel); err == nil && sel.Session {
-		e.used[filepath.Join(filepath.Dir(e.Abs(names[len(names)-1])), "*.jsonl")] = true
-	}
-	for _, name := range names {
+	for _, name := range sel.Names {
 		e.used[e.Abs(name)] = true
 	}
-	return names, err
+	if e.config.Plan != "" {
+		e.used[e.Abs(e.config.Plan)] = true
+	}
+	if newest, _ := e.namesOf(Selection{Session: sel.Session}); len(newest) > 0 {
+		e.used[filepath.Join(filepath.Dir(e.Abs(newest[0])), "*.jsonl")] = true
+		e.used[e.Abs(newest[0])] = true
+	}
+	return nil
 }
 
 // dependencies are the files whose change could change a result.

@@ -20,35 +20,50 @@ func fit(sections []section, opts Options) []row {
 		return rows
 	}
 
-	rows = nil
-	if len(sections) > opts.Height {
-		// Unfinished sources have the first claim on the few lines there are.
+	// A crowd of sources gets a third of the lines, the liveliest first.
+	var rest []row
+	keep, height := max(opts.Height/3, 3), opts.Height
+	if opts.Short || height <= keep {
+		keep = max(height-1, 1)
+	}
+	if len(sections) > keep+1 || len(sections) > height {
 		sections = slices.Clone(sections)
-		slices.SortStableFunc(sections, func(a, b section) int { return cmp.Compare(min(b.focus, 0), min(a.focus, 0)) })
-		shown := max(opts.Height-1, 1)
-		for _, sec := range sections[:shown] {
-			rows = append(rows, sec.header)
+		slices.SortStableFunc(sections, func(a, b section) int { return cmp.Compare(b.liveliness(), a.liveliness()) })
+		if height > 1 {
+			rest, height = []row{{{Grey, fmt.Sprintf("… %d more sources", len(sections)-keep)}}}, height-1
 		}
-		return append(rows, row{{Grey, fmt.Sprintf("… %d more", len(sections)-shown)}})[:opts.Height]
+		sections = sections[:min(keep, height)]
 	}
-	for i, height := range share(sections, opts.Height) {
-		rows = append(rows, sections[i].rows(height)...)
+	rows = nil
+	for i, lines := range share(sections, height) {
+		rows = append(rows, sections[i].rows(lines)...)
 	}
-	return rows
+	return append(rows, rest...)
 }
 
-// share deals out the lines one at a time, to the unfinished sources first.
+func (sec section) liveliness() int {
+	switch {
+	case sec.active:
+		return 2
+	case sec.focus >= 0:
+		return 1
+	}
+	return 0
+}
+
+// share deals out the lines one at a time, to the liveliest sources first.
 func share(sections []section, height int) []int {
 	heights, sizes := make([]int, len(sections)), make([]int, len(sections))
 	for i, sec := range sections {
 		heights[i], sizes[i] = 1, sec.size()
 	}
 	left := height - len(sections)
-	for _, finished := range []bool{false, true} {
+	for liveliness := 2; liveliness >= 0; liveliness-- {
 		for dealt := true; dealt; {
 			dealt = false
 			for i, sec := range sections {
-				if left > 0 && heights[i] < sizes[i] && (sec.focus < 0) == finished {
+				// The first round only brings the items in flight into view.
+				if left > 0 && heights[i] < sizes[i] && sec.liveliness() >= liveliness && (liveliness < 2 || heights[i] < 3) {
 					heights[i], left, dealt = heights[i]+1, left-1, true
 				}
 			}

@@ -84,7 +84,8 @@ func Summary(s *engine.Source, session string, extra ...string) string {
 type section struct {
 	header row
 	items  []itemRows
-	focus  int // the item to keep in view
+	focus  int // the item to keep in view; -1 if all are done
+	active bool
 }
 
 type itemRows struct {
@@ -127,7 +128,7 @@ func newSection(s *engine.Source, opts Options) section {
 			rows.heading = row{{Grey, "  " + item.Heading}}
 		}
 		if heading = item.Heading; sec.focus < 0 && item.State == provider.Active {
-			sec.focus = len(sec.items)
+			sec.focus, sec.active = len(sec.items), true
 		}
 		if firstOpen < 0 && engine.IsOpen(item) {
 			firstOpen = len(sec.items)
@@ -167,7 +168,7 @@ func mainRow(item provider.Item, todo provider.Todo, unfinished map[int]bool, di
 		}
 		r = row{{Cyan, "  " + mark + " "}, {Bold, title}, {Cyan, " · " + cmp.Or(item.ActiveForm, "in progress")}}
 	default:
-		r = row{{Plain, "  ○ " + title}}
+		r = row{{Plain, "  ○ "}, {Plain, title}}
 	}
 	var blockers []string
 	for _, number := range item.BlockedBy {

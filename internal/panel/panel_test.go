@@ -78,3 +78,15 @@ func TestFitsEverySize(t *testing.T) {
 		}
 	}
 }
+
+func TestWorkInFlightOutranksACrowdAndALongTitle(t *testing.T) {
+	var sources []*engine.Source
+	for i := range 30 {
+		sources = append(sources, source(provider.Session, fmt.Sprint(i), provider.Item{Text: "Left open", State: provider.Open}))
+	}
+	sources[20] = source(provider.Session, "live", provider.Item{Text: strings.Repeat("long ", 30), State: provider.Active, ActiveForm: "building"})
+	lines := Render(sources, Options{Width: 80, Height: 24})
+	if !strings.HasPrefix(lines[0], "session live") || !strings.HasSuffix(lines[1], "… · building") || lines[len(lines)-1] != "… 22 more sources" {
+		t.Errorf("got:\n%s", strings.Join(lines, "\n"))
+	}
+}

@@ -35,15 +35,26 @@ type span struct {
 	text string
 }
 
+// isMark reports whether s is the indented mark that begins an item's row.
+func (s span) isMark() bool { return strings.HasPrefix(s.text, "  ") }
+
 // A row is one line of the panel before it is fitted and painted.
 type row []span
 
 // render makes the row harmless and cuts it to the width, by whole characters.
+// A long title gives up to half of the line to what follows it.
 func (r row) render(opts Options) string {
 	total := 0
 	for i := range r {
 		if r[i].text = text.Line(r[i].text); opts.Width > 0 {
 			total += uniseg.StringWidth(r[i].text)
+		}
+	}
+	if total > opts.Width && len(r) > 2 && r[0].isMark() {
+		title := &r[1]
+		width := uniseg.StringWidth(title.text)
+		if kept, _, cut := take(title.text, max(width-(total-opts.Width), opts.Width/2)-1); cut && uniseg.StringWidth(kept)+1 < width {
+			title.text, total = kept+"…", total-width+uniseg.StringWidth(kept)+1
 		}
 	}
 	var out strings.Builder

@@ -79,7 +79,7 @@ func (p *Project) PlanPath(id string) (string, error) {
 	resolved := Resolve(path)
 	if !filepath.IsLocal(filepath.FromSlash(id)) || !isMarkdown(path) || !isMarkdown(resolved) || !p.isOwn(resolved) {
 		return "", problem.New("not following %s: it is not a Markdown file inside the project", id).
-			Hint("name the plan in the command, or run \"todosync forget %s\"", text.ShellWord(id))
+			Hint("name it by its real path, as in \"--plan %s\", or run \"todosync forget %s\"", text.ShellWord(resolved), text.ShellWord(id))
 	}
 	return path, nil
 }

@@ -18,10 +18,20 @@ import (
 const headSize = 4096
 
 // Sniff reports whether the first bytes of a file look like JSON or JSON Lines,
-// rather than like a plan or prose.
+// rather than like a plan or prose. One line may come first, such as an agent's
+// banner or the end of a cut entry: as text, every marker in it would count.
 func Sniff(head []byte) bool {
-	rest := decodeHead(head)
-	rest, inArray := strings.CutPrefix(rest, "[")
+	decoded := decodeHead(head)
+	first, rest, _ := strings.Cut(decoded, "\n")
+	second, _, _ := strings.Cut(rest, "\n")
+	isEntry := strings.HasPrefix(second, `{"`) && strings.Contains(second, `"type":`)
+	isExport := strings.HasPrefix(strings.Join(strings.Fields(rest), ""), `{"info":{`)
+	opensFence := strings.HasPrefix(first, "```") || strings.HasPrefix(first, "~~~")
+	return startsAsJSON(decoded) || (isEntry || isExport) && !opensFence
+}
+
+func startsAsJSON(head string) bool {
+	rest, inArray := strings.CutPrefix(head, "[")
 	rest, inObject := strings.CutPrefix(strings.TrimSpace(rest), "{")
 	rest = strings.TrimSpace(rest)
 	if !inObject {
@@ -55,7 +65,7 @@ func utf16Order(head []byte) (order unicode.Endianness, ok bool) {
 func isDocument(head string) bool {
 	first, _, _ := strings.Cut(head, "\n")
 	first = strings.TrimSpace(first)
-	return Sniff([]byte(head)) && (first == "{" || first[0] == '[' || strings.Contains(first, "\r") ||
+	return startsAsJSON(head) && (first == "{" || first[0] == '[' || strings.Contains(first, "\r") ||
 		gjson.Get(first, "messages").IsArray())
 }
 

@@ -30,6 +30,8 @@ type snapshot struct {
 	JSON  string `json:",omitzero"`
 	// AllDone overrides the tasks' own statuses.
 	AllDone bool `json:",omitzero"`
+	// Clears is how often the list was emptied before this snapshot.
+	Clears int `json:",omitzero"`
 }
 
 // A task is an item before it has a number.
@@ -72,7 +74,13 @@ func (s snapshot) items() (items []provider.Item, unreadable int, ok bool) {
 	} else {
 		collect(array, "")
 	}
-	return number(tasks, s.Shape == shapeTasks), unreadable, len(tasks) > 0 || unreadable == 0
+	items = number(tasks, s.Shape == shapeTasks)
+	for i := range items {
+		if s.Clears > 0 && items[i].Key != "" {
+			items[i].Key += "/" + strconv.Itoa(s.Clears)
+		}
+	}
+	return items, unreadable, len(tasks) > 0 || unreadable == 0
 }
 
 func (s snapshot) readable() bool {

@@ -1,6 +1,8 @@
 package transcript
 
 import (
+	"strings"
+
 	"github.com/tidwall/gjson"
 
 	"github.com/todosync/todosync/plan"
@@ -104,13 +106,22 @@ func readTodoResult(s *state, message gjson.Result) {
 	details := message.Get("details")
 	if tasks, ok := numberedList(details, "tasks", "subject"); ok {
 		if !s.Pi.Pinned {
-			s.List = tasks
+			s.setNumbered(tasks)
 		}
 	} else if todos, ok := numberedList(details, "todos", "text"); ok {
-		s.List = todos
+		s.setNumbered(todos)
 	} else if !message.Get("isError").Bool() && details.Get("op").Str != "view" {
 		readPhases(s, details)
 	}
+}
+
+// setNumbered counts the times that the list was cleared, since ids then start again.
+func (s *state) setNumbered(list snapshot) {
+	isEmpty := func(l snapshot) bool { return strings.Trim(l.JSON, "[] ") == "" }
+	if list.Clears = s.List.Clears; isEmpty(list) && !isEmpty(s.List) {
+		list.Clears++
+	}
+	s.List = list
 }
 
 // numberedList reads a list that has a nextId. pi-todos' results, which only
@@ -138,7 +149,8 @@ func readPiCustom(s *state, e entry) {
 	switch kind := e.Get("customType").Str; kind {
 	case "rpiv-todo-state", "pi-todo-state", "todo/v1":
 		if tasks, ok := numberedList(data, "tasks", "subject"); ok {
-			s.List, s.Pi.Pinned = tasks, true
+			s.setNumbered(tasks)
+			s.Pi.Pinned = true
 		}
 	case "user_todo_edit":
 		readPhases(s, data)

@@ -28,7 +28,7 @@ const (
 	shrunkQuiet = time.Second
 
 	firstRetry = 250 * time.Millisecond
-	lastRetry  = time.Minute
+	lastRetry  = 10 * time.Second
 )
 
 // A Need is what one call depended on.
