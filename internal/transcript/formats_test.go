@@ -99,7 +99,7 @@ func TestEdges(t *testing.T) {
 		{"a state entry outranks a later result", piChain(piCustom("rpiv-todo-state", oneTask("A")), piList("B")), listA},
 		{"an invalid snapshot", piChain(piList("A"), piCustom("rpiv-todo-state", `{"tasks":[]}`), piResult("todo", `{"tasks":{},"nextId":1}`)), listA},
 		{"cleared", piChain(piList("A"), piResult("todo", `{"tasks":[],"nextId":1}`)), "list todo"},
-		{"an id reused after clear", piChain(piList("A"), piResult("todo", `{"tasks":[],"nextId":1}`), piList("B")), listB},
+		{"an id reused after clear", piChain(piList("A"), piResult("todo", `{"tasks":[],"nextId":1}`), piList("B")), listB + "/1"},
 		{"pi-todos' results", piChain(piResult("todo", `{"todos":[]}`), piResult("todo", `{"todo":{"id":"3fa09c1e"}}`)), ""},
 		{"another tool's tasks", piChain(piResult("jira", oneTask("A"))), ""},
 		{"odd ids", piChain(piResult("todo", `{"nextId":1,"tasks":[{"id":"x","subject":"A"},{"id":1.0,"subject":"B","blockedBy":["x","x",7]},{"id":1,"subject":"C"},{"id":-4,"subject":"D"}]}`)),
