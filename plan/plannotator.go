@@ -111,7 +111,7 @@ func (p *Plan) numberLikePlannotator(boxes []plannotatorBox) {
 
 // compareWithPlannotator warns at the first step that the two number differently.
 func (p *Plan) compareWithPlannotator(boxes []plannotatorBox) {
-	const hint = `if plannotator runs this plan, pass --numbering plannotator, or write each step as "- [ ] text" at the margin`
+	const hint = `this matters only if plannotator runs the plan: then write each step as "- [ ] text" at the margin, or set "numbering": "plannotator" in .pi/todosync.json`
 	i := 0
 	for i < len(boxes) && i < len(p.Steps) && boxes[i].at == p.Steps[i].mark.start {
 		i++
