@@ -109,7 +109,7 @@ func (a *app) readKeys(quit func()) (restore func()) {
 	}
 	go func() {
 		defer quit()
-		for key := make([]byte, 1); !strings.Contains("qQ\x03\x04\x1c", string(key)); {
+		for key := make([]byte, 1); strings.IndexByte("qQ\x03\x04\x1c", key[0]) < 0; {
 			if _, err := file.Read(key); err != nil {
 				return
 			}

@@ -104,6 +104,7 @@ func (r *run) survey() (tree surveyed) {
 		}
 		switch {
 		case err != nil:
+			return fs.SkipDir
 		case !entry.IsDir():
 			if strings.EqualFold(filepath.Ext(path), ".md") && r.Show(path) != path {
 				tree.markdown = append(tree.markdown, path)

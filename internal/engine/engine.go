@@ -152,8 +152,8 @@ func (r *run) sync(s *Source, req provider.Request) (err error) {
 	if r.store != nil && !r.rehearsal {
 		s.Result, err = r.store.Sync(r.ctx, req)
 	}
-	for i := range s.Result.Warnings {
-		s.Result.Warnings[i].File = r.Show(s.Result.Warnings[i].File)
+	for i := range s.Warnings {
+		s.Warnings[i].File = r.Show(s.Warnings[i].File)
 	}
 	if r.report.add(s); s.Path != "" {
 		r.used[s.Path] = true

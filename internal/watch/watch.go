@@ -195,8 +195,8 @@ func (w *watcher) wait(ctx context.Context, again <-chan time.Time) {
 			return
 		case <-again:
 			changed()
-		case <-w.notify.Errors:
-			changed() // events were lost
+		case <-w.notify.Errors: //nolint:errcheck // whichever it is, events were lost
+			changed()
 		case event := <-w.notify.Events:
 			if w.matters(event.Name) {
 				changed()
