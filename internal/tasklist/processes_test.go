@@ -140,3 +140,25 @@ func TestChildReachesItsParent(t *testing.T) {
 		t.Fatalf("got %v, and %v is left", err, requests())
 	}
 }
+
+func TestWatchersAnswerChildrenBesideTheParent(t *testing.T) {
+	const writers = 16
+	parent, child, temp := testkit.NewProject(t), testkit.NewProject(t), t.TempDir()
+	for _, p := range []*testkit.Project{parent, child} {
+		p.Env = append(p.Env, "TMPDIR="+temp, "PI_SUBAGENT_PARENT_SESSION=s1")
+	}
+	for range 2 {
+		watch := parent.Command("todosync", "watch", "--list", "s1")
+		if err := watch.Start(); err != nil {
+			t.Fatal(err)
+		}
+		defer func() { _, _ = watch.Process.Kill(), watch.Wait() }()
+	}
+	atOnce(t, writers, func(i int) *exec.Cmd {
+		return []*testkit.Project{parent, child}[i%2].Command("todosync", "task", "create", fmt.Sprint(i), "--parent")
+	})
+	got := subjects(t, parent, "s1")
+	if len(got) != writers || len(slices.Compact(slices.Sorted(slices.Values(got)))) != writers || len(glob(child, ".pi")) > 0 {
+		t.Errorf("the parent's list is %q, and the child has %v", got, glob(child, ".pi"))
+	}
+}
