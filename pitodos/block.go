@@ -175,8 +175,23 @@ func paragraph(s string) string {
 	return "\n\n" + s
 }
 
-// checksum is FNV-1a. It skips white space, which editors and git rewrite.
-func checksum(s string) string {
+// checksum is the digest of a block's content and, after a dot, that of its
+// quoted details, by which equal texts can be told apart under any heading.
+func checksum(content string) string {
+	if at := indexLine(content, ">"); at >= 0 {
+		return digest(content[:at]) + "." + digest(content[at:])
+	}
+	return digest(content)
+}
+
+// detailsSum is empty for an item that has no details.
+func (r *record) detailsSum() string {
+	_, details, _ := strings.Cut(r.sum, ".")
+	return details
+}
+
+// digest is FNV-1a. It skips white space, which editors and git rewrite.
+func digest(s string) string {
 	sum := uint32(2166136261)
 	for i := range len(s) {
 		if s[i] > ' ' {

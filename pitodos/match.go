@@ -243,7 +243,7 @@ func pairOnce(candidates []*candidate, items []desired) (paired, left []*candida
 
 func matchItem(r *record) match.Item {
 	return match.Item{
-		Text: r.text, Alias: r.alias, Heading: r.heading, Key: r.key, Details: r.sum,
+		Text: r.text, Alias: r.alias, Heading: r.heading, Key: r.key, Details: r.detailsSum(),
 		Done: r.state == provider.Done, Repeated: r.nth > 0,
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/todosync/todosync/internal/engine"
 	"github.com/todosync/todosync/internal/panel"
+	"github.com/todosync/todosync/internal/text"
 )
 
 type checkOptions struct {
@@ -44,7 +45,9 @@ func runCheck(ctx context.Context, a *app, opts checkOptions, args []string) err
 	p := a.newPage(a.stdout)
 	for _, s := range report.Sources {
 		s.Changes = s.Drift()
-		listChanges(p, s.Changes)
+		for _, c := range s.Changes[:min(len(s.Changes), maxListed)] {
+			p.line(panel.Yellow, "! ", panel.Title(c.Number, text.Shorten(c.Text, 200))+" (its todo would be "+string(c.Action)+")")
+		}
 		var facts []string
 		if len(s.Changes) > 0 {
 			unmet, facts = errUnmet, append(facts, plural(len(s.Changes), "todo")+` out of date: run "todosync mirror"`)

@@ -16,8 +16,8 @@ func newMirror(a *app) *cobra.Command {
 		Use:   "mirror [SOURCE...]",
 		Short: "Mirror plans and transcripts into todos",
 		Long: `Mirror gives each step of a plan, and each task in an agent's transcript, one todo.
-A SOURCE is a file of either sort, or - for standard input. With none, it mirrors
-every plan that has been mirrored here, else PLAN.md.`,
+A SOURCE is a file of either sort, the name of a task list, or - for standard input.
+With none, it mirrors every plan that has been mirrored here, else PLAN.md.`,
 		Example: `  todosync mirror PLAN.md
   todosync mirror --session
   todosync mirror docs/auth.md --renamed-from PLAN.md

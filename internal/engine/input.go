@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"strings"
 
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/problem"
@@ -41,4 +42,20 @@ func ReadInput(ctx context.Context, r io.Reader, name, leaf string) (*Input, err
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
+}
+
+func isTranscript(ctx context.Context, path string) bool {
+	file, _, err := disk.From(ctx).Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var head [sniffSize]byte
+	n, _ := io.ReadFull(file, head[:])
+	return transcript.Sniff(head[:n])
+}
+
+// LooksLikeTranscript goes by the name, for a file that cannot be read yet.
+func LooksLikeTranscript(name string) bool {
+	return strings.HasSuffix(name, ".jsonl") || strings.HasSuffix(name, ".json")
 }

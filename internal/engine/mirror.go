@@ -5,11 +5,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"slices"
 
-	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/transcript"
 	"github.com/todosync/todosync/plan"
@@ -18,7 +16,7 @@ import (
 
 // A Selection names sources. If it is empty, the command chooses.
 type Selection struct {
-	// Names are plans and transcripts, told apart by content; "-" is Stdin.
+	// Names are plans and transcripts, told apart by content, and task lists; "-" is Stdin.
 	Names []string
 	Stdin *Input
 	// Session adds the project's current pi session.
@@ -139,6 +137,9 @@ func (r *run) loadNamed(name string, req MirrorRequest) ([]*Source, error) {
 			s, err = r.savePlan(file, req.Stdin.data, req.AddBoxes)
 		}
 		return []*Source{s}, err
+	case r.listNamed(name) != "":
+		s, err := r.requireList(r.listNamed(name))
+		return []*Source{s}, err
 	case isTranscript(r.ctx, r.Abs(name)):
 		session, err := r.readSession(r.Abs(name), transcript.Options{Leaf: req.Leaf})
 		if err != nil {
@@ -161,17 +162,6 @@ func (r *run) loadPlanFor(file planFile, req MirrorRequest) (*Source, error) {
 		return r.editPlan(file, func(p *plan.Plan) ([]byte, error) { return p.AddBoxes(), nil })
 	}
 	return r.loadPlan(file)
-}
-
-func isTranscript(ctx context.Context, path string) bool {
-	file, _, err := disk.From(ctx).Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	var head [sniffSize]byte
-	n, _ := io.ReadFull(file, head[:])
-	return transcript.Sniff(head[:n])
 }
 
 // formerID returns the id under which a source was mirrored before.

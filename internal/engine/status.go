@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/todosync/todosync/internal/transcript"
 	"github.com/todosync/todosync/provider"
@@ -14,7 +13,7 @@ import (
 func (e *Engine) Status(ctx context.Context, sel Selection) (*Report, error) {
 	return e.read(ctx, func(r *run) error {
 		if len(sel.Names) > 0 || sel.Session || r.config.Plan != "" {
-			return r.showNamed(sel)
+			return r.mirror(MirrorRequest{Selection: sel, unattended: true})
 		}
 		plansErr := r.mirrorKnownPlans(MirrorRequest{}, nil)
 		if err := r.showSessions(); err != nil {
@@ -32,29 +31,6 @@ func (e *Engine) Status(ctx context.Context, sel Selection) (*Report, error) {
 		}
 		return nil
 	})
-}
-
-func (r *run) showNamed(sel Selection) error {
-	names := sel.Names
-	sel.Names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return r.listNamed(name) != "" })
-	if len(names) == 0 || len(sel.Names) > 0 || sel.Session {
-		if err := r.mirror(MirrorRequest{Selection: sel}); err != nil {
-			return err
-		}
-	}
-	for _, name := range names {
-		if name = r.listNamed(name); name == "" {
-			continue
-		}
-		s, err := r.requireList(name)
-		if err == nil {
-			err = r.sync(s, provider.Request{})
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // hasAnySource counts a list that is empty or damaged, and so is not shown.

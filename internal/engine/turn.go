@@ -25,8 +25,6 @@ type TurnRequest struct {
 	Assign bool
 	// KeepApproved saves a copy of a plan that Claude Code approved, once.
 	KeepApproved bool
-	// CarryFork gives a new fork the todos of the session that it left.
-	CarryFork bool
 	// Plans also mirrors every plan that is known here.
 	Plans bool
 	// OnlyRead mirrors nothing, and only makes the next read quick.
@@ -63,17 +61,7 @@ func (r *run) mirrorList(session *transcript.Session, path string, req TurnReque
 	if behind, err := r.isBehindHook(session, req); behind || err != nil {
 		return err
 	}
-	var mirror provider.Request
-	if req.CarryFork && session.ParentPath != "" {
-		known, err := r.findMirrored(provider.Session, session.ID)
-		if err != nil {
-			return err
-		}
-		if known == nil {
-			mirror.RenamedFrom = r.sessionIDOf(session.ParentPath)
-		}
-	}
-	return r.sync(s, mirror)
+	return r.sync(s, provider.Request{})
 }
 
 // isBehindHook reports whether a transcript has not grown since a hook's payload

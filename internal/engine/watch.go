@@ -5,10 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/todosync/todosync/internal/memory"
@@ -100,51 +98,18 @@ func (w *watching) once(ctx context.Context) (outcomes []Outcome) {
 	return outcomes
 }
 
-// passOverOldMarkers uses up the markers of a transcript that was last written
-// before the plan was: their writer saw some other plan. A session that holds an
-// approval says which, and needs no such care.
+// passOverOldMarkers voids the markers of a transcript that is older than the plan.
 func (e *Engine) passOverOldMarkers(ctx context.Context, req TurnRequest) {
+	const clockSlack = 2 * time.Second // the coarsest that file systems keep times
 	path := e.Abs(req.Path)
 	_ = e.ReadAhead(ctx, req)
 	_, _ = e.write(ctx, func(r *run) error { // the Turn that follows reports any failure
 		session, err := r.readSession(path, req.Options)
-		if err != nil || session.Plan != nil {
+		if err != nil {
 			return err
 		}
-		file, err := r.currentPlan()
-		if err != nil || !modified(path).Add(clockSlack).Before(modified(file.path)) {
-			return err
-		}
-		return r.useUpMarkers(session)
+		return r.voidOutdatedMarkers(session, path, modified(path).Add(clockSlack))
 	})
-}
-
-// clockSlack is the coarsest that file systems keep times.
-const clockSlack = 2 * time.Second
-
-func modified(path string) time.Time {
-	if info, err := os.Stat(path); err == nil {
-		return info.ModTime()
-	}
-	return time.Time{}
-}
-
-// useUpMarkers keeps hooks and watches from applying a session's markers.
-func (r *run) useUpMarkers(session *transcript.Session) error {
-	req := MarkRequest{Once: true}
-	for _, m := range session.Markers {
-		req.Markers = append(req.Markers, Marker{Step: m.Step, Key: m.Key})
-	}
-	_, applied, err := r.freshMarkers(req)
-	if err != nil {
-		return err
-	}
-	return r.rememberMarkers(applied)
-}
-
-// LooksLikeTranscript goes by the name, for a file that cannot be read yet.
-func LooksLikeTranscript(name string) bool {
-	return strings.HasSuffix(name, ".jsonl") || strings.HasSuffix(name, ".json")
 }
 
 // WatchStatus calls show with the status now, and after every change.

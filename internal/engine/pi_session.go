@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
 	"time"
 
@@ -79,7 +78,7 @@ func (e *Engine) MirrorLive(ctx context.Context, req LiveRequest) (*Report, erro
 		if req.Drafting {
 			return listErr
 		}
-		if err := r.voidOutdatedMarkers(req); err != nil {
+		if err := r.voidOutdatedMarkers(req.Session, req.Path, req.LastReply); err != nil {
 			return err
 		}
 		err := r.mirrorPlans(req.Session, req.Path, TurnRequest{Markers: true, NoTick: req.NoTick, Assign: true})
@@ -156,31 +155,6 @@ func (r *run) ifUnmirrored(s *Source, former string) (string, error) {
 		return "", err
 	}
 	return former, nil
-}
-
-// voidOutdatedMarkers uses up the markers of an old session, whose numbers may
-// mean other steps by now. The text of an approval makes that needless.
-func (r *run) voidOutdatedMarkers(req LiveRequest) error {
-	session := req.Session
-	if req.LastReply.IsZero() || len(session.Markers) == 0 || session.Plan != nil && session.Plan.Text != "" {
-		return nil
-	}
-	file, _, _ := r.planOfSession(session, req.Path)
-	if file.id == "" || r.config.Plan != "" {
-		file, _ = r.currentPlan() // applying the markers says why there is none
-	}
-	if info, _ := os.Stat(file.path); info == nil || !info.ModTime().After(req.LastReply) {
-		return nil
-	}
-	void := MarkRequest{Once: true}
-	for _, m := range session.Markers {
-		void.Markers = append(void.Markers, Marker{Step: m.Step, Key: m.Key})
-	}
-	_, used, err := r.freshMarkers(void)
-	if err != nil {
-		return err
-	}
-	return r.rememberMarkers(used)
 }
 
 func (r *run) mirrorOtherPlans(req LiveRequest) error {
