@@ -47,7 +47,7 @@ func untilSignal() context.Context {
 
 // run carries out a command line and returns its exit code.
 func (a *app) run(ctx context.Context, args []string) int {
-	root := newRoot(a)
+	root := newRoot(a, args...)
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {

@@ -50,6 +50,14 @@ func TestEveryCommandHasAnExampleThatParses(t *testing.T) {
 	})
 }
 
+func TestCommandsAreListedUnderTheirNames(t *testing.T) {
+	for name, build := range commands() {
+		if got := build(&app{getenv: os.Getenv}).Name(); got != name {
+			t.Errorf("%s is listed as %s", got, name)
+		}
+	}
+}
+
 func TestCommandsPageIsCurrent(t *testing.T) {
 	const marker = "<!-- The rest is written by: go test ./cmd/todosync -run CommandsPage -update -->\n"
 	path := filepath.Join(testkit.Root(), "docs", "commands.md")

@@ -32,7 +32,8 @@ type app struct {
 	started bool
 }
 
-func newRoot(a *app) *cobra.Command {
+// newRoot returns the commands that a command line can reach.
+func newRoot(a *app, args ...string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "todosync",
 		Short: "Mirror plans and agents' task lists into pi's todos",
@@ -65,22 +66,37 @@ Notes and claims on a todo follow its step when the plan is edited.`,
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "print only warnings and errors")
 	flags.BoolVar(&a.strict, "strict", false, "exit 3 after a warning or a skipped todo")
 
-	root.AddCommand(
-		newInit(a),
-		newMirror(a),
-		newDone(a),
-		newReopen(a),
-		newStatus(a),
-		newNext(a),
-		newCheck(a),
-		newWatch(a),
-		newForget(a),
-		newDoctor(a),
-		newHook(a),
-	)
-	root.AddCommand(listCommands(a)...)
+	// Building every command would be a twentieth of a small mirror's time.
+	all := commands()
+	if len(args) > 0 && all[args[0]] != nil {
+		root.AddCommand(all[args[0]](a))
+		root.CompletionOptions.DisableDefaultCmd = true
+		return root
+	}
+	for _, build := range all {
+		root.AddCommand(build(a))
+	}
 	addCompletion(a, root)
 	return root
+}
+
+func commands() map[string]func(*app) *cobra.Command {
+	return map[string]func(*app) *cobra.Command{
+		"check":  newCheck,
+		"doctor": newDoctor,
+		"done":   newDone,
+		"forget": newForget,
+		"hook":   newHook,
+		"init":   newInit,
+		"mcp":    newMCP,
+		"mirror": newMirror,
+		"next":   newNext,
+		"nudge":  newNudge,
+		"reopen": newReopen,
+		"status": newStatus,
+		"task":   newTask,
+		"watch":  newWatch,
+	}
 }
 
 // engine finds the project that holds the given sources.

@@ -15,11 +15,6 @@ import (
 	"github.com/todosync/todosync/internal/text"
 )
 
-// listCommands returns the commands of the agent-kept list.
-func listCommands(a *app) []*cobra.Command {
-	return []*cobra.Command{newTask(a), newMCP(a), newNudge(a)}
-}
-
 // A listChoice is the list that a command works on.
 type listChoice struct {
 	name   string
