@@ -7,7 +7,6 @@ import (
 	"github.com/adrg/frontmatter"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/todosync/todosync/internal/match"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
@@ -20,20 +19,20 @@ const maxYAMLValues = 10 * MaxSteps
 // readCursorTodos replaces the steps with the front matter's todos, if it has any.
 func (p *Plan) readCursorTodos(front span) error {
 	block, firstLine := findTodos(p.file.Text[:front.end])
-	source := p.file.Text[block.start:block.end]
-	if source == "" {
+	todosYAML := p.file.Text[block.start:block.end]
+	if todosYAML == "" {
 		return nil
 	}
-	if strings.Count(source, "content:") > MaxSteps {
+	if strings.Count(todosYAML, "content:") > MaxSteps {
 		return errTooManySteps
 	}
-	if countYAMLValues(source) > maxYAMLValues {
+	if countYAMLValues(todosYAML) > maxYAMLValues {
 		return problem.New("the todos in the front matter of %s are over the limit of 500,000 values", p.opts.Name).Hint(splitHint)
 	}
 	// Blank lines stand for the other keys, so that errors name the right line.
 	// YAML would take the last three of these characters for line ends.
 	spaces := strings.NewReplacer("\u00A0", " ", "\u0085", " ", "\u2028", " ", "\u2029", " ")
-	document := "---\n" + strings.Repeat("\n", firstLine-1) + spaces.Replace(text.WithLF(source)) + "---\n"
+	document := "---\n" + strings.Repeat("\n", firstLine-1) + spaces.Replace(text.WithLF(todosYAML)) + "---\n"
 	var root yaml.Node
 	if _, err := frontmatter.Parse(strings.NewReader(document), &root, frontmatter.NewFormat("---", "---", yaml.Unmarshal)); err != nil {
 		return problem.New("cannot read the todos in the front matter of %s: %s", p.opts.Name, strings.Join(strings.Fields(err.Error()), " ")).
@@ -46,14 +45,14 @@ func (p *Plan) readCursorTodos(front span) error {
 	if len(todos) > MaxSteps {
 		return errTooManySteps
 	}
-	reader := cursorReader{Plan: p, reached: position{block.start, firstLine, 1}}
+	reader := cursorReader{Plan: &Plan{opts: p.opts, file: p.file}, reached: position{block.start, firstLine, 1}}
 	for _, todo := range todos {
 		reader.add(todo)
 	}
-	if len(reader.steps) > 0 {
-		p.Steps, p.Warnings = reader.steps, nil
+	if len(reader.Steps) > 0 {
+		p.Steps, p.Warnings = reader.Steps, nil
 	}
-	p.Warnings = append(p.Warnings, reader.warnings...)
+	p.Warnings = append(p.Warnings, reader.Warnings...)
 	return nil
 }
 
@@ -77,13 +76,13 @@ func findTodos(front string) (block span, firstLine int) {
 }
 
 // countYAMLValues counts the punctuation that can begin a value.
-func countYAMLValues(source string) (count int) {
-	for i := range len(source) {
-		switch source[i] {
+func countYAMLValues(s string) (count int) {
+	for i := range len(s) {
+		switch s[i] {
 		case ',', '[', '{', ':':
 			count++
 		case '-', '?':
-			if i+1 == len(source) || source[i+1] <= ' ' || source[i+1] >= utf8.RuneSelf {
+			if i+1 == len(s) || s[i+1] <= ' ' || s[i+1] >= utf8.RuneSelf {
 				count++
 			}
 		}
@@ -91,15 +90,11 @@ func countYAMLValues(source string) (count int) {
 	return count
 }
 
+// A cursorReader fills a Plan of its own, since the checklist stands if no todo is a step.
 type cursorReader struct {
 	*Plan
-	reached  position
-	steps    []Step
-	warnings []provider.Warning
+	reached position
 }
-
-// A position is an offset into the plan, and YAML's name for it.
-type position struct{ offset, line, column int }
 
 func (r *cursorReader) add(todo *yaml.Node) {
 	fields := map[string]*yaml.Node{}
@@ -108,15 +103,14 @@ func (r *cursorReader) add(todo *yaml.Node) {
 	}
 	content := fields["content"]
 	if content == nil || content.Kind != yaml.ScalarNode || text.Trim(content.Value) == "" {
-		r.warnAt(todo, `give it a "content"`, "not a step: this todo has no content")
+		r.warn(todo.Line, `give it a "content"`, "not a step: this todo has no content")
 		return
 	}
 	first, details, _ := strings.Cut(text.Trim(content.Value), "\n\n")
 	step := Step{Line: todo.Line, Item: provider.Item{
-		Number: len(r.steps) + 1, State: provider.Open,
+		Number: len(r.Steps) + 1, State: provider.Open,
 		Text: clean(strings.ReplaceAll(first, "\n", " ")), Details: clean(details),
 	}}
-	step.Label, _ = match.CutLabel(step.Text)
 	if id := fields["id"]; id != nil {
 		step.Key = id.Value
 	}
@@ -125,7 +119,7 @@ func (r *cursorReader) add(todo *yaml.Node) {
 	} else {
 		step.mark = r.missingStatusMark(todo)
 	}
-	r.steps = append(r.steps, step)
+	r.Steps = append(r.Steps, step)
 }
 
 func (r *cursorReader) state(status *yaml.Node) provider.State {
@@ -138,63 +132,7 @@ func (r *cursorReader) state(status *yaml.Node) provider.State {
 		return provider.Dropped
 	case "pending", "":
 	default:
-		r.warnAt(status, "use pending, in_progress, completed or cancelled", "unknown status \""+text.Shorten(status.Value, 40)+"\" is taken for pending")
+		r.warn(status.Line, "use pending, in_progress, completed or cancelled", `unknown status "%s" is taken for pending`, text.Shorten(status.Value, 40))
 	}
 	return provider.Open
-}
-
-func (r *cursorReader) warnAt(node *yaml.Node, hint, message string) {
-	if len(r.warnings) < maxWarnings {
-		r.warnings = append(r.warnings, provider.Warning{File: r.opts.Name, Line: node.Line, Message: message, Hint: hint})
-	}
-}
-
-// offset finds a node in the plan's text. Nodes must be asked for in order.
-func (r *cursorReader) offset(node *yaml.Node) int {
-	at := &r.reached
-	if at.line < node.Line {
-		for l := range lines(r.file.Text, at.offset) {
-			if *at = (position{l.next, at.line + 1, 1}); at.line == node.Line {
-				break
-			}
-		}
-	}
-	for ; at.column < node.Column; at.column++ {
-		_, size := utf8.DecodeRuneInString(r.file.Text[at.offset:])
-		at.offset += size
-	}
-	return at.offset
-}
-
-func (r *cursorReader) statusMark(status *yaml.Node) mark {
-	start := r.offset(status)
-	if status.Style&(yaml.DoubleQuotedStyle|yaml.SingleQuotedStyle) != 0 {
-		start++
-	}
-	m := mark{span: span{start, start + len(status.Value)}, isStatus: true}
-	isPlain := status.Style&^(yaml.DoubleQuotedStyle|yaml.SingleQuotedStyle) == 0 && status.Anchor == ""
-	if status.Kind != yaml.ScalarNode || !isPlain || start > len(r.file.Text) || !strings.HasPrefix(r.file.Text[start:], status.Value) {
-		return mark{} // an alias, a block or an escape: the value is not there to replace
-	}
-	if status.Value == "" && status.Style == 0 {
-		if !strings.HasSuffix(r.file.Text[:start], ":") {
-			return mark{}
-		}
-		m.before = " "
-	}
-	return m
-}
-
-// missingStatusMark inserts a status as the todo's first key.
-func (r *cursorReader) missingStatusMark(todo *yaml.Node) mark {
-	firstKey := todo.Content[0]
-	start := r.offset(firstKey)
-	m := mark{span: span{start, start}, isStatus: true, before: "status: ", after: ", "}
-	if todo.Style&yaml.FlowStyle == 0 {
-		for l := range lines(r.file.Text, start) {
-			m.after = r.file.Text[l.start+len(l.text):l.next] + strings.Repeat(" ", firstKey.Column-1)
-			break
-		}
-	}
-	return m
 }

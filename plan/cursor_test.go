@@ -70,3 +70,11 @@ func TestCursorStatusSpellings(t *testing.T) {
 		}
 	}
 }
+
+func TestCursorSaysThatWarningsAreLeftOut(t *testing.T) {
+	p := parse(t, "---\ntodos:\n"+strings.Repeat("- {content: A, status: 5%d}\n", 150)+"---\n", plan.Options{})
+	if len(p.Warnings) < 101 || p.Warnings[0].Message != `unknown status "5%d" is taken for pending` ||
+		!strings.HasPrefix(p.Warnings[100].Message, "more warnings follow") {
+		t.Errorf("%d warnings: %v", len(p.Warnings), p.Warnings)
+	}
+}

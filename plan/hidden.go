@@ -7,14 +7,11 @@ import (
 	"github.com/todosync/todosync/internal/text"
 )
 
-// A span is a range of offsets into the plan's text.
-type span struct{ start, end int }
-
 // frontMatter returns the lines from an opening "---" to the closing one.
-func frontMatter(source string) span {
+func frontMatter(doc string) span {
 	start, inner := -1, 0
 	hasKey, likeProse := false, false
-	for l := range lines(source, 0) {
+	for l := range lines(doc, 0) {
 		trimmed := text.Trim(l.text)
 		switch {
 		case start < 0 && trimmed == "":
@@ -51,7 +48,7 @@ const (
 // A hider finds where code fences and HTML comments end. One that is never
 // closed hides nothing.
 type hider struct {
-	source   string
+	doc      string
 	unclosed map[int]bool // offsets of fences known to have no end
 	wasted   int
 	// The next "-->" and the next blank line, kept so that none is sought twice.
@@ -83,7 +80,7 @@ func (h *hider) fenceEnd(opening fence, from int) int {
 		return 0
 	}
 	open := []fence{opening}
-	for l := range lines(h.source, from) {
+	for l := range lines(h.doc, from) {
 		f, ok := parseFence(l)
 		if !ok || f.char != opening.char || f.length < open[len(open)-1].length {
 			continue
@@ -97,7 +94,7 @@ func (h *hider) fenceEnd(opening fence, from int) int {
 			return l.next
 		}
 	}
-	if h.wasted += len(h.source) - from; h.unclosed == nil {
+	if h.wasted += len(h.doc) - from; h.unclosed == nil {
 		h.unclosed = map[int]bool{}
 	}
 	for _, f := range open {
@@ -118,12 +115,12 @@ func (h *hider) commentEnd(l line) int {
 		return 0
 	}
 	if h.nextClosing < l.next {
-		h.nextClosing = len(h.source)
-		if length := strings.Index(h.source[l.next:], "-->"); length >= 0 {
+		h.nextClosing = len(h.doc)
+		if length := strings.Index(h.doc[l.next:], "-->"); length >= 0 {
 			h.nextClosing = l.next + length
 		}
 	}
-	if h.nextClosing == len(h.source) || text.Trim(l.text[:start]) != "" && h.paragraphEnd(l) < h.nextClosing {
+	if h.nextClosing == len(h.doc) || text.Trim(l.text[:start]) != "" && h.paragraphEnd(l) < h.nextClosing {
 		return 0
 	}
 	return h.nextClosing + len("-->")
@@ -131,8 +128,8 @@ func (h *hider) commentEnd(l line) int {
 
 func (h *hider) paragraphEnd(l line) int {
 	if h.nextBlank < l.next {
-		h.nextBlank = len(h.source)
-		for below := range lines(h.source, l.next) {
+		h.nextBlank = len(h.doc)
+		for below := range lines(h.doc, l.next) {
 			if text.Trim(below.text) == "" {
 				h.nextBlank = below.start
 				break

@@ -3,7 +3,6 @@ package plan
 import (
 	"strings"
 
-	"github.com/todosync/todosync/internal/match"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
@@ -47,12 +46,12 @@ type openItem struct {
 }
 
 func scanMarkdown(p *Plan, front span, boxes []plannotatorBox) error {
-	s := scanner{Plan: p, hider: hider{source: p.file.Text}, boxes: boxes, hiddenUntil: front.end, hiddenIn: "front matter"}
+	s := scanner{Plan: p, hider: hider{doc: p.file.Text}, boxes: boxes, hiddenUntil: front.end, hiddenIn: "front matter"}
 	p.Steps = make([]Step, 0, len(boxes))
-	for l := range lines(s.source, 0) {
+	for l := range lines(s.doc, 0) {
 		s.lineNumber++
 		hidden := l.start < s.hiddenUntil
-		if isConflictMarker(l.text) && (!hidden || l.start < front.end) {
+		if isConflictLine(l.text) && (!hidden || l.start < front.end) {
 			return problem.New("%s:%d: the plan holds git conflict markers", p.opts.Name, s.lineNumber).
 				Hint("resolve the conflict, then run the command again")
 		}
@@ -67,10 +66,6 @@ func scanMarkdown(p *Plan, front span, boxes []plannotatorBox) error {
 	}
 	s.closeItem()
 	return nil
-}
-
-func isConflictMarker(s string) bool {
-	return (strings.HasPrefix(s, "<<<<<<<") || strings.HasPrefix(s, ">>>>>>>")) && startsBlank(s[7:])
 }
 
 func (s *scanner) hiddenLine(l line) {
@@ -124,7 +119,7 @@ func (s *scanner) visibleLine(l line) {
 			s.openItem(l, indent, b)
 		case isItem && ordered && !isFence:
 			s.noteListItem(l, indent, afterBullet)
-		case hasBox && hasText(b), hasOtherBullet(content):
+		case hasBox && b.hasText(), hasOtherBullet(content):
 			s.warn(s.lineNumber, boxHint, "not a step: the box needs one of the bullets -, *, +, 1. or 1)")
 		case isProse && indent == 0:
 			s.paragraph = content
@@ -136,28 +131,6 @@ func (s *scanner) visibleLine(l line) {
 	} else if end := s.commentEnd(l); end > 0 {
 		s.hiddenUntil, s.hiddenIn, s.item.wraps = end, "an HTML comment", false
 	}
-}
-
-// isBoldLine is true for "**Phase 2**", which plans use as a heading.
-func isBoldLine(s string) bool {
-	s = strings.TrimSuffix(text.Trim(s), ":")
-	return strings.HasPrefix(s, "**") && strings.HasSuffix(s, "**")
-}
-
-func hasText(b box) bool {
-	_, known := b.state()
-	stepText, parted := b.text()
-	return known && parted && stepText != ""
-}
-
-// hasOtherBullet is true for a box after a word processor's bullet.
-func hasOtherBullet(s string) bool {
-	if s[0] < 0x80 {
-		return false
-	}
-	rest := strings.TrimLeft(s, "•◦▪‣·●○–—−")
-	b, ok := cutBox(trimBlanks(rest))
-	return len(rest) < len(s) && ok && hasText(b)
 }
 
 func (s *scanner) setHeading(title string) {
@@ -192,7 +165,7 @@ func (s *scanner) openItem(l line, indent int, b box) {
 }
 
 func (s *scanner) checkNestedBox(b box) {
-	if !s.item.isStep || !hasText(b) {
+	if !s.item.isStep || !b.hasText() {
 		return
 	}
 	step := &s.Steps[s.item.index]
@@ -224,9 +197,8 @@ func (s *scanner) closeItem() {
 	if step.Text = clean(firstLine + string(item.wrapped)); step.Text != firstLine {
 		step.Alias = firstLine
 	}
-	step.Label, _ = match.CutLabel(step.Text)
 	if item.details.end > 0 {
-		step.Details = dedent(s.source[item.details.start:item.details.end])
+		step.Details = dedent(s.doc[item.details.start:item.details.end])
 	}
 }
 

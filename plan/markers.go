@@ -4,7 +4,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode"
 )
 
 const markerOpening = "[done:"
@@ -39,9 +38,4 @@ func Markers(text string) []int {
 			steps = append(steps, int(n))
 		}
 	}
-}
-
-// isBlank reports whether r is white space that does not end a line.
-func isBlank(r rune) bool {
-	return r == ' ' || r == '\t' || r > unicode.MaxASCII && unicode.Is(unicode.Zs, r)
 }

@@ -7,9 +7,9 @@ package plan
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
+	"github.com/todosync/todosync/internal/match"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
@@ -20,8 +20,6 @@ const (
 	MaxSize  = 16 << 20 // bytes
 	MaxSteps = 50_000
 )
-
-const maxWarnings = 100
 
 // Options say how to read a plan.
 type Options struct {
@@ -105,6 +103,9 @@ func (p *Plan) findSteps() error {
 		}
 		p.compareWithPlannotator(boxes)
 	}
+	for i := range p.Steps {
+		p.Steps[i].Label, _ = match.CutLabel(p.Steps[i].Text)
+	}
 	if !p.hasSteps() {
 		p.warnOfNoSteps()
 	}
@@ -130,27 +131,18 @@ func (p *Plan) List(id string) provider.List {
 	return list
 }
 
-func (p *Plan) warn(line int, hint, format string, args ...any) {
+// Step returns the step with that number. An example or a cancelled step is an error.
+func (p *Plan) Step(number int) (Step, error) {
+	const hint = `run "todosync status" to see the steps`
+	if number < 1 || number > len(p.Steps) {
+		return Step{}, problem.New("%s has no step %d (it has %d)", p.opts.Name, number, len(p.Steps)).Hint(hint)
+	}
+	step := p.Steps[number-1]
 	switch {
-	case len(p.Warnings) < maxWarnings:
-		p.alwaysWarn(line, hint, format, args...)
-	case len(p.Warnings) == maxWarnings:
-		p.alwaysWarn(line, "", "more warnings follow from here; they are not listed")
+	case step.Example:
+		return Step{}, problem.New("%s:%d: number %d is an example, not a step", p.opts.Name, step.Line, number).Hint(hint)
+	case step.State == provider.Dropped:
+		return Step{}, problem.New("%s:%d: step %d is cancelled", p.opts.Name, step.Line, number).Hint(hint)
 	}
-}
-
-func (p *Plan) alwaysWarn(line int, hint, format string, args ...any) {
-	p.Warnings = append(p.Warnings, provider.Warning{
-		File: p.opts.Name, Line: line, Message: fmt.Sprintf(format, args...), Hint: hint,
-	})
-}
-
-func (p *Plan) warnOfNoSteps() {
-	if items := p.listToBox(); len(items) > 0 {
-		p.alwaysWarn(items[0].line,
-			fmt.Sprintf("run \"todosync mirror --add-boxes %s\" to write boxes into that list", text.ShellWord(p.opts.Name)),
-			"no steps: this numbered list has no boxes (mirror --add-boxes adds them)")
-		return
-	}
-	p.alwaysWarn(0, `write each step as "- [ ] Add the cache"`, "no steps found")
+	return step, nil
 }

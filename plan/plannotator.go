@@ -4,7 +4,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/todosync/todosync/internal/match"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
 )
@@ -20,18 +19,18 @@ type plannotatorBox struct {
 // plannotatorBoxes applies plannotator's rule, which knows nothing of Markdown:
 // "-" or "*" in column 0, blanks, a box with a space, x or X, a blank, and text.
 func plannotatorBoxes(file text.File) ([]plannotatorBox, error) {
-	source := file.Text
+	doc := file.Text
 	var boxes []plannotatorBox
 	number, resume := 0, 0
 	if file.HasBOM() {
 		resume = 1 // it takes the byte order mark for the first line's first character
 	}
-	hasSeparators := strings.Contains(source, "\u2028") || strings.Contains(source, "\u2029")
-	for l := range lines(source, 0) {
+	hasSeparators := strings.Contains(doc, "\u2028") || strings.Contains(doc, "\u2029")
+	for l := range lines(doc, 0) {
 		number++
 		for rest := l.text; rest != ""; {
 			if start := l.offsetOf(rest); start >= resume {
-				if b, end, ok := readPlannotatorBox(source, start); ok {
+				if b, end, ok := readPlannotatorBox(doc, start); ok {
 					b.line, resume = number, end
 					if boxes = append(boxes, b); len(boxes) > MaxSteps {
 						return nil, errTooManySteps
@@ -47,19 +46,19 @@ func plannotatorBoxes(file text.File) ([]plannotatorBox, error) {
 	return boxes, nil
 }
 
-func readPlannotatorBox(source string, start int) (b plannotatorBox, end int, ok bool) {
-	if source[start] != '-' && source[start] != '*' {
+func readPlannotatorBox(doc string, start int) (b plannotatorBox, end int, ok bool) {
+	if doc[start] != '-' && doc[start] != '*' {
 		return b, 0, false
 	}
 	blank := func(r rune) bool { return r != '\n' && text.IsSpace(r) }
-	rest := strings.TrimLeftFunc(source[start+1:], blank)
+	rest := strings.TrimLeftFunc(doc[start+1:], blank)
 	if len(rest) < 4 || rest[0] != '[' || rest[2] != ']' || strings.IndexByte(" xX", rest[1]) < 0 {
 		return b, 0, false
 	}
 	content := strings.TrimLeftFunc(rest[3:], blank)
 	length := lineLength(content)
-	b = plannotatorBox{at: len(source) - len(rest) + 1, done: rest[1] != ' ', text: text.Trim(content[:length])}
-	return b, len(source) - len(content) + length, len(content) < len(rest)-3 && b.text != ""
+	b = plannotatorBox{at: len(doc) - len(rest) + 1, done: rest[1] != ' ', text: text.Trim(content[:length])}
+	return b, len(doc) - len(content) + length, len(content) < len(rest)-3 && b.text != ""
 }
 
 // lineLength measures s up to what JavaScript takes for a line end.
@@ -86,7 +85,6 @@ func (b plannotatorBox) step(number int) Step {
 	if b.done {
 		step.State = provider.Done
 	}
-	step.Label, _ = match.CutLabel(b.text)
 	return step
 }
 

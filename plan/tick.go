@@ -81,19 +81,3 @@ func (p *Plan) unwritable(step Step) error {
 	return problem.New("%s:%d: cannot change the status of step %d", p.opts.Name, step.Line, step.Number).
 		Hint(`write it as a plain word, such as "status: pending"`)
 }
-
-// Step returns the step with that number. An example or a cancelled step is an error.
-func (p *Plan) Step(number int) (Step, error) {
-	const hint = `run "todosync status" to see the steps`
-	if number < 1 || number > len(p.Steps) {
-		return Step{}, problem.New("%s has no step %d (it has %d)", p.opts.Name, number, len(p.Steps)).Hint(hint)
-	}
-	step := p.Steps[number-1]
-	switch {
-	case step.Example:
-		return Step{}, problem.New("%s:%d: number %d is an example, not a step", p.opts.Name, step.Line, number).Hint(hint)
-	case step.State == provider.Dropped:
-		return Step{}, problem.New("%s:%d: step %d is cancelled", p.opts.Name, step.Line, number).Hint(hint)
-	}
-	return step, nil
-}

@@ -125,27 +125,32 @@ func (s *side) runFrom(start, end int) []int {
 // pairInOrder pairs what is left of equal texts first to first. If some were
 // added or removed, their labels and states are the better evidence.
 func (m *matcher) pairInOrder(g group, allowed func(b, a int) bool) {
-	zip := func(parts []group) {
-		for _, part := range parts {
-			for i := range min(len(part.before), len(part.after)) {
-				if allowed(part.before[i], part.after[i]) {
-					m.pair(part.before[i], part.after[i])
-				}
-			}
-		}
-	}
 	for _, left := range m.groupBy(g, byIdentity) {
 		if len(left.before) != len(left.after) {
 			for _, part := range m.groupBy(left, byState) {
 				if len(part.before) == len(part.after) {
-					zip([]group{part})
+					m.zip(part, allowed)
 				}
 			}
 		}
-		zip(m.groupBy(left, byText))
-		zip(m.groupBy(left, byIdentity))
+		for _, describe := range []trait{byText, byIdentity} {
+			for _, part := range m.groupBy(left, describe) {
+				m.zip(part, allowed)
+			}
+		}
 	}
 }
+
+// zip pairs the items of g first to first.
+func (m *matcher) zip(g group, allowed func(b, a int) bool) {
+	for i := range min(len(g.before), len(g.after)) {
+		if allowed(g.before[i], g.after[i]) {
+			m.pair(g.before[i], g.after[i])
+		}
+	}
+}
+
+func always(_, _ int) bool { return true }
 
 // pairAliases pairs items that one side knows by another spelling.
 func (m *matcher) pairAliases() {
@@ -163,8 +168,8 @@ func (m *matcher) pairAliases() {
 			return s.identity[i]
 		}
 		for _, g := range m.groupBy(m.unpairedLive(), describe) {
-			for i := 0; len(g.before) == len(g.after) && i < len(g.after); i++ {
-				m.pair(g.before[i], g.after[i])
+			if len(g.before) == len(g.after) {
+				m.zip(g, always)
 			}
 		}
 	}
@@ -183,9 +188,7 @@ func (m *matcher) pairDropped(after []int) {
 	}
 	for _, g := range m.groupBy(group{dropped, after}, byIdentity) {
 		for _, part := range m.groupBy(g, func(s *side, i int) string { return "#" + Identity(s.items[i].Heading) }) {
-			for i := range min(len(part.before), len(part.after)) {
-				m.pair(part.before[i], part.after[i])
-			}
+			m.zip(part, always)
 		}
 		b, a := g.before[0], g.after[0]
 		if m.after.partner[a] == None && m.before.partner[b] == None && !m.before.items[b].Repeated && count[m.after.identity[a]] == 1 {

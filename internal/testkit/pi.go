@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,82 +12,27 @@ import (
 	"time"
 )
 
-// Node returns the path of a node that can run pi.
-func Node(t testing.TB) string {
-	t.Helper()
-	var major, minor int
-	node, err := exec.LookPath("node")
-	if err == nil {
-		version, _ := exec.Command(node, "--version").Output()
-		_, _ = fmt.Sscanf(string(version), "v%d.%d", &major, &minor)
-	}
-	if major < 22 || major == 22 && minor < 19 {
-		Missing(t, "node 22.19 or later on PATH")
-	}
-	return node
-}
-
-// NodeModule returns the path of a file in one of the rig's npm packages,
-// such as "@juicesharp/rpiv-todo/index.ts".
-func NodeModule(t testing.TB, name string) string {
-	t.Helper()
-	dir := os.Getenv("TODOSYNC_TEST_NODE_MODULES")
-	if dir == "" {
-		dir = filepath.Join("testdata", "pi", "node_modules")
-	}
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(Root(), dir)
-	}
-	path := filepath.Join(dir, filepath.FromSlash(name))
-	if _, err := os.Stat(path); err != nil {
-		Missing(t, name+" (npm ci --ignore-scripts --prefix testdata/pi)")
-	}
-	return path
-}
-
 // Pi runs the real pi offline, with a scratch home and a scripted model.
 // Its fields may be changed between runs.
 type Pi struct {
-	Dir        string   // the working directory
-	Home       string   // sessions are saved under it
-	Extensions []string // paths, loaded in order
-	Env        []string // KEY=value, over PATH, HOME and PI_OFFLINE
-	Args       []string // further flags, such as -a or --fork FILE
-	Session    string   // a session file to continue
+	Dir     string   // the working directory
+	Home    string   // sessions are saved under it
+	Env     []string // KEY=value, over PATH, HOME and PI_OFFLINE
+	Args    []string // further flags, such as -a or --fork FILE
+	Session string   // a session file to continue
 
-	t         testing.TB
-	node, cli string
+	t          testing.TB
+	node, cli  string
+	extensions []string // paths, loaded in order
 }
 
 // NewPi returns a pi that works in dir. Without node or pi, it calls [Missing].
 func NewPi(t testing.TB, dir string, extensions ...string) *Pi {
 	t.Helper()
 	return &Pi{
-		Dir: dir, Home: t.TempDir(), Extensions: extensions,
+		Dir: dir, Home: t.TempDir(), extensions: extensions,
 		t: t, node: Node(t), cli: NodeModule(t, "@earendil-works/pi-coding-agent/dist/bundle/cli.js"),
 	}
-}
-
-// A Response is one message of the scripted model. One with no call ends the run.
-type Response struct {
-	Thinking string     `json:"thinking,omitempty"`
-	Text     string     `json:"text,omitempty"`
-	Calls    []ToolCall `json:"calls,omitempty"`
-	Error    string     `json:"error,omitempty"` // fail the request instead
-}
-
-// A ToolCall asks pi to run a tool.
-type ToolCall struct {
-	Tool string          `json:"tool"`
-	Args json.RawMessage `json:"args,omitempty"`
-}
-
-// Say is a response of text alone.
-func Say(text string) Response { return Response{Text: text} }
-
-// Call is a response that calls one tool, with arguments in JSON.
-func Call(tool, args string) Response {
-	return Response{Calls: []ToolCall{{tool, json.RawMessage(args)}}}
 }
 
 // A PiRun is what one pi process did.
@@ -99,42 +42,6 @@ type PiRun struct {
 	Session        string    // the session file; empty if none was saved
 	Requests       []Request // what the model was sent, in order
 	ToolResults    []Message // all in the session file, earlier runs' too
-}
-
-// A Request is what the model saw before one response.
-type Request struct {
-	Messages []Message
-}
-
-// A Message is one of pi's messages.
-type Message struct {
-	Role     string
-	Text     string // the text blocks, joined by line breaks
-	ToolName string
-	IsError  bool
-	Details  json.RawMessage
-	Raw      json.RawMessage // the whole message
-}
-
-// UnmarshalJSON flattens the content, which is a string or an array of blocks.
-func (m *Message) UnmarshalJSON(data []byte) error {
-	type fields Message
-	var content struct{ Content json.RawMessage }
-	if err := errors.Join(json.Unmarshal(data, (*fields)(m)), json.Unmarshal(data, &content)); err != nil {
-		return err
-	}
-	m.Raw = bytes.Clone(data)
-	var blocks []struct{ Type, Text string }
-	if json.Unmarshal(content.Content, &m.Text) != nil && json.Unmarshal(content.Content, &blocks) == nil {
-		var texts []string
-		for _, block := range blocks {
-			if block.Type == "text" {
-				texts = append(texts, block.Text)
-			}
-		}
-		m.Text = strings.Join(texts, "\n")
-	}
-	return nil
 }
 
 // Run gives pi one prompt under -p, and fails the test unless pi exits 0.
@@ -181,7 +88,7 @@ func (p *Pi) Command(args []string, script ...Response) (cmd *exec.Cmd, collect 
 	Write(p.t, responses, string(encoded))
 
 	all := []string{p.cli, "--model", "scripted/model", "-e", filepath.Join(Root(), "testdata", "pi", "scripted.ts")}
-	for _, extension := range p.Extensions {
+	for _, extension := range p.extensions {
 		all = append(all, "-e", extension)
 	}
 	if p.Session != "" {

@@ -11,8 +11,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 )
 
-// ErrBinary is returned for data that is not text in any known encoding.
-var ErrBinary = errors.New("it is binary, not text")
+var errBinary = errors.New("it is binary, not text")
 
 type byteOrder interface {
 	binary.ByteOrder
@@ -48,7 +47,7 @@ func Decode(raw []byte) (File, error) {
 		f.legacy, f.Text = true, decodeWindows1252(body)
 	}
 	if strings.IndexByte(f.Text, 0) >= 0 {
-		return File{}, ErrBinary
+		return File{}, errBinary
 	}
 	return f, nil
 }
@@ -64,6 +63,13 @@ func decodeWindows1252(data []byte) string {
 		out.WriteRune(charmap.Windows1252.DecodeByte(b))
 	}
 	return out.String()
+}
+
+// IsUTF16 reports whether a file that begins with head is UTF-16, and in which
+// byte order. It is for files too large to [Decode].
+func IsUTF16(head []byte) (is, bigEndian bool) {
+	order, _ := detect(head)
+	return order != nil, order == binary.BigEndian
 }
 
 func detect(raw []byte) (order byteOrder, bomSize int) {

@@ -5,7 +5,6 @@ package text
 import (
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 // IsSpace reports whether JavaScript's trim removes r. pi and plannotator use
@@ -17,80 +16,7 @@ func IsSpace(r rune) bool {
 // Trim is JavaScript's String.prototype.trim.
 func Trim(s string) string { return strings.TrimFunc(s, IsSpace) }
 
-// Line makes s one line that a terminal only displays: line breaks and tabs
-// become spaces, and other control characters become U+FFFD.
-func Line(s string) string {
-	if isPrintableASCII(s) {
-		return s
-	}
-	return strings.Map(harmless, s)
-}
-
-// Lines is like [Line] but keeps tabs, and keeps line breaks as LF.
-func Lines(s string) string {
-	if isPrintableASCII(s) {
-		return s
-	}
-	return strings.Map(func(r rune) rune {
-		if r == '\n' || r == '\t' {
-			return r
-		}
-		return harmless(r)
-	}, WithLF(s))
-}
-
 // WithLF turns CRLF and lone CR into LF.
 func WithLF(s string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
-}
-
-func harmless(r rune) rune {
-	switch {
-	case r == '\t', r == '\n', r == '\r', r == '\u2028', r == '\u2029':
-		return ' '
-	case unicode.IsControl(r), reordersText(r):
-		return utf8.RuneError
-	}
-	return r
-}
-
-// reordersText is true for the bidirectional overrides and isolates, which can
-// make the rest of a line read as something else.
-func reordersText(r rune) bool {
-	return r >= '\u202A' && r <= '\u202E' || r >= '\u2066' && r <= '\u2069'
-}
-
-func isPrintableASCII(s string) bool {
-	for i := range len(s) {
-		if s[i] < ' ' || s[i] > '~' {
-			return false
-		}
-	}
-	return true
-}
-
-// Shorten cuts s to at most limit characters, the last of them an ellipsis.
-func Shorten(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	count, previous := 0, 0
-	for i := range s {
-		if count++; count > limit {
-			return s[:previous] + "…"
-		}
-		previous = i
-	}
-	return s
-}
-
-// ShellWord quotes s, if it needs it, as one word of a POSIX shell command.
-func ShellWord(s string) string {
-	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./:@%+,", r)
-	}
-	if s != "" && !strings.ContainsFunc(s, special) {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

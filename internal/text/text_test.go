@@ -27,7 +27,7 @@ func TestDecodeAndApply(t *testing.T) {
 			t.Errorf("%s: edited to %q, want %q", c.name, got, want)
 		}
 	}
-	if _, err := Decode([]byte("PK\x03\x04\x00\x00")); !errors.Is(err, ErrBinary) {
+	if _, err := Decode([]byte("PK\x03\x04\x00\x00")); !errors.Is(err, errBinary) {
 		t.Errorf("an archive gives %v", err)
 	}
 }

@@ -19,7 +19,7 @@ type turnWriter struct {
 func turnWriters() map[string]turnWriter {
 	marker := func(n int) string { return fmt.Sprintf("[DONE:%d]", n%20+1) }
 	return map[string]turnWriter{
-		Pi: {piHeader + piEntry("0", "", piUser("go")), func(n int, output string) (turn string) {
+		formatPi: {piHeader + piEntry("0", "", piUser("go")), func(n int, output string) (turn string) {
 			result := piMessage("toolResult", `"toolName":"bash","content":[{"type":"text","text":"`+output+`"}]`)
 			for i, fields := range []string{piUser("go"), piCalls("bash", "todo"), result, piList("A"), piSays(marker(n))} {
 				turn += piEntry(fmt.Sprint(5*n+i+1), fmt.Sprint(5*n+i), fields)
@@ -51,7 +51,7 @@ func BenchmarkRead(b *testing.B) {
 		name, format string
 		bytes, line  int
 	}{
-		{"2MB", Pi, 2e6, 0}, {"200MB", Pi, 200e6, 0}, {"200MB-in-4-lines", Pi, 200e6, 50e6},
+		{"2MB", formatPi, 2e6, 0}, {"200MB", formatPi, 200e6, 0}, {"200MB-in-4-lines", formatPi, 200e6, 50e6},
 		{"2MB", Claude, 2e6, 0}, {"200MB", Claude, 200e6, 0},
 		{"2MB", Codex, 2e6, 0}, {"200MB", Codex, 200e6, 0},
 		{"2MB", Gemini, 2e6, 0}, {"200MB", Gemini, 200e6, 0},
@@ -78,7 +78,7 @@ func BenchmarkRead(b *testing.B) {
 			var saved []byte
 			read := func(b *testing.B, checkpoint []byte) []byte {
 				opts := Options{Checkpoint: checkpoint}
-				if size.format == Pi {
+				if size.format == formatPi {
 					opts.Leaf = fmt.Sprint(5 * turns)
 				}
 				s := mustRead(b, path, opts)

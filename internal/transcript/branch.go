@@ -40,12 +40,12 @@ func (s spans) add(start, end int64) spans {
 
 // rewound reports whether an entry after the checkpoint undoes earlier ones.
 // Only lines that hold word need a closer look.
-func rewound(src *source, at position, word string, isRewind func(entry) bool) (found bool, err error) {
+func rewound(in *jsonLines, at position, word string, isRewind func(entry) bool) (found bool, err error) {
 	from := at.first.start
 	if at.saved != nil {
 		from = at.saved.Offset
 	}
-	err = src.forward(from, func(l line) bool {
+	err = in.forward(from, func(l line) bool {
 		if strings.Contains(l.text, word) {
 			e, ok := l.entry()
 			found = ok && isRewind(e)

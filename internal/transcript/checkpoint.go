@@ -8,7 +8,7 @@ import (
 	"io/fs"
 )
 
-const checkpointVersion = 3
+const checkpointVersion = 4
 
 // A file up to probes × probeSize is compared in full with what its checkpoint
 // saw. A larger one is compared at that many evenly spread places.
@@ -48,8 +48,8 @@ func (c checkpoint) encode() []byte {
 	return append(checkpointHeader(body), body...)
 }
 
-// loadCheckpoint reports false unless data describes a beginning of src.
-func loadCheckpoint(data []byte, src *source, now stamp, leaf string) (c checkpoint, ok bool) {
+// loadCheckpoint reports false unless data describes a beginning of the input.
+func loadCheckpoint(data []byte, in *jsonLines, now stamp, leaf string) (c checkpoint, ok bool) {
 	header, body := data[:bytes.IndexByte(data, '\n')+1], data[bytes.IndexByte(data, '\n')+1:]
 	if !bytes.Equal(header, checkpointHeader(body)) || json.Unmarshal(body, &c) != nil || c.State == nil {
 		return c, false
@@ -60,27 +60,27 @@ func loadCheckpoint(data []byte, src *source, now stamp, leaf string) (c checkpo
 	if c.Converted {
 		ok = unchanged && leaf == c.Leaf
 	} else {
-		ok = (unchanged || grown) && 0 < c.State.Offset && c.State.Offset <= c.File.Size && src.endsLine(c.State.Offset)
+		ok = (unchanged || grown) && 0 < c.State.Offset && c.State.Offset <= c.File.Size && in.endsLine(c.State.Offset)
 	}
 	if !ok || !known {
 		return c, false
 	}
-	fingerprint, err := src.fingerprint(c.File.Size)
+	fingerprint, err := in.fingerprint(c.File.Size)
 	return c, err == nil && fingerprint == c.Fingerprint
 }
 
 // endsLine is false if more was written onto a line that had no line break.
-func (src *source) endsLine(offset int64) bool {
-	if offset == src.size {
+func (in *jsonLines) endsLine(offset int64) bool {
+	if offset == in.size {
 		return true
 	}
 	var around [2]byte
-	_, err := src.ReadAt(around[:], offset-1)
+	_, err := in.ReadAt(around[:], offset-1)
 	return err == nil && (around[0] == '\n' || around[1] == '\n')
 }
 
-// fingerprint sums up the source's first size bytes.
-func (src *source) fingerprint(size int64) (uint32, error) {
+// fingerprint sums up the input's first size bytes.
+func (in *jsonLines) fingerprint(size int64) (uint32, error) {
 	var sum uint32
 	chunk := make([]byte, probeSize)
 	stride := max(probeSize, (size-probeSize)/(probes-1))
@@ -90,7 +90,7 @@ func (src *source) fingerprint(size int64) (uint32, error) {
 			start = max(start, size-probeSize)
 		}
 		probe := chunk[:min(probeSize, size-start)]
-		if _, err := src.ReadAt(probe, start); err != nil {
+		if _, err := in.ReadAt(probe, start); err != nil {
 			return 0, err
 		}
 		sum = crc32.Update(sum, crc32.IEEETable, probe)

@@ -25,7 +25,7 @@ func writers() map[string]writer {
 	}
 	pick := func(r *rand.Rand, choices ...string) string { return choices[r.IntN(len(choices))] }
 	return map[string]writer{
-		Pi: {piHeader, func(r *rand.Rand, n int) string {
+		formatPi: {piHeader, func(r *rand.Rand, n int) string {
 			id, parent := fmt.Sprint(n), fmt.Sprint(n-1)
 			if r.IntN(8) == 0 {
 				id, parent = pick(r, id, id, id, parent), fmt.Sprint(r.IntN(n+2))
@@ -91,7 +91,7 @@ func TestACheckpointNeverChangesTheResult(t *testing.T) {
 				testkit.Write(t, path, content)
 
 				var opts Options
-				if format == Pi && r.IntN(2) == 0 {
+				if format == formatPi && r.IntN(2) == 0 {
 					opts.Leaf = fmt.Sprint(n - r.IntN(2)*r.IntN(n+1))
 				}
 				fresh, freshErr := Read(t.Context(), path, opts)
@@ -166,7 +166,7 @@ func TestResumingDoesNotReadAHugeLastEntryAgain(t *testing.T) {
 	for i, more := range []string{"", "", piEntry("e3", "e2", piUser("go"))} {
 		data := &countingReader{ReaderAt: strings.NewReader(content + more)}
 		var err error
-		s, _, err = readSource(&source{ctx: t.Context(), data: data, size: int64(len(content + more))}, s, "")
+		s, _, err = convertAndReplay(&jsonLines{ctx: t.Context(), data: data, size: int64(len(content + more))}, s, "")
 		if err != nil || i > 0 && data.bytes > 3*bufferSize {
 			t.Fatalf("read %d took %d bytes (%v)", i, data.bytes, err)
 		}
@@ -186,7 +186,7 @@ func TestResumingCostsTheSameAtAnySize(t *testing.T) {
 				content.WriteString(more)
 				data := &countingReader{ReaderAt: strings.NewReader(content.String())}
 				var err error
-				if s, _, err = readSource(&source{ctx: t.Context(), data: data, size: int64(content.Len())}, s, ""); err != nil {
+				if s, _, err = convertAndReplay(&jsonLines{ctx: t.Context(), data: data, size: int64(content.Len())}, s, ""); err != nil {
 					t.Fatal(err)
 				}
 				read = data.bytes

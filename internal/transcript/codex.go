@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"encoding/json"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -119,15 +120,15 @@ func pendingCodex(s *state, c call, response gjson.Result) bool {
 }
 
 // codexBranch finds the turns that were rolled back.
-func codexBranch(src *source, at position) (branch, error) {
+func codexBranch(in *jsonLines, at position) (branch, error) {
 	isRollback := func(e entry) bool { return codexPayload(e).Get("type").Str == codexRollback }
-	if found, err := rewound(src, at, codexRollback, isRollback); !found {
+	if found, err := rewound(in, at, codexRollback, isRollback); !found {
 		return branch{resumes: true}, err
 	}
 	var undone spans
 	var turns []int64
 	var unpaired string // a prompt is recorded twice, as a message and as an event
-	err := src.entries(func(e entry) {
+	err := in.entries(func(e entry) {
 		item := codexPayload(e)
 		kind := item.Get("type").Str
 		_, isPrompt := codexPrompt(item)
@@ -145,3 +146,6 @@ func codexBranch(src *source, at position) (branch, error) {
 	})
 	return branch{undone: undone}, err
 }
+
+// isJSON is for text of any length, which may nest too deeply for gjson.
+func isJSON(s string) bool { return json.Valid([]byte(s)) }

@@ -212,7 +212,7 @@ func (c *condenser) literal(b byte) error {
 
 // opaque copies a container as it is, or writes null if it is too large.
 func (c *condenser) opaque(b byte, limit int) error {
-	start, dropped := len(c.out), false
+	start, omitted := len(c.out), false
 	for depth := 0; ; {
 		var err error
 		switch b {
@@ -226,7 +226,7 @@ func (c *condenser) opaque(b byte, limit int) error {
 		if b != '"' {
 			c.out = append(c.out, b)
 		}
-		if dropped = dropped || depth > maxDepth || len(c.out)-start > limit-markerOverlap; dropped {
+		if omitted = omitted || depth > maxDepth || len(c.out)-start > limit-markerOverlap; omitted {
 			c.out, limit = append(c.out[:start], "null"...), tightLimit
 		}
 		if err != nil || depth == 0 {
@@ -266,7 +266,7 @@ func (c *condenser) string(limit int, prose bool) error {
 		}
 		if rest := c.out[max(start, cut-markerOverlap):]; prose && bytes.IndexByte(rest, '[') >= 0 {
 			for _, step := range plan.Markers(string(rest)) {
-				if !seen[step] && len(steps) < maxSteps {
+				if !seen[step] && len(steps) < plan.MaxSteps {
 					put(&seen, step, true)
 					steps = append(steps, step)
 				}

@@ -215,7 +215,7 @@ func TestActivity(t *testing.T) {
 
 	claude := claudeUser("go") + claudeCall("m1", "t1", "TaskCreate", "{}") + claudeCall("m2", "t2", "Bash", "{}") + claudeResult("t2", "{}") +
 		claudeCall("m2", "t3", "Bash", "{}") + `{"type":"user","isMeta":true,"message":{"content":"a skill"}}` + "\n" + claudeCall("m3", "t4", "Bash", "{}")
-	want := Activity{Rounds: 3, SinceCall: map[string]int{"Bash": 0, "TaskCreate": 2, "TaskUpdate": 2}, Offered: []string{"Bash", "TaskCreate", "TaskUpdate"}}
+	want := Activity{Rounds: 3, sinceCall: map[string]int{"Bash": 0, "TaskCreate": 2, "TaskUpdate": 2}, Offered: []string{"Bash", "TaskCreate", "TaskUpdate"}}
 	if got := readText(t, claude).Activity; !reflect.DeepEqual(got, want) {
 		t.Errorf("Claude Code: got %+v, want %+v", got, want)
 	}

@@ -52,8 +52,8 @@ func isGeminiRewind(e entry) bool { return e.Get(geminiRewind).Type == gjson.Str
 
 func replaceGeminiMessages(s *state, e entry, all gjson.Result) {
 	finishGemini(s)
-	before := s.Marks.Other
-	s.List, s.Marks, s.Run, s.Rewound = snapshot{}, marks{}, run{}, e.start
+	before := s.Markers.Other
+	s.List, s.Markers, s.Run, s.Rewound = snapshot{}, markerLog{}, run{}, e.start
 	offset := e.start
 	for message := range elements(all) {
 		if offset++; !e.undone.contain(offset) {
@@ -62,10 +62,10 @@ func replaceGeminiMessages(s *state, e entry, all gjson.Result) {
 	}
 	finishGemini(s)
 	// A marker that is only listed again keeps its key.
-	for step, now := range s.Marks.Other {
+	for step, now := range s.Markers.Other {
 		if old := before[step]; old.Message == now.Message {
 			now.Name = old.Name
-			s.Marks.Other[step] = now
+			s.Markers.Other[step] = now
 		}
 	}
 }
@@ -133,12 +133,12 @@ func pendingGemini(s *state, c call, response gjson.Result) bool {
 
 // geminiBranch finds the messages that were rewound. The nth message of a line
 // that lists them all is taken to start n bytes into it.
-func geminiBranch(src *source, at position) (branch, error) {
-	if found, err := rewound(src, at, geminiRewind, isGeminiRewind); !found {
+func geminiBranch(in *jsonLines, at position) (branch, error) {
+	if found, err := rewound(in, at, geminiRewind, isGeminiRewind); !found {
 		return branch{resumes: true}, err
 	}
 	starts := map[string]int64{} // of the messages that are rewound to; 0 until seen
-	err := src.entries(func(e entry) {
+	err := in.entries(func(e entry) {
 		if isGeminiRewind(e) {
 			starts[str(e.Result, geminiRewind)] = 0
 		}
@@ -155,7 +155,7 @@ func geminiBranch(src *source, at position) (branch, error) {
 			starts[id] = offset
 		}
 	}
-	err = src.entries(func(e entry) {
+	err = in.entries(func(e entry) {
 		if isGeminiRewind(e) {
 			start := starts[str(e.Result, geminiRewind)]
 			if !isLive(start) {

@@ -14,7 +14,7 @@ import (
 // describe writes a session as the .want files do. A + follows a marker that
 // was written after the approval.
 func describe(s *Session) string {
-	head := s.Format + " " + regexp.MustCompile(`[0-9a-f]{20}`).ReplaceAllString(s.ID, "*")
+	head := s.format + " " + regexp.MustCompile(`[0-9a-f]{20}`).ReplaceAllString(s.ID, "*")
 	if s.Cwd != "" {
 		head += " in " + s.Cwd
 	}

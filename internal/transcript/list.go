@@ -103,14 +103,6 @@ func (s snapshot) task(v gjson.Result, phase string) task {
 	return t
 }
 
-func idsOf(array gjson.Result) []string {
-	var ids []string
-	for id := range elements(array) {
-		ids = append(ids, idOf(id))
-	}
-	return ids
-}
-
 // number gives each task its id if that is a positive number, else its
 // position, else the next number that is free.
 func number(tasks []task, dependableIDs bool) []provider.Item {

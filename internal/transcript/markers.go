@@ -3,41 +3,37 @@ package transcript
 import (
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/todosync/todosync/plan"
 )
 
-// maxSteps is the most steps that a plan can have, and so the most different
-// markers worth keeping.
-const maxSteps = 50_000
-
-// marks holds the newest marker for each step.
-type marks struct {
+// A markerLog holds the newest marker for each step, for as many steps as a plan can have.
+type markerLog struct {
 	// InPlan is true while an approved plan is being carried out.
 	InPlan bool `json:",omitzero"`
 	// Plan has the markers written for the newest approved plan, Other the rest.
-	Plan, Other map[int]mark `json:",omitzero"`
-	Mentions    map[int]int  `json:",omitzero"` // how often each step was marked
-	Count       int          `json:",omitzero"`
+	Plan, Other map[int]logged `json:",omitzero"`
+	Mentions    map[int]int    `json:",omitzero"` // how often each step was marked
+	Count       int            `json:",omitzero"`
 }
 
-type mark struct {
+// logged is a marker as the log keeps it.
+type logged struct {
 	Order   int
 	Run     int    `json:",omitzero"`
 	Name    string // what the key is made from
 	Message string `json:",omitzero"` // Gemini's id for the message
 }
 
-func (m *marks) current() *map[int]mark {
+func (m *markerLog) current() *map[int]logged {
 	if m.InPlan {
 		return &m.Plan
 	}
 	return &m.Other
 }
 
-func (m *marks) add(step int, added mark) {
-	if _, known := m.Mentions[step]; !known && len(m.Mentions) >= maxSteps {
+func (m *markerLog) add(step int, added logged) {
+	if _, known := m.Mentions[step]; !known && len(m.Mentions) >= plan.MaxSteps {
 		return
 	}
 	m.Count++
@@ -46,7 +42,7 @@ func (m *marks) add(step int, added mark) {
 	put(m.current(), step, added)
 }
 
-func (m *marks) beginPlan() {
+func (m *markerLog) beginPlan() {
 	for step, old := range m.Plan {
 		if old.Order > m.Other[step].Order {
 			put(&m.Other, step, old)
@@ -55,11 +51,11 @@ func (m *marks) beginPlan() {
 	m.Plan, m.InPlan = nil, true
 }
 
-func (m *marks) markers(scope string) []Marker {
+func (m *markerLog) markers(scope string) []Marker {
 	byOrder := map[int]Marker{}
-	for i, group := range []map[int]mark{m.Other, m.Plan} {
-		for step, mark := range group {
-			byOrder[mark.Order] = Marker{Step: step, Key: digest(scope, mark.Name, step), AfterApproval: i == 1}
+	for i, group := range []map[int]logged{m.Other, m.Plan} {
+		for step, one := range group {
+			byOrder[one.Order] = Marker{Step: step, Key: digest(scope, one.Name, step), AfterApproval: i == 1}
 		}
 	}
 	var markers []Marker
@@ -74,9 +70,9 @@ func (s *state) markNamed(steps []int, name ...any) {
 	if len(steps) == 0 {
 		return
 	}
-	named := mark{Name: digest(name...)}
+	named := logged{Name: digest(name...)}
 	for _, step := range steps {
-		s.Marks.add(step, named)
+		s.Markers.add(step, named)
 	}
 }
 
@@ -86,7 +82,7 @@ func (s *state) markNamed(steps []int, name ...any) {
 // its step was marked before. A rewind lowers that count, so it renames too.
 func (s *state) markCounted(steps []int, rewound int64, message string) {
 	for _, step := range steps {
-		s.Marks.add(step, mark{Name: digest(rewound, s.Marks.Mentions[step]), Run: s.Run.Number, Message: message})
+		s.Markers.add(step, logged{Name: digest(rewound, s.Markers.Mentions[step]), Run: s.Run.Number, Message: message})
 	}
 }
 
@@ -95,16 +91,8 @@ func (s *state) markCounted(steps []int, rewound int64, message string) {
 // only late: it gets a key of its own once it is in the transcript.
 func (s *state) markPending(text string) {
 	steps := slices.DeleteFunc(plan.Markers(text), func(step int) bool {
-		last, marked := (*s.Marks.current())[step]
+		last, marked := (*s.Markers.current())[step]
 		return marked && last.Run == s.Run.Number
 	})
 	s.markCounted(steps, s.Rewound, "")
-}
-
-// messageName tells an entry from its neighbours, also when it has no id.
-func messageName(id string, e entry) string {
-	if id == "" {
-		return strconv.FormatInt(e.start, 10)
-	}
-	return id
 }

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -8,11 +9,13 @@ import (
 	"github.com/todosync/todosync/internal/problem"
 )
 
+var errNoLeaf = errors.New("it has no entry with the id")
+
 // piBranch follows parent links from the leaf. It reads backwards and takes the
 // nearest earlier entry with the parent's id, so it needs no index, cannot
 // loop, and can stop as soon as it meets the branch that the checkpoint holds.
-func piBranch(src *source, at position) (branch, error) {
-	noLeaf := problem.New("%w %q", ErrNoLeaf, at.leaf).Hint("give the id of an entry, or leave out --leaf to follow the last one")
+func piBranch(in *jsonLines, at position) (branch, error) {
+	noLeaf := problem.New("%w %q", errNoLeaf, at.leaf).Hint("give the id of an entry, or leave out --leaf to follow the last one")
 	if at.first.Get("version").Num < 2 { // no ids yet, so one straight line
 		if at.leaf != "" {
 			return branch{}, noLeaf
@@ -23,8 +26,8 @@ func piBranch(src *source, at position) (branch, error) {
 	// Usually the new entries follow the checkpoint's last, and that one, which
 	// may be huge, need not be read again.
 	if saved := at.saved; saved != nil && saved.TipIsLast && saved.Pi.TipID != "" {
-		w := piWalk{wanted: at.leaf, start: src.size}
-		if err := src.backward(saved.Offset, w.visit); err != nil {
+		w := piWalk{wanted: at.leaf, start: in.size}
+		if err := in.backward(saved.Offset, w.visit); err != nil {
 			return branch{}, err
 		}
 		if w.wanted == saved.Pi.TipID || w.wanted == "" && !w.found {
@@ -33,8 +36,8 @@ func piBranch(src *source, at position) (branch, error) {
 		}
 	}
 
-	w := piWalk{wanted: at.leaf, start: src.size, saved: at.saved}
-	if err := src.backward(at.first.start+1, w.visit); err != nil {
+	w := piWalk{wanted: at.leaf, start: in.size, saved: at.saved}
+	if err := in.backward(at.first.start+1, w.visit); err != nil {
 		return branch{}, err
 	}
 	if !w.found && at.leaf != "" {

@@ -26,7 +26,7 @@ func readPlannotator(s *state, e entry, kind string, data gjson.Result) {
 	case phase == "idle" && s.Plan.External:
 		// plannotator rests while another carries the plan out.
 	default:
-		s.Plan.Executing, s.Marks.InPlan = false, false
+		s.endPlan()
 	}
 }
 
@@ -56,6 +56,6 @@ func readPlanMode(s *state, e entry, data gjson.Result) {
 		// It forgets its steps when they are all done, but also when the user
 		// breaks off by going back to planning.
 		s.Pi.PlanMode.AllDone = empty && !data.Get("enabled").Bool()
-		s.Plan.Executing, s.Marks.InPlan = false, false
+		s.endPlan()
 	}
 }

@@ -38,13 +38,13 @@ func TestRefusals(t *testing.T) {
 	}{
 		{"missing", filepath.Join(t.TempDir(), "gone"), "", fs.ErrNotExist},
 		{"a directory", t.TempDir(), "", disk.ErrDirectory},
-		{"empty", save(t, ""), "", ErrEmpty},
-		{"a torn header", save(t, piHeader[:20]), "", ErrEmpty},
+		{"empty", save(t, ""), "", errEmpty},
+		{"a torn header", save(t, piHeader[:20]), "", errEmpty},
 		{"other JSON", save(t, `{"name":"app","messages":[{"type":"user"}]}`), "", ErrUnknown},
 		{"pi entries with no header", save(t, piEntry("a", "", piList("A"))), "", ErrUnknown},
 		{"binary", save(t, "\x89PNG\x00\x01\n\x00"), "", ErrUnknown},
 		{"half an export", save(t, export[:len(export)-10]), "", errSyntax},
-		{"an unknown leaf", "testdata/pi-rpiv.jsonl", "zz", ErrNoLeaf},
+		{"an unknown leaf", "testdata/pi-rpiv.jsonl", "zz", errNoLeaf},
 	}
 	for _, test := range tests {
 		_, err := Read(t.Context(), test.path, Options{Leaf: test.leaf})
@@ -159,11 +159,11 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content string, split uint) {
 		read := func(content string, saved *state) (*state, bool) {
-			src := &source{ctx: t.Context(), data: strings.NewReader(content), size: int64(len(content))}
+			src := &jsonLines{ctx: t.Context(), data: strings.NewReader(content), size: int64(len(content))}
 			if saved != nil && !src.endsLine(saved.Offset) {
 				saved = nil
 			}
-			s, converted, _ := readSource(src, saved, "")
+			s, converted, _ := convertAndReplay(src, saved, "")
 			return s, converted
 		}
 		encode := func(s *state) string { return string(checkpoint{State: s}.encode()) }

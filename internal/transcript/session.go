@@ -7,26 +7,21 @@
 //
 // A read makes the input JSON Lines (convert.go), finds its format (format.go),
 // asks the format which lines were undone (branch.go), and replays the rest
-// into a state (state.go), which is also the checkpoint.
+// (replay.go) into a state (state.go), which is also the checkpoint.
 package transcript
 
 import (
 	"encoding/json"
 	"errors"
-	"slices"
 
 	"github.com/todosync/todosync/provider"
 )
 
-// The values of [Session.Format] and [Call.Format].
+// The values of [Call.Format].
 const (
-	Pi        = "pi" // and oh-my-pi
-	Sigrun    = "sigrun"
-	Claude    = "claude"
-	Codex     = "codex"
-	CodexExec = "codex-exec"
-	Gemini    = "gemini"
-	OpenCode  = "opencode"
+	Claude = "claude"
+	Codex  = "codex"
+	Gemini = "gemini"
 )
 
 // The values of [Approval.By].
@@ -39,8 +34,6 @@ const (
 // Errors that a caller can tell apart with errors.Is.
 var (
 	ErrUnknown   = errors.New("it is not a transcript of a known kind")
-	ErrEmpty     = errors.New("it holds no entry yet")
-	ErrNoLeaf    = errors.New("it has no entry with the id")
 	ErrNoSession = errors.New("no pi session found")
 )
 
@@ -72,7 +65,6 @@ type Call struct {
 
 // A Session is what the active branch of a transcript amounts to.
 type Session struct {
-	Format     string
 	ID         string // stays the same as the transcript grows
 	Cwd        string
 	ParentPath string // the session file that this one was forked from
@@ -95,6 +87,8 @@ type Session struct {
 
 	// Checkpoint makes the next read of the same file quick. It is opaque.
 	Checkpoint []byte
+
+	format string
 }
 
 // A Marker says that a plan's step is done.
@@ -117,29 +111,3 @@ type Approval struct {
 	Executing bool
 	External  bool // plannotator handed the plan on, and tracks no progress
 }
-
-// Activity sums up the current run: what followed the last prompt. A round is
-// an assistant message that calls at least one tool.
-type Activity struct {
-	Rounds int
-	// SinceCall has, for each tool called in this run, the rounds that
-	// followed its last call.
-	SinceCall map[string]int
-	// Offered is sorted. Where no tool set is recorded, it is the tools called.
-	Offered []string
-	// IsCheck is true if the run began with a "[todo check]" message. Such a
-	// message always begins a run, whoever sent it.
-	IsCheck bool
-}
-
-// RoundsSince counts the run's rounds after its last call of tool, or all of
-// them if there was none.
-func (a Activity) RoundsSince(tool string) int {
-	if n, called := a.SinceCall[tool]; called {
-		return n
-	}
-	return a.Rounds
-}
-
-// Offers reports whether the model can call tool.
-func (a Activity) Offers(tool string) bool { return slices.Contains(a.Offered, tool) }

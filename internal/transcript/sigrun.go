@@ -16,14 +16,14 @@ func readSigrun(s *state, e entry) {
 	}
 	// Conversation ids are small numbers that every store hands out, and a
 	// fork's export begins with its parent's entries.
-	s.ID = strings.Join([]string{Sigrun, s.Origin, e.Get("conversationId").Raw}, "-")
+	s.ID = strings.Join([]string{formatSigrun, s.Origin, e.Get("conversationId").Raw}, "-")
 	message := e.Get("model.0")
 	switch e.Get("kind").Str {
 	case "pi.reset":
 		if s.List.Shape != shapeNone {
 			s.List.JSON = "[]"
 		}
-		s.Marks = marks{}
+		s.Markers = markerLog{}
 		s.Run.begin(false)
 	case "pi.tool-result":
 		tasks, ok := numberedList(message.Get("details"), "tasks", "subject")

@@ -5,9 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/todosync/todosync/provider"
 )
@@ -31,7 +28,7 @@ type state struct {
 	Orphaned              bool `json:",omitzero"` // the branch starts at a missing parent
 
 	List    snapshot    `json:",omitzero"`
-	Marks   marks       `json:",omitzero"`
+	Markers markerLog   `json:",omitzero"`
 	Plan    *Approval   `json:",omitzero"`
 	Run     run         `json:",omitzero"`
 	Calls   calls       `json:",omitzero"`
@@ -47,13 +44,16 @@ func (s *state) prompt(text string) {
 }
 
 // approve makes a plan the one that later markers refer to.
-func (s *state) approve(plan Approval) {
-	s.Plan = &plan
-	s.Marks.beginPlan()
+func (s *state) approve(approval Approval) {
+	s.Plan = &approval
+	s.Markers.beginPlan()
 }
 
+// endPlan records that the approved plan is no longer being carried out.
+func (s *state) endPlan() { s.Plan.Executing, s.Markers.InPlan = false, false }
+
 func (s *state) session(f format, name string) *Session {
-	out := &Session{Format: s.Format, ID: s.ID, Cwd: s.Cwd, ParentPath: s.ParentPath, Activity: s.Run.activity()}
+	out := &Session{format: s.Format, ID: s.ID, Cwd: s.Cwd, ParentPath: s.ParentPath, Activity: s.Run.activity()}
 	warn := func(line int, hint, message string, args ...any) {
 		out.Warnings = append(out.Warnings, provider.Warning{File: name, Line: line, Message: fmt.Sprintf(message, args...), Hint: hint})
 	}
@@ -84,7 +84,7 @@ func (s *state) session(f format, name string) *Session {
 	if f.portable {
 		scope = ""
 	}
-	out.Markers = s.Marks.markers(scope)
+	out.Markers = s.Markers.markers(scope)
 	if s.Plan != nil {
 		out.Plan = s.Plan
 		out.Plan.Key = digest(scope, s.Plan.Key)
@@ -99,55 +99,6 @@ func digest(parts ...any) string {
 		fmt.Fprint(hash, part, "\x00")
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:10])
-}
-
-func isCheck(text string) bool { return strings.HasPrefix(text, "[todo check]") }
-
-// A run is the activity since the last prompt, and the tools known so far.
-type run struct {
-	Number   int             `json:",omitzero"`
-	IsCheck  bool            `json:",omitzero"`
-	Rounds   int             `json:",omitzero"`
-	Message  string          `json:",omitzero"` // the id of the last round's message
-	LastCall map[string]int  `json:",omitzero"` // the round of each tool's last call
-	Called   map[string]bool `json:",omitzero"`
-	Offered  map[string]bool `json:",omitzero"` // nil if no tool set is recorded
-}
-
-func (r *run) begin(isCheck bool) {
-	*r = run{Number: r.Number + 1, IsCheck: isCheck, Called: r.Called, Offered: r.Offered}
-}
-
-// call records a call. Consecutive calls from one message are one round.
-func (r *run) call(message, tool string) {
-	if message != r.Message || r.Rounds == 0 {
-		r.Rounds++
-		r.Message = message
-	}
-	r.touch(tool)
-}
-
-// touch records that the current round called tool.
-func (r *run) touch(tool string) {
-	put(&r.LastCall, tool, r.Rounds)
-	put(&r.Called, tool, true)
-}
-
-func (r *run) activity() Activity {
-	tools := r.Offered
-	if tools == nil {
-		tools = r.Called
-	}
-	a := Activity{Rounds: r.Rounds, IsCheck: r.IsCheck}
-	for _, tool := range slices.Sorted(maps.Keys(tools)) {
-		if tools[tool] {
-			a.Offered = append(a.Offered, tool)
-		}
-	}
-	for tool, round := range r.LastCall {
-		put(&a.SinceCall, tool, r.Rounds-round)
-	}
-	return a
 }
 
 // put sets a key in a map that may not exist yet.

@@ -98,8 +98,8 @@ func sessionCwd(path string) string {
 		return ""
 	}
 	defer file.Close()
-	f, header, _ := detect(&source{ctx: context.Background(), data: file, size: min(info.Size(), bufferSize)})
-	if f.name != Pi {
+	f, header, _ := detect(&jsonLines{ctx: context.Background(), data: file, size: min(info.Size(), bufferSize)})
+	if f.name != formatPi {
 		return ""
 	}
 	return header.Get("cwd").Str

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"strings"
@@ -31,8 +30,8 @@ func lineTooLong(number int) error {
 		Hint("mirror a copy of the transcript in which that line is shorter")
 }
 
-// A source is JSON Lines in UTF-8, of a fixed size.
-type source struct {
+// jsonLines is the input as JSON Lines in UTF-8, of a fixed size.
+type jsonLines struct {
 	ctx  context.Context
 	data io.ReaderAt
 	size int64
@@ -44,11 +43,11 @@ type source struct {
 }
 
 // ReadAt fails once the context is done, which ends every pass.
-func (src *source) ReadAt(p []byte, offset int64) (int, error) {
-	if err := src.ctx.Err(); err != nil {
+func (in *jsonLines) ReadAt(p []byte, offset int64) (int, error) {
+	if err := in.ctx.Err(); err != nil {
 		return 0, err
 	}
-	n, err := src.data.ReadAt(p, offset)
+	n, err := in.data.ReadAt(p, offset)
 	if n == len(p) {
 		return n, nil
 	}
@@ -58,11 +57,11 @@ func (src *source) ReadAt(p []byte, offset int64) (int, error) {
 	return n, err
 }
 
-func (src *source) section(start, end int64) io.Reader {
-	return io.NewSectionReader(src, start, end-start)
+func (in *jsonLines) section(start, end int64) io.Reader {
+	return io.NewSectionReader(in, start, end-start)
 }
 
-// A line is one line of a source, trimmed, and condensed if it was long.
+// A line is one line of the input, trimmed, and condensed if it was long.
 type line struct {
 	text       string
 	start, end int64 // end is past the line break
@@ -77,20 +76,17 @@ func (l line) entry() (entry, bool) {
 	return entry{Result: gjson.Result{Type: gjson.JSON, Raw: l.text}, start: l.start}, true
 }
 
-// isJSON is for text of any length, which may nest too deeply for gjson.
-func isJSON(s string) bool { return json.Valid([]byte(s)) }
-
 // load makes a line from its bytes, which are needed only if it is short.
-func (src *source) load(raw []byte, start, end int64, finished bool) (line, error) {
+func (in *jsonLines) load(raw []byte, start, end int64, finished bool) (line, error) {
 	if end-start > maxLine+int64(len("\r\n")) {
-		return line{}, src.tooLong(start)
+		return line{}, in.tooLong(start)
 	}
 	if end-start > bufferSize {
-		if src.condenser == nil {
-			src.condenser = newCondenser()
+		if in.condenser == nil {
+			in.condenser = newCondenser()
 		}
 		var err error
-		if raw, err = src.condenser.line(src.section(start, end)); errors.Is(err, errSyntax) {
+		if raw, err = in.condenser.line(in.section(start, end)); errors.Is(err, errSyntax) {
 			raw = []byte("?")
 		} else if err != nil {
 			return line{}, err
@@ -106,9 +102,9 @@ func (src *source) load(raw []byte, start, end int64, finished bool) (line, erro
 	return l, nil
 }
 
-func (src *source) tooLong(start int64) error {
+func (in *jsonLines) tooLong(start int64) error {
 	number, chunk := 1, make([]byte, bufferSize)
-	for r := src.section(0, start); ; {
+	for r := in.section(0, start); ; {
 		n, err := r.Read(chunk)
 		number += bytes.Count(chunk[:n], []byte("\n"))
 		if err != nil {
@@ -118,25 +114,25 @@ func (src *source) tooLong(start int64) error {
 }
 
 // forward visits the lines from an offset on, until visit returns false.
-func (src *source) forward(from int64, visit func(line) bool) error {
-	if src.lines == nil {
-		src.lines = bufio.NewReaderSize(nil, bufferSize+1)
+func (in *jsonLines) forward(from int64, visit func(line) bool) error {
+	if in.lines == nil {
+		in.lines = bufio.NewReaderSize(nil, bufferSize+1)
 	}
-	src.lines.Reset(src.section(from, src.size))
-	for start := from; start < src.size; {
-		raw, err := src.lines.ReadSlice('\n')
+	in.lines.Reset(in.section(from, in.size))
+	for start := from; start < in.size; {
+		raw, err := in.lines.ReadSlice('\n')
 		end := start + int64(len(raw))
 		for errors.Is(err, bufio.ErrBufferFull) {
 			if end-start > maxLine+bufferSize {
-				return src.tooLong(start)
+				return in.tooLong(start)
 			}
-			raw, err = src.lines.ReadSlice('\n')
+			raw, err = in.lines.ReadSlice('\n')
 			end += int64(len(raw))
 		}
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		l, err := src.load(raw, start, end, err == nil)
+		l, err := in.load(raw, start, end, err == nil)
 		if err != nil || !visit(l) {
 			return err
 		}
@@ -145,9 +141,9 @@ func (src *source) forward(from int64, visit func(line) bool) error {
 	return nil
 }
 
-// entries visits every JSON object in the source.
-func (src *source) entries(visit func(entry)) error {
-	return src.forward(0, func(l line) bool {
+// entries visits every JSON object in the input.
+func (in *jsonLines) entries(visit func(entry)) error {
+	return in.forward(0, func(l line) bool {
 		if e, ok := l.entry(); ok {
 			visit(e)
 		}
@@ -157,20 +153,20 @@ func (src *source) entries(visit func(entry)) error {
 
 // backward visits the lines that start at or after floor, last first, until
 // visit returns false.
-func (src *source) backward(floor int64, visit func(line) bool) error {
-	if src.buffer == nil {
-		src.buffer = make([]byte, bufferSize+1)
+func (in *jsonLines) backward(floor int64, visit func(line) bool) error {
+	if in.buffer == nil {
+		in.buffer = make([]byte, bufferSize+1)
 	}
 	var window []byte // the bytes from base on
 	var base int64
 	fill := func(end int64) error {
-		base = max(0, end-int64(len(src.buffer)))
-		window = src.buffer[:end-base]
-		_, err := src.ReadAt(window, base)
+		base = max(0, end-int64(len(in.buffer)))
+		window = in.buffer[:end-base]
+		_, err := in.ReadAt(window, base)
 		return err
 	}
-	base = src.size
-	for end := src.size; end > floor; {
+	base = in.size
+	for end := in.size; end > floor; {
 		// A line's own last byte is not the break that comes before it.
 		breakBefore := func() int { return bytes.LastIndexByte(window[:max(0, min(end-1-base, int64(len(window))))], '\n') }
 		i := breakBefore()
@@ -189,7 +185,7 @@ func (src *source) backward(floor int64, visit func(line) bool) error {
 		if start < floor {
 			return nil
 		}
-		l, err := src.load(window[i+1:min(end-base, int64(len(window)))], start, end, true)
+		l, err := in.load(window[i+1:min(end-base, int64(len(window)))], start, end, true)
 		if err != nil || !visit(l) {
 			return err
 		}

@@ -1,0 +1,67 @@
+package transcript
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/todosync/todosync/internal/text"
+)
+
+// headSize is how much of a transcript shows how it was saved.
+const headSize = 4096
+
+// Sniff reports whether the first bytes of a file look like JSON or JSON Lines,
+// rather than like a plan or prose. One line may come first, such as an agent's
+// banner or the end of a cut entry: as text, every marker in it would count.
+func Sniff(head []byte) bool {
+	decoded := decodeHead(head)
+	first, rest, _ := strings.Cut(decoded, "\n")
+	second, _, _ := strings.Cut(rest, "\n")
+	isEntry := strings.HasPrefix(second, `{"`) && strings.Contains(second, `"type":`)
+	isExport := strings.HasPrefix(strings.Join(strings.Fields(rest), ""), `{"info":{`)
+	opensFence := strings.HasPrefix(first, "```") || strings.HasPrefix(first, "~~~")
+	return startsAsJSON(decoded) || (isEntry || isExport) && !opensFence
+}
+
+func startsAsJSON(head string) bool {
+	rest, inArray := strings.CutPrefix(head, "[")
+	rest, inObject := strings.CutPrefix(strings.TrimSpace(rest), "{")
+	rest = strings.TrimSpace(rest)
+	if !inObject {
+		return inArray && rest == "]"
+	}
+	return rest == "" || rest[0] == '"' || rest[0] == '}'
+}
+
+// decodeHead returns the first bytes as text, from the first that is not blank.
+func decodeHead(head []byte) string {
+	if decoder := utf16Decoder(head); decoder != nil {
+		head, _ = decoder.Bytes(head)
+	}
+	return strings.TrimLeft(string(head), bom+" \t\r\n")
+}
+
+// utf16Decoder returns nil unless head begins a file in UTF-16.
+func utf16Decoder(head []byte) *encoding.Decoder {
+	is, bigEndian := text.IsUTF16(head)
+	if !is {
+		return nil
+	}
+	order := unicode.LittleEndian
+	if bigEndian {
+		order = unicode.BigEndian
+	}
+	return unicode.UTF16(order, unicode.UseBOM).NewDecoder()
+}
+
+// isDocument is true for JSON that is not one entry a line: an export, or
+// entries that were indented, put in an array or ended with lone CRs.
+func isDocument(head string) bool {
+	first, _, _ := strings.Cut(head, "\n")
+	first = strings.TrimSpace(first)
+	return startsAsJSON(head) && (first == "{" || first[0] == '[' || strings.Contains(first, "\r") ||
+		gjson.Get(first, "messages").IsArray())
+}

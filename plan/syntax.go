@@ -1,0 +1,119 @@
+package plan
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/provider"
+)
+
+// cutBullet removes "-", "*", "+", "1." or "1)" from the start of s.
+func cutBullet(s string) (rest string, ordered, ok bool) {
+	if s != "" && (s[0] == '-' || s[0] == '*' || s[0] == '+') {
+		return s[1:], false, true
+	}
+	rest = strings.TrimLeft(s, "0123456789")
+	if digits := len(s) - len(rest); digits > 0 && digits <= 9 && rest != "" && (rest[0] == '.' || rest[0] == ')') {
+		return rest[1:], true, true
+	}
+	return s, false, false
+}
+
+// A box is the brackets that open a list item, well formed or not.
+type box struct {
+	inside string
+	after  string // the rest of the line
+}
+
+// cutBox reads short brackets at the start of s. Links and labels are not boxes.
+func cutBox(s string) (box, bool) {
+	if s == "" || s[0] != '[' {
+		return box{}, false
+	}
+	end := strings.IndexByte(s[:min(len(s), 12)], ']')
+	if end < 0 {
+		return box{}, false
+	}
+	b := box{inside: s[1:end], after: s[end+1:]}
+	symbols := strings.TrimFunc(b.inside, func(r rune) bool { return isBlank(r) || r == '\uFE0F' })
+	isLink := b.after != "" && strings.IndexByte("([:", b.after[0]) >= 0
+	return b, utf8.RuneCountInString(symbols) <= 1 && (!isLink || symbols == "")
+}
+
+func (b box) state() (provider.State, bool) {
+	switch b.inside {
+	case "x", "X":
+		return provider.Done, true
+	case "/", "-", "~":
+		return provider.Active, true
+	}
+	r, size := utf8.DecodeRuneInString(b.inside)
+	return provider.Open, size == len(b.inside) && isBlank(r)
+}
+
+// text returns what follows the box and Kiro's optional star, if a blank parts them.
+func (b box) text() (string, bool) {
+	after := strings.TrimPrefix(b.after, "*")
+	return text.Trim(after), startsBlank(after)
+}
+
+func (b box) hasText() bool {
+	_, known := b.state()
+	stepText, parted := b.text()
+	return known && parted && stepText != ""
+}
+
+// hasOtherBullet is true for a box after a word processor's bullet.
+func hasOtherBullet(s string) bool {
+	if s[0] < utf8.RuneSelf {
+		return false
+	}
+	rest := strings.TrimLeft(s, "•◦▪‣·●○–—−")
+	b, ok := cutBox(trimBlanks(rest))
+	return len(rest) < len(s) && ok && b.hasText()
+}
+
+// heading returns the text of a "# Heading" line.
+func heading(s string) (string, bool) {
+	rest := strings.TrimLeft(s, "#")
+	if level := len(s) - len(rest); level == 0 || level > 6 || !startsBlank(rest) {
+		return "", false
+	}
+	rest = text.Trim(rest)
+	if open := strings.TrimRight(rest, "#"); strings.HasSuffix(open, " ") {
+		rest = text.Trim(open)
+	}
+	return rest, true
+}
+
+// isRule reports whether s is a thematic break or a heading's underline.
+func isRule(s string) bool {
+	if s == "" || strings.IndexByte("-*_=", s[0]) < 0 {
+		return false
+	}
+	return strings.Trim(s, s[:1]+" \t") == "" && strings.Count(s, s[:1]) >= 3
+}
+
+// interruptsParagraph reports whether s starts a quotation, a table or HTML.
+func interruptsParagraph(s string) bool {
+	if s[0] == '>' || s[0] == '|' {
+		return true
+	}
+	for _, tag := range [...]string{"<!--", "</", "<details", "<summary", "<div", "<table", "<pre", "<p>"} {
+		if strings.HasPrefix(s, tag) {
+			return true
+		}
+	}
+	return false
+}
+
+// isBoldLine is true for "**Phase 2**", which plans use as a heading.
+func isBoldLine(s string) bool {
+	s = strings.TrimSuffix(text.Trim(s), ":")
+	return strings.HasPrefix(s, "**") && strings.HasSuffix(s, "**")
+}
+
+func isConflictLine(s string) bool {
+	return (strings.HasPrefix(s, "<<<<<<<") || strings.HasPrefix(s, ">>>>>>>")) && startsBlank(s[7:])
+}
