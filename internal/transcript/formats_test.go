@@ -129,6 +129,7 @@ func TestEdges(t *testing.T) {
 		{"plan-mode beside a list", piChain(piList("A"), executing), listA + "; plan plan-mode executing"},
 
 		{"sigrun after a reset", fixture(t, "sigrun.jsonl") + `{"kind":"pi.reset","id":11,"conversationId":1}`, "list todo"},
+		{"sigrun, an id reused after clear", sigrunResult(oneTask("A")) + sigrunResult(`{"tasks":[],"nextId":1}`) + sigrunResult(oneTask("B")), listB + "/1"},
 		{"sigrun, a reset and never a list", `{"kind":"pi.reset","id":1,"conversationId":1}`, ""},
 
 		{"TodoWrite with no result yet", claudeCall("m", "t", "TodoWrite", `{"todos":[{"content":"A"}]}`), "list TodoWrite; 1 open A"},

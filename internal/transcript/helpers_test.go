@@ -150,6 +150,10 @@ func oneTask(subject string) string {
 
 func piList(subject string) string { return piResult("todo", oneTask(subject)) }
 
+func sigrunResult(details string) string {
+	return `{"kind":"pi.tool-result","id":1,"conversationId":1,"model":[{"role":"toolResult","toolName":"todo","isError":false,"details":` + details + "}]}\n"
+}
+
 func claudeUser(text string) string {
 	return fmt.Sprintf(`{"type":"user","sessionId":"s1","message":{"content":%q}}`+"\n", text)
 }

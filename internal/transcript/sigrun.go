@@ -21,14 +21,16 @@ func readSigrun(s *state, e entry) {
 	switch e.Get("kind").Str {
 	case "pi.reset":
 		if s.List.Shape != shapeNone {
-			s.List.JSON = "[]"
+			emptied := s.List
+			emptied.JSON = "[]"
+			s.setNumbered(emptied)
 		}
 		s.Markers = markerLog{}
 		s.Run.begin(false)
 	case "pi.tool-result":
 		tasks, ok := numberedList(message.Get("details"), "tasks", "subject")
 		if ok && message.Get("role").Str == "toolResult" && message.Get("toolName").Str == piTool && message.Get("isError").Type == gjson.False {
-			s.List = tasks
+			s.setNumbered(tasks)
 		}
 	case "pi.user", "pi.assistant", "pi.system":
 		readPiMessage(s, message, s.Origin+" "+e.Get("id").Raw)
