@@ -44,7 +44,7 @@ func (a *app) printGitOutcome(out hook.Outcome[hook.GitResult]) {
 				a.describe(p, s, report.DryRun)
 			}
 			if s.Wrote && !report.DryRun {
-				p.line(panel.Grey, "todosync: ", s.List.ID+" is now modified in the work tree: commit it, or install the hook with --no-tick")
+				p.line(panel.Grey, "todosync: ", s.List.ID+" is now modified in the work tree: commit it before you pull, or install the hook with --no-tick")
 			}
 		}
 	}

@@ -116,7 +116,7 @@ func (r *run) planOfSession(session *transcript.Session, path string) (file plan
 	if approval == nil || approval.By == transcript.ByPlanMode {
 		return file, nil, nil
 	}
-	seen = &Version{Name: "the approved plan", Plannotator: approval.By == transcript.ByPlannotator && !approval.External}
+	seen = &Version{Name: "the approved plan", plannotator: approval.By == transcript.ByPlannotator && !approval.External}
 	seen.Read = func(path string) ([]byte, error) {
 		if approval.Text == "" {
 			// The approved plan's own file, should the user have named another.

@@ -53,8 +53,7 @@ func (r *Repo) StashedFiles(ctx context.Context) []string {
 	if stash == "" {
 		return nil
 	}
-	out, _ := r.run(ctx, "diff-tree", "-r", "-z", "--name-only", "--end-of-options", stash+"^", stash)
-	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 })
+	return r.changedFiles(ctx, stash+"^", stash)
 }
 
 // HasStash reports whether edits are still set aside in that way.
@@ -73,19 +72,4 @@ func (r *Repo) PatchSubject(ctx context.Context) string {
 		}
 	}
 	return ""
-}
-
-// Picked returns the commit that c, which is HEAD, was cherry-picked from.
-func (r *Repo) Picked(ctx context.Context, c Commit) (Commit, bool) {
-	// After a conflict git has already forgotten which commit that was.
-	found, err := r.Commits(ctx, "CHERRY_PICK_HEAD")
-	if err != nil {
-		found, _ = r.log(ctx, []string{"--all", "--max-count=1000", "--fixed-strings", "--grep=" + c.Subject()})
-	}
-	for _, other := range found {
-		if other.ID != c.ID && other.Authored == c.Authored {
-			return other, true
-		}
-	}
-	return Commit{}, false
 }

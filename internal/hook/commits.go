@@ -110,7 +110,7 @@ func markersOf(ctx context.Context, repo *git.Repo, claims []claim, here func(pa
 			if c.Seen == "" {
 				return here(path)
 			}
-			data, err := repo.File(ctx, c.Seen, project.Resolve(path), plan.MaxSize)
+			data, err := planIn(ctx, repo, c.Seen)(path)
 			switch {
 			case !errors.Is(err, fs.ErrNotExist):
 				return data, err
@@ -120,11 +120,33 @@ func markersOf(ctx context.Context, repo *git.Repo, claims []claim, here func(pa
 			return nil, problem.New("that commit does not hold the plan, so its numbers are unknown").
 				Hint(`tick the step with "todosync done"; commit the plan to let others' markers count`)
 		}}
+		if c.Seen != "" {
+			seen.Parent = planIn(ctx, repo, c.Seen+"^")
+		}
+		if !c.Here {
+			seen.Later = func(path string) []*engine.Version { return plansSince(ctx, repo, c.Commit, path) }
+		}
 		for _, step := range c.Steps {
 			markers = append(markers, engine.Marker{Step: step, Key: c.Commit, Alias: c.Identity, Formerly: c.Formerly, Seen: seen})
 		}
 	}
 	return markers
+}
+
+func planIn(ctx context.Context, repo *git.Repo, commit string) func(path string) ([]byte, error) {
+	return func(path string) ([]byte, error) { return repo.File(ctx, commit, project.Resolve(path), plan.MaxSize) }
+}
+
+// plansSince returns the plan's versions from a commit to HEAD, if it has changed since.
+func plansSince(ctx context.Context, repo *git.Repo, commit, path string) (versions []*engine.Version) {
+	ids := repo.Revisions(ctx, commit, project.Resolve(path))
+	if len(ids) == 0 {
+		return nil
+	}
+	for _, id := range append(ids, commit) {
+		versions = append(versions, &engine.Version{Name: id, Read: planIn(ctx, repo, id)})
+	}
+	return versions
 }
 
 // MarkRange is [engine.Engine.Mark] with the markers in a range of commits as

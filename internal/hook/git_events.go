@@ -83,8 +83,12 @@ func (ev gitEvent) afterCommit(ctx context.Context) ([]claim, error) {
 	own := &claims[at]
 	own.Seen, own.Here = "", true
 	switch move, _, _ := strings.Cut(ev.repo.LastMove(ctx), ":"); move {
-	case "commit", "commit (initial)":
-		own.Formerly = nil // however like an earlier commit it is
+	case "commit", "commit (initial)", "":
+		if copied, ok := ev.repo.Copied(ctx, head); ok {
+			claims = slices.Replace(claims, at, at+1, rewritten(*own, []git.Commit{copied})...)
+		} else if move != "" {
+			own.Formerly = nil // however like an earlier commit it is
+		}
 	case "commit (amend)":
 		olds, _ := ev.repo.Commits(ctx, "HEAD@{1}")
 		claims = slices.Replace(claims, at, at+1, rewritten(*own, olds)...)

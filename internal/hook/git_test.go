@@ -12,6 +12,7 @@ import (
 const shorthands = `
 work() { f=$(echo "$1" | cksum | cut -d' ' -f1); echo x >> "w$f"; git add "w$f"; git commit -qm "$1"; }
 theirs() (export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=/dev/null; "$@")
+box() { perl -pi -e "s/\[.\] $2/[$1] $2/" PLAN.md; git commit -qm "Set a box" PLAN.md; }
 insert() { { echo "- [ ] $1"; cat PLAN.md; } > new; mv new PLAN.md; git commit -qm "Plan more" PLAN.md; }
 `
 
@@ -37,39 +38,48 @@ func TestWhichStepsGitTicks(t *testing.T) {
 		script string
 		want   []string
 	}{
-		"commit":                        {"work 'Cache [done: 1]'", []string{cache}},
-		"commit means the work tree":    {"echo '- [ ] Ship' >> PLAN.md; work 'Ship [DONE:4]'", []string{"Ship"}},
-		"the same words again":          {"export GIT_AUTHOR_DATE='1700000000 +0000'; " + applied + "work 'Test [DONE:2]'", []string{tests}},
-		"the hook called again":         {applied + "todosync hook git post-commit", nil},
-		"fast-forward":                  {feature + "theirs insert First; " + back + "git merge -q f", []string{tests}},
-		"merge after the plan moved":    {feature + back + "insert First; git merge -q f -m 'Merge [DONE:4]'", []string{tests, docs}},
-		"merge that lists subjects":     {feature + back + "insert First; git merge -q --log f", []string{tests}},
-		"conflicted merge":              {feature + "echo a > c; git add c; theirs git commit -qm c; " + back + "insert First; echo b > c; git add c; git commit -qm c; git merge f || :; git commit -qa --no-edit", []string{tests}},
-		"merge of an applied marker":    {"git checkout -qb f; " + applied + "git checkout -q main; git merge -q f", nil},
-		"squash, not yet committed":     {feature + back + "git merge -q --squash f", nil},
-		"squash":                        {feature + back + "insert First; git merge -q --squash f; git commit -q --no-edit", []string{tests}},
-		"pull":                          {feature + back + "insert First; git pull -q --no-rebase . f", []string{tests}},
-		"pull --rebase":                 {feature + back + "insert First; git pull -q --rebase . f", []string{tests}},
-		"pull --rebase, other backend":  {feature + back + "insert First; git -c rebase.backend=apply pull -q --rebase . f", []string{tests}},
-		"rebase that only moves on":     {feature + back + "git rebase -q f; work Next", []string{tests}},
-		"revert":                        {applied + "git revert --no-edit HEAD", nil},
-		"merged with its revert":        {feature + "theirs git revert --no-edit HEAD; " + back + "git merge -q f", nil},
-		"merged with a reverted revert": {feature + "theirs git revert --no-edit HEAD; theirs git revert --no-edit HEAD; " + back + "git merge -q f", []string{tests}},
-		"amend":                         {applied + "git commit -q --amend --no-edit; git commit -q --amend --reset-author -m 'Other words [DONE:2]'", nil},
-		"amend that adds a marker":      {applied + "git commit -q --amend -m 'Test [DONE:2] [DONE:3]'", []string{docs}},
-		"fixup":                         {applied + "git commit -q --allow-empty --fixup HEAD; git rebase -qi --autosquash HEAD~2", nil},
-		"rebase":                        {"git checkout -qb f; " + applied + diverge + "git rebase -q main; git checkout -q main; git merge -q f", nil},
-		"rebase that rewords":           {applied + `GIT_SEQUENCE_EDITOR="perl -pi -e s/^pick/reword/" GIT_EDITOR="echo 'New [DONE:2] [DONE:3]' >" git rebase -qi HEAD~`, []string{docs}},
-		"rebase onto a moved plan":      {feature + back + "insert First; git checkout -q f; git rebase -q main", []string{tests}},
-		"cherry-pick":                   {feature + back + "insert First; git cherry-pick f", []string{tests}},
-		"cherry-pick of an applied one": {"git checkout -qb f; " + applied + diverge + "git checkout -q main; git cherry-pick -x f", nil},
-		"cherry-pick series":            {feature + "theirs insert First; theirs work 'Docs [DONE:4]'; " + back + "work Other; git cherry-pick main..f", []string{tests, docs}},
-		"am series":                     {"theirs git checkout -qb f; theirs work '[DONE:2] Test'; theirs insert First; theirs work 'Docs [DONE:4]'; " + back + "git format-patch --stdout main..f > .pi/mail; git am -q .pi/mail", []string{tests, docs}},
-		"forgotten plan":                {"todosync forget PLAN.md; work 'Test [DONE:2]'", nil},
-		"no provider":                   {"rm -r .pi; " + "work 'Test [DONE:2]'; test ! -e .pi", []string{tests}},
-		"core.hooksPath":                {"git config core.hooksPath \"my 'own' hooks\"; work 'Cache [DONE:1]'; todosync hook install git; work 'Test [DONE:2]'", []string{tests}},
-		"done --git":                    {"theirs work 'Cache [DONE:1]'; theirs work 'Test [DONE:2]'; theirs work 'Docs [DONE:3]'; theirs git revert --no-edit HEAD; insert First; todosync done --git HEAD~4..HEAD", []string{tests}},
-		"done --git with one commit":    {"theirs work 'Cache [DONE:1]'; theirs work 'Test [DONE:2]'; todosync done --git HEAD", []string{tests}},
+		"commit":                           {"work 'Cache [done: 1]'", []string{cache}},
+		"commit means the work tree":       {"echo '- [ ] Ship' >> PLAN.md; work 'Ship [DONE:4]'", []string{"Ship"}},
+		"the same words again":             {"export GIT_AUTHOR_DATE='1700000000 +0000'; " + applied + "work 'Test [DONE:2]'", []string{tests}},
+		"the hook called again":            {applied + "todosync hook git post-commit", nil},
+		"fast-forward":                     {feature + "theirs insert First; " + back + "git merge -q f", []string{tests}},
+		"merge after the plan moved":       {feature + back + "insert First; git merge -q f -m 'Merge [DONE:4]'", []string{tests, docs}},
+		"merge that lists subjects":        {feature + back + "insert First; git merge -q --log f", []string{tests}},
+		"conflicted merge":                 {feature + "echo a > c; git add c; theirs git commit -qm c; " + back + "insert First; echo b > c; git add c; git commit -qm c; git merge f || :; git commit -qa --no-edit", []string{tests}},
+		"merge of an applied marker":       {"git checkout -qb f; " + applied + "git checkout -q main; git merge -q f", nil},
+		"squash, not yet committed":        {feature + back + "git merge -q --squash f", nil},
+		"squash":                           {feature + back + "insert First; git merge -q --squash f; git commit -q --no-edit", []string{tests}},
+		"pull":                             {feature + back + "insert First; git pull -q --no-rebase . f", []string{tests}},
+		"pull --rebase":                    {feature + back + "insert First; git pull -q --rebase . f", []string{tests}},
+		"pull --rebase, other backend":     {feature + back + "insert First; git -c rebase.backend=apply pull -q --rebase . f", []string{tests}},
+		"rebase that only moves on":        {feature + back + "git rebase -q f; work Next", []string{tests}},
+		"revert":                           {applied + "git revert --no-edit HEAD", nil},
+		"merged with its revert":           {feature + "theirs git revert --no-edit HEAD; " + back + "git merge -q f", nil},
+		"merged with a reverted revert":    {feature + "theirs git revert --no-edit HEAD; theirs git revert --no-edit HEAD; " + back + "git merge -q f", []string{tests}},
+		"amend":                            {applied + "git commit -q --amend --no-edit; git commit -q --amend --reset-author -m 'Other words [DONE:2]'", nil},
+		"amend that adds a marker":         {applied + "git commit -q --amend -m 'Test [DONE:2] [DONE:3]'", []string{docs}},
+		"fixup":                            {applied + "git commit -q --allow-empty --fixup HEAD; git rebase -qi --autosquash HEAD~2", nil},
+		"rebase":                           {"git checkout -qb f; " + applied + diverge + "git rebase -q main; git checkout -q main; git merge -q f", nil},
+		"rebase that rewords":              {applied + `GIT_SEQUENCE_EDITOR="perl -pi -e s/^pick/reword/" GIT_EDITOR="echo 'New [DONE:2] [DONE:3]' >" git rebase -qi HEAD~`, []string{docs}},
+		"rebase onto a moved plan":         {feature + back + "insert First; git checkout -q f; git rebase -q main", []string{tests}},
+		"cherry-pick":                      {feature + back + "insert First; git cherry-pick f", []string{tests}},
+		"cherry-pick of an applied one":    {"git checkout -qb f; " + applied + diverge + "git checkout -q main; git cherry-pick -x f", nil},
+		"cherry-pick -n":                   {feature + back + "insert First; git cherry-pick -n f; git commit -q --no-edit --date=2020-01-01T00:00", []string{tests}},
+		"cherry-pick -n of an applied one": {"git checkout -qb f; " + applied + "git checkout -q main; insert First; git cherry-pick -n f; git commit -q --no-edit --date=2020-01-01T00:00", nil},
+		"reset, then commit -C":            {applied + "git reset -q --soft HEAD~; insert First; git commit -q -C ORIG_HEAD", nil},
+		"thrown away and done again":       {applied + "git reset -q --hard HEAD~; GIT_AUTHOR_DATE='1700000000 +0000' work 'Test [DONE:2]'", []string{tests}},
+		"same subject, other work":         {feature + back + "insert First; git commit -q --allow-empty --date=2020-01-01T00:00 -m 'Test [DONE:2]'", []string{cache}},
+		"pulled squash that renumbers":     {feature + "theirs box x Write; theirs insert First; git reset -q --soft main; theirs git commit -qm 'All [DONE:2]'; " + back + "git merge -q f", []string{tests}},
+		"pulled commit that renumbers":     {"theirs git checkout -qb f; theirs insert First; theirs git commit -q --amend -m 'Cache [DONE:2]'; " + back + "git merge -q f", []string{cache}},
+		"ticked and reopened upstream":     {feature + "theirs box x Write; theirs insert First; theirs box ' ' Write; " + back + "git merge -q f", nil},
+		"reopened and finished again":      {feature + "theirs box x Write; theirs box ' ' Write; theirs work 'Again [DONE:2]'; " + back + "git merge -q f", []string{tests}},
+		"cherry-pick series":               {feature + "theirs insert First; theirs work 'Docs [DONE:4]'; " + back + "work Other; git cherry-pick main..f", []string{tests, docs}},
+		"am series":                        {"theirs git checkout -qb f; theirs work '[DONE:2] Test'; theirs insert First; theirs work 'Docs [DONE:4]'; " + back + "git format-patch --stdout main..f > .pi/mail; git am -q .pi/mail", []string{tests, docs}},
+		"forgotten plan":                   {"todosync forget PLAN.md; work 'Test [DONE:2]'", nil},
+		"no provider":                      {"rm -r .pi; " + "work 'Test [DONE:2]'; test ! -e .pi", []string{tests}},
+		"core.hooksPath":                   {"git config core.hooksPath \"my 'own' hooks\"; work 'Cache [DONE:1]'; todosync hook install git; work 'Test [DONE:2]'", []string{tests}},
+		"done --git":                       {"theirs work 'Cache [DONE:1]'; theirs work 'Test [DONE:2]'; theirs work 'Docs [DONE:3]'; theirs git revert --no-edit HEAD; insert First; todosync done --git HEAD~4..HEAD", []string{tests}},
+		"done --git with one commit":       {"theirs work 'Cache [DONE:1]'; theirs work 'Test [DONE:2]'; todosync done --git HEAD", []string{tests}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newRepo(t)
@@ -82,7 +92,7 @@ func TestWhichStepsGitTicks(t *testing.T) {
 func TestCommitSaysThatThePlanIsModified(t *testing.T) {
 	p := newRepo(t)
 	wantSilence(t, p.git("work Plain"))
-	wantText(t, p.git("work 'Test [DONE:2] [DONE:9]'"), "✓ 2. Write tests", "PLAN.md is now modified in the work tree", "--no-tick", "skipped [DONE:9]")
+	wantText(t, p.git("work 'Test [DONE:2] [DONE:9]'"), "✓ 2. Write tests", "PLAN.md is now modified in the work tree", "pull", "--no-tick", "skipped [DONE:9]")
 	p.wantTodos("1. Add the cache: open", "2. Write tests: done", "3. Document it: open")
 }
 

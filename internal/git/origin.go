@@ -1,0 +1,61 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// Picked returns the commit that c, which is HEAD, was cherry-picked from.
+func (r *Repo) Picked(ctx context.Context, c Commit) (Commit, bool) {
+	// After a conflict git has already forgotten which commit that was.
+	found, err := r.Commits(ctx, "CHERRY_PICK_HEAD")
+	if err != nil {
+		found, _ = r.log(ctx, []string{"--all", "--max-count=1000", "--fixed-strings", "--grep=" + c.Subject()})
+	}
+	for _, other := range found {
+		if other.ID != c.ID && other.Authored == c.Authored {
+			return other, true
+		}
+	}
+	return Commit{}, false
+}
+
+// Copied returns the commit outside HEAD's history from which c, which is HEAD,
+// took its markers, as after "cherry-pick -n" or with "commit -C". git records no
+// such link, so two of three must agree: subject, authorship and changed files.
+func (r *Repo) Copied(ctx context.Context, c Commit) (Commit, bool) {
+	for _, among := range []string{"--all", "--reflog"} {
+		found, _ := r.log(ctx, []string{among, "--max-count=1000", "--fixed-strings", "--regexp-ignore-case", "--grep=[DONE:"}, "^"+c.ID)
+		for _, other := range slices.Backward(found) {
+			subject, authored := other.Subject() == c.Subject(), other.Authored == c.Authored
+			if among == "--reflog" && !authored {
+				continue // work that was thrown away and done again is new
+			}
+			if subject && authored || (subject || authored) && r.changesAllOf(ctx, c, other) {
+				return other, true
+			}
+		}
+	}
+	return Commit{}, false
+}
+
+func (r *Repo) changesAllOf(ctx context.Context, c, other Commit) bool {
+	theirs := r.changedFiles(ctx, other.ID)
+	ours := map[string]bool{}
+	for _, name := range r.changedFiles(ctx, c.ID) {
+		ours[name] = true
+	}
+	return len(theirs) > 0 && !slices.ContainsFunc(theirs, func(name string) bool { return !ours[name] })
+}
+
+func (r *Repo) changedFiles(ctx context.Context, revs ...string) []string {
+	out, _ := r.run(ctx, append([]string{"diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", "--end-of-options"}, revs...)...)
+	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 })
+}
+
+// Revisions returns the newest commits between one and HEAD that changed a file.
+func (r *Repo) Revisions(ctx context.Context, since, path string) []string {
+	out, _ := r.run(ctx, "rev-list", "--ancestry-path", "--full-history", "--max-count=200", "--end-of-options", since+"..HEAD", "--", ":(literal)"+path)
+	return strings.Fields(out)
+}
