@@ -44,7 +44,10 @@ func newTask(a *app) *cobra.Command {
 		Short: "Keep a task list, for an agent that has no todo tool",
 		Long: `Task changes a list in .pi/todosync/lists, then mirrors it. Any number of
 processes may write at once, and a rejected call changes nothing.
-With --json every result holds the whole list.`,
+With --json every result holds the whole list.
+
+For --parent and "todosync watch --list", a list's name is an address across all
+of your projects, so give a list that is watched a name of its own.`,
 		Example: `  todosync task create "Draft the schema" "Write the migration"
   todosync task update 1 --status in_progress
   todosync task list
@@ -99,9 +102,9 @@ func taskActions() []taskAction {
 	return []taskAction{
 		{
 			tasklist.Create, "SUBJECT...", "Add tasks",
-			"Create adds a pending task for each subject: all of them, or none.",
+			"Create adds a pending task for each subject: all of them, or none.\nA new task is pending whatever --status says.",
 			`create "Draft the schema" "Write the migration"` + "\n" + `create "Deploy" --blocked-by 1,2 --active-form Deploying`,
-			[]string{"description", "active-form", "note", "owner", "metadata", "blocked-by"},
+			[]string{"description", "active-form", "note", "owner", "metadata", "blocked-by", "status"},
 		},
 		{
 			tasklist.Update, "ID", "Change a task",
@@ -130,7 +133,7 @@ func taskActions() []taskAction {
 
 func (t taskAction) command(a *app, choice *listChoice) *cobra.Command {
 	const lead = "  todosync task "
-	call := tasklist.Call{Action: t.action}
+	call := taskCall{Call: tasklist.Call{Action: t.action}}
 	cmd := &cobra.Command{
 		Use:     strings.TrimSpace(string(t.action) + " " + t.operand),
 		Short:   t.short,
@@ -138,10 +141,10 @@ func (t taskAction) command(a *app, choice *listChoice) *cobra.Command {
 		Example: lead + strings.ReplaceAll(t.examples, "\n", "\n"+lead),
 		Args:    t.checkOperands,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := setOperands(&call, args); err != nil {
+			if err := setOperands(&call.Call, args); err != nil {
 				return err
 			}
-			return a.printTaskResult(choice.apply(cmd.Context(), a, call))
+			return a.printTaskResult(t.run(cmd.Context(), a, choice, call))
 		},
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 			if t.operand != "ID" || len(args) > 0 || choice.parent {
@@ -154,6 +157,27 @@ func (t taskAction) command(a *app, choice *listChoice) *cobra.Command {
 		addTaskFlag(cmd, name, &call)
 	}
 	return cmd
+}
+
+func (t taskAction) run(ctx context.Context, a *app, choice *listChoice, call taskCall) (tasklist.Result, *engine.Report, error) {
+	if call.clearsBlockers {
+		// A call can only remove blockers by id, and a parent may not be todosync.
+		got, report, err := choice.apply(ctx, a, tasklist.Call{Action: tasklist.Get, ID: call.ID})
+		if got.Action = t.action; err != nil {
+			return got, report, err
+		}
+		// No task blocks itself, so its own id makes this an update even if it has no blockers.
+		call.RemoveBlockedBy = append(call.RemoveBlockedBy, *call.ID)
+		if task := got.Op.Task; task != nil {
+			call.RemoveBlockedBy = append(call.RemoveBlockedBy, task.BlockedBy...)
+		}
+	}
+	result, report, err := choice.apply(ctx, a, call.Call)
+	if err != nil && strings.HasSuffix(err.Error(), tasklist.ErrNoField.Error()) { // from a parent, only the words arrive
+		result.Hint = "give a value for one of --" + strings.Join(t.flags, ", --")
+		err = problem.New("%w", err).Hint("%s", result.Hint)
+	}
+	return result, report, err
 }
 
 func (t taskAction) checkOperands(_ *cobra.Command, args []string) error {
@@ -203,7 +227,7 @@ func parseTaskID(word string) (int, error) {
 func completeTasks(ctx context.Context, a *app, choice *listChoice) (words []string) {
 	result, _, _ := choice.apply(ctx, a, tasklist.Call{Action: tasklist.List})
 	for _, task := range result.Subjects() {
-		words = append(words, strconv.Itoa(task.ID)+"\t"+text.Line(text.Shorten(task.Subject, 60)))
+		words = append(words, strconv.Itoa(task.ID)+"\t"+text.Line(text.Shorten(task.Title(), 60)))
 	}
 	return words
 }

@@ -12,9 +12,15 @@ import (
 	"github.com/todosync/todosync/internal/tasklist"
 )
 
+// A taskCall is what the flags of one action ask for.
+type taskCall struct {
+	tasklist.Call
+	clearsBlockers bool
+}
+
 // addTaskFlag adds the flag that sets one field of a call. A field whose flag
 // is not given stays nil, which differs from an empty value.
-func addTaskFlag(cmd *cobra.Command, name string, call *tasklist.Call) {
+func addTaskFlag(cmd *cobra.Command, name string, call *taskCall) {
 	flags := cmd.Flags()
 	textFlag := func(field **string, usage string) {
 		flags.Func(name, usage, func(value string) error { *field = &value; return nil })
@@ -34,13 +40,16 @@ func addTaskFlag(cmd *cobra.Command, name string, call *tasklist.Call) {
 	case "owner":
 		textFlag(&call.Owner, "the `NAME` of whoever works on the task")
 	case "metadata":
-		flags.Func(name, "`KEY=VALUE`, or a JSON object to merge, in which null removes a key",
+		flags.Func(name, "`KEY=VALUE`, or a JSON object to merge; the value null removes a key",
 			func(value string) error { return mergeMetadata(&call.Fields, value) })
 	case "blocked-by":
 		if call.Action == tasklist.Create {
 			idsFlag(&call.BlockedBy, "the `IDS` of tasks to do first, as in 1,2")
 		} else {
-			idsFlag(&call.AddBlockedBy, "add the blockers `IDS`, as --add-blocked-by does")
+			flags.Func(name, "add the blockers `IDS`; an empty value removes them all", func(value string) error {
+				call.clearsBlockers = call.clearsBlockers || strings.TrimSpace(value) == ""
+				return appendIDs(&call.AddBlockedBy, value)
+			})
 		}
 	case "add-blocked-by":
 		idsFlag(&call.AddBlockedBy, "add the blockers `IDS`, as in 1,2")
@@ -71,6 +80,8 @@ func mergeMetadata(fields *tasklist.Fields, value string) error {
 	key, plain, isPair := strings.Cut(value, "=")
 	switch isObject := strings.HasPrefix(strings.TrimSpace(value), "{"); {
 	case isObject && json.Unmarshal([]byte(strings.ToValidUTF8(value, "\uFFFD")), &added) == nil:
+	case !isObject && key != "" && plain == "null":
+		added[key] = json.RawMessage(plain)
 	case !isObject && isPair && key != "":
 		added[key], _ = json.Marshal(plain)
 	default:

@@ -50,6 +50,9 @@ func (a *app) printTaskResult(result tasklist.Result, report *engine.Report, err
 	case result.Action.Writes() && !result.Changed:
 		facts = append(facts, "no change")
 	}
+	if result.Project != "" {
+		facts = append(facts, "in "+result.Project)
+	}
 	if report.DryRun && result.Action.Writes() {
 		facts = append(facts, "dry run")
 	}
@@ -61,7 +64,7 @@ func (a *app) printTaskResult(result tasklist.Result, report *engine.Report, err
 }
 
 func describeTask(p *page, task tasklist.Task, action tasklist.Action) {
-	tone, mark, parts := panel.Plain, "○ ", []string{panel.Title(task.ID, task.Subject)}
+	tone, mark, parts := panel.Plain, "○ ", []string{panel.Title(task.ID, task.Title())}
 	switch {
 	case action == tasklist.Create:
 		tone, mark = panel.Green, "+ "

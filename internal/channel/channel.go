@@ -50,6 +50,7 @@ type reply struct {
 
 	// Only todosync gives these.
 	Hint     string `json:"hint,omitempty"`
+	Project  string `json:"project,omitempty"`
 	NextID   int    `json:"nextId,omitempty"`
 	Revision int    `json:"revision,omitempty"`
 }

@@ -165,10 +165,25 @@ func (c Child) await(ctx context.Context, x exchange, deadline time.Time) (*repl
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	}
-	return nil, problem.New("%w for session %s: neither todosync's pi extension nor pi-todo-parent answered within %v, so the request was withdrawn",
-		ErrNoParent, c.Session, cmp.Or(c.Timeout, Timeout)).
+	return nil, c.unanswered(ctx)
+}
+
+// unanswered names what is missing.
+func (c Child) unanswered(ctx context.Context) error {
+	const installPeer = `"pi install npm:@tinoy/pi-todo-parent"`
+	session, timeout := text.ShellWord(c.Session), cmp.Or(c.Timeout, Timeout)
+	for _, l := range Listeners(ctx, c.Session, c.Getenv) {
+		if l.Kind == RpivTodo {
+			return problem.New("%w for session %s: it uses rpiv-todo, so todosync leaves its requests to pi-todo-parent, which did not answer within %v; the request was withdrawn",
+				ErrNoParent, c.Session, timeout).
+				Hint("for rpiv-todo's list run %s and restart the parent; for the list of its tasks tool use \"todosync task -C %s --list %s\" without --parent",
+					installPeer, text.ShellWord(l.Project), session)
+		}
+	}
+	return problem.New("%w for session %s: neither todosync's pi extension nor pi-todo-parent answered within %v, so the request was withdrawn",
+		ErrNoParent, c.Session, timeout).
 		Hint("in the parent's project run \"todosync hook install pi\" and restart pi, or keep \"todosync watch --list %s\" running; "+
-			"a parent that uses rpiv-todo needs \"pi install npm:@tinoy/pi-todo-parent\"", text.ShellWord(c.Session))
+			"a parent that uses rpiv-todo needs %s", session, installPeer)
 }
 
 // poll returns nil if there is no reply by the deadline, or when ctx ends.
@@ -194,7 +209,7 @@ func poll(ctx context.Context, x exchange, deadline time.Time) (*reply, error) {
 
 // result fills in what a parent other than todosync leaves out.
 func (r reply) result(session string, call tasklist.Call) (tasklist.Result, error) {
-	result := tasklist.Result{Snapshot: tasklist.Empty(session), Action: call.Action}
+	result := tasklist.Result{Snapshot: tasklist.Empty(session), Action: call.Action, Project: r.Project}
 	result.Tasks, result.Revision, result.NextID = append(result.Tasks, r.Tasks...), r.Revision, max(r.NextID, 1)
 	for _, task := range r.Tasks {
 		result.NextID = max(result.NextID, task.ID+1)

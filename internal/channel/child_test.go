@@ -107,3 +107,15 @@ func TestWithdrawalRacesTheParent(t *testing.T) {
 		}
 	}
 }
+
+func TestTimeoutNamesAParentThatUsesRpivTodo(t *testing.T) {
+	r := newRig(t)
+	r.child.Timeout = settleTime + 50*time.Millisecond
+	Listener{List: "s1", Project: "shop", Kind: RpivTodo, PID: os.Getpid()}.Announce(t.Context(), r.child.Getenv)
+	_, err := r.child.Call(t.Context(), create("a"))
+	hint := problem.HintOf(err)
+	if !errors.Is(err, ErrNoParent) || !strings.Contains(err.Error(), "uses rpiv-todo") ||
+		strings.Contains(hint, "hook install") || !strings.Contains(hint, "pi install npm:") || !strings.Contains(hint, "-C shop --list s1") {
+		t.Errorf("got %v; %s", err, hint)
+	}
+}

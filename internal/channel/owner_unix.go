@@ -17,3 +17,6 @@ func isOwnedBy(info fs.FileInfo, uid int) bool {
 }
 
 func othersCanWrite(info fs.FileInfo) bool { return info.Mode()&0o022 != 0 }
+
+// isRunning is false for another user's process, which has only inherited the id.
+func isRunning(pid int) bool { return syscall.Kill(pid, 0) == nil }

@@ -126,6 +126,7 @@ func (p Parent) answerOne(ctx context.Context, x exchange) (tasklist.Result, err
 		return tasklist.Result{}, nil
 	}
 	answer := reply{OK: err == nil, Op: result.Op, Tasks: result.Tasks, Session: session, NextID: result.NextID, Revision: result.Revision}
+	answer.Project = p.Store.Project.Root
 	if err != nil {
 		answer.Error, answer.Hint = err.Error(), problem.HintOf(err)
 	}

@@ -49,6 +49,9 @@ func (r *run) knownPlans() (found []planFile, lost []lostPlan, err error) {
 		if r.WorkTree != "" && r.WorkTree != r.Root {
 			hint = "this directory has a todo directory of its own; for the plans above it, add -C " + text.ShellWord(r.WorkTree)
 		}
+		if lists, _ := r.Lists().Names(r.ctx); len(lists) > 0 {
+			hint = `for a task list, run "todosync mirror ` + text.ShellWord(lists[0]) + `"; for a plan: ` + hint
+		}
 		return nil, nil, problem.New("%w", ErrNoPlan).Hint("%s", hint)
 	}
 	return []planFile{file}, nil, err

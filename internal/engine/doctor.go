@@ -39,6 +39,7 @@ func (r *run) examine() (findings []provider.Finding, err error) {
 			"a second todo directory: pi shows this one, not "+r.Show(r.Dir)+", when it is started beside it",
 			"keep the one where you start pi: move any todos that you need into it, and delete the other"))
 	}
+	findings = append(findings, r.examineLists()...)
 	if r.store == nil {
 		return findings, nil
 	}
@@ -80,6 +81,22 @@ func (r *run) examine() (findings []provider.Finding, err error) {
 		}
 	}
 	return findings, err
+}
+
+// examineLists finds the lists that every call would refuse.
+func (r *run) examineLists() (findings []provider.Finding) {
+	const code = "unreadable-list"
+	names, err := r.Lists().Names(r.ctx)
+	if err != nil {
+		return []provider.Finding{finding(code, "", err.Error(), problem.HintOf(err))}
+	}
+	for _, name := range names {
+		if _, _, err := r.Lists().Load(r.ctx, name); err != nil {
+			file := r.Show(r.Lists().Path(name))
+			findings = append(findings, finding(code, file, strings.Replace(err.Error(), file, "the list", 1), problem.HintOf(err)))
+		}
+	}
+	return findings
 }
 
 func finding(code, file, message, hint string) provider.Finding {

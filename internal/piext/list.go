@@ -3,10 +3,12 @@ package piext
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/todosync/todosync/internal/freshness"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/tasklist"
+	"github.com/todosync/todosync/internal/text"
 )
 
 const (
@@ -18,20 +20,22 @@ const (
 
 // keepList keeps the session's own list and its transcript in step, carries out
 // the calls that wait, and returns the list. The file is the truth, since others
-// write to it; the transcript only says what a fork or a move restores.
+// write to it; the transcript only says what a fork or a move restores, and what
+// the file held before something rewound it.
 func (v *visit) keepList(ctx context.Context) tasklist.Snapshot {
 	name, st := v.in.Session.ID, v.out.State
 	recorded, known := v.recordedList()
 	if known && (st.Arrival == eventTree || !v.engine.Lists().Exists(name)) {
 		v.restore(ctx, recorded)
 	}
+	v.undoRewind(ctx, recorded)
 	v.answerChildren(ctx)
 
 	list, found, err := v.engine.Lists().Load(ctx, name)
 	v.warn(err) // the tool says so too, each time
 	// In the middle of a turn the transcript lags behind the session's own calls.
 	midTurn := v.event == eventPoll || v.event == tasksTool
-	if found && !list.SameTasks(recorded) && (!midTurn || list.Revision != st.Revision) {
+	if found && !list.SameTasks(recorded) && (!midTurn || list.Revision > st.Revision) {
 		v.record(list, changedOutside)
 	}
 	if v.event == tasksTool {
@@ -82,6 +86,21 @@ func (v *visit) restore(ctx context.Context, recorded tasklist.Snapshot) {
 	// pi saves a move only with the next entry. Without one, it would resume on the old branch with this list.
 	if err == nil && result.Changed && v.out.State.Arrival == eventTree {
 		v.record(result.Snapshot, tasklist.Restore)
+	}
+}
+
+// undoRewind restores a list whose file is older than the transcript's snapshot.
+// todosync never lowers a revision, so git or a backup has replaced the file.
+func (v *visit) undoRewind(ctx context.Context, recorded tasklist.Snapshot) {
+	lists, name := v.engine.Lists(), v.in.Session.ID
+	if list, found, _ := lists.Load(ctx, name); !found || !list.Recover(recorded).Changed {
+		return
+	}
+	result, err := lists.Change(ctx, name, func(list tasklist.Snapshot) (tasklist.Result, error) { return list.Recover(recorded), nil })
+	if v.warn(err); result.Changed {
+		file := v.engine.Show(lists.Path(name))
+		v.out.tell(file+" went back to an older revision, so it was restored from this session",
+			fmt.Sprintf(`if git tracks it, run "git rm --cached %s" and commit`, text.ShellWord(file)))
 	}
 }
 

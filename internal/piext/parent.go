@@ -2,6 +2,7 @@ package piext
 
 import (
 	"context"
+	"os"
 	"slices"
 	"time"
 
@@ -34,6 +35,16 @@ func (v *visit) listIsOurs() bool {
 	}
 	hasRpivTodo := slices.Contains(v.in.Tools[rpivTool], "subject") // pi-todos has titles
 	return !hasRpivTodo || v.engine.Lists().Exists(v.in.Session.ID)
+}
+
+// announce tells children, near and far, where the session runs and whose list
+// they mean. It holds for as long as pi, which started this process, runs.
+func (v *visit) announce(ctx context.Context) {
+	listener := channel.Listener{List: v.in.Session.ID, Project: v.engine.Root, Kind: channel.Pi, PID: os.Getppid()}
+	if !v.listIsOurs() {
+		listener.Kind = channel.RpivTodo
+	}
+	listener.Announce(ctx, v.call.Config.Getenv)
 }
 
 func (v *visit) channels() []string {

@@ -148,6 +148,7 @@ func (v *visit) answer(ctx context.Context) error {
 		v.session.HasList, v.session.Items = false, nil
 	}
 	list := v.keepList(ctx)
+	v.announce(ctx)
 	report := v.mirror(ctx, list, before)
 	v.call.Warn(report)
 	v.draw(report.Sources)

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
+	"strconv"
 	"strings"
 
 	"github.com/todosync/todosync/internal/problem"
@@ -56,27 +58,73 @@ type Fields struct {
 // that does not exist, which the caller would believe saved, and words its
 // errors for the model.
 func ParseCall(data []byte) (Call, error) {
-	// A status beside a new task is ignored in a batch, as it is in a single create.
-	var in struct {
-		Call
-		Tasks []struct {
-			Fields
-			Status Status `json:"status"`
-		} `json:"tasks"`
-	}
 	if len(bytes.TrimSpace(data)) == 0 {
 		return Call{}, nil
 	}
+	var in arguments
 	if err := decodeStrictly(data, &in); err != nil {
 		return Call{}, reject("use the fields in the tool's schema", "the arguments are wrong: %s", explain(err))
 	}
-	if in.Tasks != nil {
-		in.Call.Tasks = make([]Fields, len(in.Tasks))
+	return in.call(), nil
+}
+
+// arguments are a [Call] as models write it.
+type arguments struct {
+	Call
+	ID              *looseID  `json:"id"`
+	BlockedBy       []looseID `json:"blockedBy"`
+	AddBlockedBy    []looseID `json:"addBlockedBy"`
+	RemoveBlockedBy []looseID `json:"removeBlockedBy"`
+	Tasks           []struct {
+		Fields
+		BlockedBy []looseID `json:"blockedBy"`
+		Status    Status    `json:"status"`
+	} `json:"tasks"`
+}
+
+func (in arguments) call() Call {
+	call := in.Call
+	call.ID, call.BlockedBy = (*int)(in.ID), ints(in.BlockedBy)
+	call.AddBlockedBy, call.RemoveBlockedBy = ints(in.AddBlockedBy), ints(in.RemoveBlockedBy)
+	if call.Action != Create {
+		return call
 	}
-	for i, t := range in.Tasks {
-		in.Call.Tasks[i] = t.Fields
+	for _, t := range in.Tasks {
+		t.Fields.BlockedBy = ints(t.BlockedBy)
+		call.Tasks = append(call.Tasks, t.Fields)
+		if t.Status != "" && t.Status != Pending {
+			call.Status = t.Status // to be ignored, and reported, as in a single create
+		}
 	}
-	return in.Call, nil
+	// Some models fill in every field, and leave empty the form that they do not mean.
+	if in.Tasks != nil && call.isEmpty() {
+		call.Fields, call.Tasks = Fields{}, append([]Fields{}, call.Tasks...)
+	}
+	return call
+}
+
+func (f Fields) isEmpty() bool {
+	var task Task
+	f.copyTo(&task)
+	return task.equal(Task{}) && len(f.BlockedBy) == 0
+}
+
+// A looseID may be written 1.0, which JSON Schema counts as an integer.
+type looseID int
+
+func (id *looseID) UnmarshalJSON(data []byte) error {
+	if n, err := strconv.ParseFloat(string(data), 64); err == nil && n == math.Trunc(n) && math.Abs(n) <= maxID {
+		*id = looseID(n)
+		return nil
+	}
+	return json.Unmarshal(data, (*int)(id))
+}
+
+func ints(ids []looseID) (out []int) {
+	for _, id := range ids {
+		out = append(out, int(id))
+	}
+	return out
 }
 
 func decodeStrictly(data []byte, into any) error {
@@ -106,17 +154,17 @@ func explain(err error) string {
 		return "expected one JSON object, found " + mistyped.Value
 	}
 	field := mistyped.Field[strings.LastIndex(mistyped.Field, ".")+1:]
-	return fmt.Sprintf("%q takes %s, found %s", field, want, text.Shorten(mistyped.Value, 40))
+	found := text.Shorten(mistyped.Value, 40)
+	switch {
+	case mistyped.Type.Kind() == reflect.Slice:
+	case field == "tasks":
+		return `each entry of "tasks" must be an object with a "subject", found ` + found
+	case strings.HasSuffix(strings.ToLower(field), "blockedby"):
+		want = "an array of whole numbers"
+	}
+	return fmt.Sprintf("%q takes %s, found %s", field, want, found)
 }
-
-type rejection struct{ error }
-
-func (r rejection) Unwrap() error { return r.error }
 
 func reject(hint, format string, args ...any) error {
-	return rejection{problem.New(format, args...).Hint("%s", hint)}
+	return problem.New(format, args...).Hint("%s", hint)
 }
-
-// IsRejection reports whether err says that a call broke the rules, rather than
-// that the list could not be read or written.
-func IsRejection(err error) bool { return errors.As(err, &rejection{}) }

@@ -67,6 +67,9 @@ type Task struct {
 	Metadata  map[string]json.RawMessage `json:"metadata,omitempty"`
 }
 
+// Title is the subject as it is shown. It is never blank, though an update may empty the subject.
+func (t Task) Title() string { return cmp.Or(text.Trim(t.Subject), "(no subject)") }
+
 // A Snapshot is a whole list at one moment. Its methods never modify it.
 type Snapshot struct {
 	Version int    `json:"version"`
@@ -92,7 +95,7 @@ func (s Snapshot) Items() []provider.Item {
 	items := make([]provider.Item, len(s.Tasks))
 	for i, t := range s.Tasks {
 		items[i] = provider.Item{
-			Number: t.ID, Key: strconv.Itoa(t.ID), Text: cmp.Or(text.Trim(t.Subject), "(no subject)"), State: t.Status.state(),
+			Number: t.ID, Key: strconv.Itoa(t.ID), Text: t.Title(), State: t.Status.state(),
 			Details: t.Description, ActiveForm: t.ActiveForm, Note: t.Note, Owner: t.Owner, BlockedBy: distinct(t.BlockedBy),
 		}
 	}

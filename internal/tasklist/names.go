@@ -15,10 +15,13 @@ import (
 // maxName keeps a file name, with every byte escaped, under the usual 255.
 const maxName = 80
 
+// DefaultName is the list of a command that is given none.
+const DefaultName = "default"
+
 // ChooseName returns the list that a command works on: the one given, else
-// TODOSYNC_LIST, else the pi session's, else "default".
+// TODOSYNC_LIST, else the pi session's, else [DefaultName].
 func ChooseName(given string, getenv func(string) string) string {
-	return cmp.Or(text.Trim(given), text.Trim(getenv("TODOSYNC_LIST")), text.Trim(getenv("PI_SESSION_ID")), "default")
+	return cmp.Or(text.Trim(given), text.Trim(getenv("TODOSYNC_LIST")), text.Trim(getenv("PI_SESSION_ID")), DefaultName)
 }
 
 func checkName(name string) error {

@@ -1,6 +1,8 @@
 package tasklist_test
 
 import (
+	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -160,5 +162,53 @@ func TestWatchersAnswerChildrenBesideTheParent(t *testing.T) {
 	got := subjects(t, parent, "s1")
 	if len(got) != writers || len(slices.Compact(slices.Sorted(slices.Values(got)))) != writers || len(glob(child, ".pi")) > 0 {
 		t.Errorf("the parent's list is %q, and the child has %v", got, glob(child, ".pi"))
+	}
+}
+
+func TestAChildNeverGuessesBetweenListsOfOneName(t *testing.T) {
+	parent, child, other, temp := testkit.NewProject(t), testkit.NewProject(t), testkit.NewProject(t), t.TempDir()
+	for _, p := range []*testkit.Project{parent, child, other} {
+		p.Env = append(p.Env, "TMPDIR="+temp, "PI_SUBAGENT_PARENT_SESSION=default")
+	}
+	// serve returns once the watch has given the warning, which follows its announcement.
+	serve := func(p *testkit.Project, warning string) (kill func()) {
+		watch := p.Command("todosync", "watch", "--list", "default")
+		stderr, err := watch.StderrPipe()
+		if err := cmp.Or(err, watch.Start()); err != nil {
+			t.Fatal(err)
+		}
+		kill = sync.OnceFunc(func() { _, _ = watch.Process.Kill(), watch.Wait() })
+		t.Cleanup(kill)
+		defer time.AfterFunc(30*time.Second, kill).Stop()
+		for lines := bufio.NewScanner(stderr); !strings.Contains(lines.Text(), warning); {
+			if !lines.Scan() {
+				t.Fatalf("watch did not warn %q", warning)
+			}
+		}
+		return kill
+	}
+	create := func(p *testkit.Project, subject string, code int, want string) {
+		t.Helper()
+		if out := p.Try("todosync", "task", "create", subject, "--parent"); out.ExitCode != code || !strings.Contains(out.Stdout+out.Stderr, want) {
+			t.Fatalf("%s: got %+v, want %q", subject, out, want)
+		}
+	}
+	killParent := serve(parent, "its address in all your projects")
+	create(child, "far", 0, "in "+parent.Dir)
+
+	killOther := serve(other, "also served in "+parent.Dir)
+	create(child, "two watches", 1, "ambiguous")
+	create(other, "near", 0, "in "+other.Dir)
+	killOther()
+
+	child.Run("todosync", "task", "create", "scratch")
+	create(child, "a stray list", 1, "hint: add -C ")
+	child.Run("todosync", "task", "create", "chosen", "--parent", "-C", parent.Dir)
+	killParent()
+	create(child, "no watch", 0, "+ 2. no watch")
+
+	got := fmt.Sprint(subjects(t, parent, "default"), subjects(t, child, "default"), subjects(t, other, "default"))
+	if want := "[far chosen] [scratch no watch] [near]"; got != want {
+		t.Errorf("the lists are %s, want %s", got, want)
 	}
 }

@@ -17,6 +17,8 @@ type Result struct {
 	Action  Action `json:"action"`
 	Changed bool   `json:"changed"`
 	Op      Op     `json:"op,omitzero"`
+	// Project is the root that holds the list, if a child could take it for another.
+	Project string `json:"project,omitempty"`
 	// Error is the cause of a rejection, and Hint its remedy.
 	Error string `json:"error,omitempty"`
 	Hint  string `json:"hint,omitempty"`
@@ -98,13 +100,19 @@ func (r Result) Text() string {
 	return strings.Join(lines, "\n")
 }
 
-// Caveat names a field of the call that had no effect, or is "".
+// Caveat says what the caller may not have meant or expected, or is "".
 func (r Result) Caveat() string {
 	switch r.Op.Ignored {
 	case "blockedBy":
 		return "blockedBy was ignored: an update takes addBlockedBy and removeBlockedBy"
 	case "note":
 		return "the note was not saved: the parent's list has no notes, so use the description"
+	case "status":
+		return "the status was ignored: a new task is pending until it is updated"
+	}
+	erased := func(t Task) bool { return t.ID == r.Op.ID && text.Trim(t.Subject) == "" }
+	if r.Action == Update && r.Changed && slices.ContainsFunc(r.Tasks, erased) {
+		return fmt.Sprintf("task #%d has no subject: an empty one erases it, so give it again", r.Op.ID)
 	}
 	return ""
 }
@@ -120,7 +128,7 @@ func errorText(cause, hint string) string {
 }
 
 func (t Task) line() string {
-	line := fmt.Sprintf("#%d %s (%s)", t.ID, text.Shorten(t.Subject, 300), t.Status)
+	line := fmt.Sprintf("#%d %s (%s)", t.ID, text.Shorten(t.Title(), 300), t.Status)
 	if len(t.BlockedBy) > 0 {
 		line += "; blocked by " + joinIDs(distinct(t.BlockedBy), ", ")
 	}

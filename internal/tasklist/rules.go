@@ -2,6 +2,7 @@ package tasklist
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 
@@ -13,6 +14,9 @@ const (
 	actionsHint = "use create, update, delete, clear, list or get"
 	idsHint     = "list the tasks to see their ids"
 )
+
+// ErrNoField rejects an update that gives nothing to change.
+var ErrNoField = errors.New("no field to change")
 
 // Apply returns the result of a call. If it is rejected, the result holds the
 // list as it was, and the cause.
@@ -35,6 +39,17 @@ func (s Snapshot) Restore(earlier Snapshot) (Result, error) {
 		d.Revision = max(s.Revision, earlier.Revision)
 	}
 	return d.result(Restore, Op{}, err)
+}
+
+// Recover returns a later snapshot of the same list in place of one that has gone
+// back, as when git checks out its file. It is no new change, so the revision is
+// the snapshot's, and one that is later still can be recovered in turn.
+func (s Snapshot) Recover(later Snapshot) Result {
+	if later.Name != s.Name || later.Revision <= s.Revision {
+		return Result{Snapshot: s, Action: Restore}
+	}
+	later.NextID = max(later.NextID, s.NextID)
+	return Result{Snapshot: later, Action: Restore, Changed: true}
 }
 
 // A draft is a list while one call works on it.
@@ -131,6 +146,9 @@ func (d *draft) create(call Call) (Op, error) {
 		fields.copyTo(&task)
 		d.Tasks, op.TaskIDs = append(d.Tasks, task), append(op.TaskIDs, task.ID)
 	}
+	if call.Status != "" && call.Status != Pending {
+		op.Ignored = "status"
+	}
 	op.TaskID = d.NextID
 	d.NextID, d.changed = d.NextID+len(batch), true
 	return op, nil
@@ -197,7 +215,7 @@ func (d *draft) update(call Call) (Op, error) {
 	}
 	if !call.hasValue() && call.Status == "" && len(call.AddBlockedBy)+len(call.RemoveBlockedBy) == 0 {
 		return Op{}, reject("give a status, note, subject, description, activeForm, owner, metadata, addBlockedBy or removeBlockedBy",
-			"the update of task #%d has no field to change", task.ID)
+			"the update of task #%d has %w", task.ID, ErrNoField)
 	}
 	if err := checkStatus(call.Status); err != nil {
 		return Op{}, err

@@ -197,10 +197,23 @@ func write(ctx context.Context, f file, target disk.Replacement) (err error) {
 	} else {
 		err = disk.CheckWritable(target.Path)
 	}
+	if err == nil {
+		err = hideFromGit(files, dir, target.Temp)
+	}
 	if err != nil {
 		return err
 	}
 	return files.Replace(target)
+}
+
+// hideFromGit keeps a stash or a checkout from rewinding a list that is in use.
+// A .gitignore that the user has emptied stays empty.
+func hideFromGit(files disk.Files, dir, temp string) error {
+	path := filepath.Join(dir, ".gitignore")
+	if _, err := os.Lstat(path); err == nil {
+		return nil
+	}
+	return files.Replace(disk.Replacement{Path: path, Data: []byte("*\n"), Temp: temp})
 }
 
 // syncDir makes a rename last. Not every system can, and the change is made either way.
