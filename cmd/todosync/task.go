@@ -53,11 +53,10 @@ of your projects, so give a list that is watched a name of its own.`,
   todosync task list
   todosync task update 2 --status completed --parent`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			const hint = "use create, update, delete, clear, list or get"
 			if len(args) == 0 {
-				return problem.New("task needs an action").Hint(hint)
+				return problem.New("task needs an action").Hint(tasklist.ActionsHint)
 			}
-			return problem.New("unknown action %q for %q", args[0], cmd.CommandPath()).Hint(hint)
+			return problem.New("unknown action %q for %q", args[0], cmd.CommandPath()).Hint(tasklist.ActionsHint)
 		},
 		Run: func(*cobra.Command, []string) {}, // cobra checks Args only if it can run
 	}
@@ -226,7 +225,7 @@ func parseTaskID(word string) (int, error) {
 
 func completeTasks(ctx context.Context, a *app, choice *listChoice) (words []string) {
 	result, _, _ := choice.apply(ctx, a, tasklist.Call{Action: tasklist.List})
-	for _, task := range result.Subjects() {
+	for _, task := range result.Concerned() {
 		words = append(words, strconv.Itoa(task.ID)+"\t"+text.Line(text.Shorten(task.Title(), 60)))
 	}
 	return words

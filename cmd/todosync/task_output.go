@@ -37,7 +37,7 @@ func (a *app) printTaskResult(result tasklist.Result, report *engine.Report, err
 		return err
 	}
 	p := a.newPage(a.stdout)
-	for _, task := range result.Subjects() {
+	for _, task := range result.Concerned() {
 		describeTask(p, task, result.Action)
 	}
 	source := &engine.Source{List: result.List()}

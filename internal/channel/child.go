@@ -28,8 +28,8 @@ const (
 	replyPoll  = 32 * time.Millisecond // at most
 )
 
-// ErrNoParent is returned when nobody took a request, which is then withdrawn.
-var ErrNoParent = errors.New("no parent is listening")
+// errNoParent is returned when nobody took a request, which is then withdrawn.
+var errNoParent = errors.New("no parent is listening")
 
 const listFirst = "list the tasks before you repeat the call: the change may have been made"
 
@@ -175,13 +175,13 @@ func (c Child) unanswered(ctx context.Context) error {
 	for _, l := range Listeners(ctx, c.Session, c.Getenv) {
 		if l.Kind == RpivTodo {
 			return problem.New("%w for session %s: it uses rpiv-todo, so todosync leaves its requests to pi-todo-parent, which did not answer within %v; the request was withdrawn",
-				ErrNoParent, c.Session, timeout).
+				errNoParent, c.Session, timeout).
 				Hint("for rpiv-todo's list run %s and restart the parent; for the list of its tasks tool use \"todosync task -C %s --list %s\" without --parent",
 					installPeer, text.ShellWord(l.Project), session)
 		}
 	}
 	return problem.New("%w for session %s: neither todosync's pi extension nor pi-todo-parent answered within %v, so the request was withdrawn",
-		ErrNoParent, c.Session, timeout).
+		errNoParent, c.Session, timeout).
 		Hint("in the parent's project run \"todosync hook install pi\" and restart pi, or keep \"todosync watch --list %s\" running; "+
 			"a parent that uses rpiv-todo needs %s", session, installPeer)
 }

@@ -59,7 +59,7 @@ func TestTimeoutWithdraws(t *testing.T) {
 	r := newRig(t)
 	r.child.Timeout = settleTime + 50*time.Millisecond
 	_, err := r.child.Call(t.Context(), create("a"))
-	if hint := problem.HintOf(err); !errors.Is(err, ErrNoParent) || !strings.Contains(hint, "todosync hook install pi") || !strings.Contains(hint, "pi install npm:") {
+	if hint := problem.HintOf(err); !errors.Is(err, errNoParent) || !strings.Contains(hint, "todosync hook install pi") || !strings.Contains(hint, "pi install npm:") {
 		t.Errorf("got %v; %s", err, hint)
 	}
 	if left, _ := os.ReadDir(r.root); len(left) > 0 || len(r.parent.Answer(t.Context()).Changes) > 0 {
@@ -83,7 +83,7 @@ func TestTakenRequestIsNotCalledWithdrawn(t *testing.T) {
 	r.child.Timeout = 2 * time.Second
 	wait := r.start(t.Context(), create("a"))
 	r.awaitRequest().take() // as a parent that is then killed
-	if _, err := wait(); errors.Is(err, ErrNoParent) || problem.HintOf(err) != listFirst {
+	if _, err := wait(); errors.Is(err, errNoParent) || problem.HintOf(err) != listFirst {
 		t.Errorf("got %v", err)
 	}
 }
@@ -114,7 +114,7 @@ func TestTimeoutNamesAParentThatUsesRpivTodo(t *testing.T) {
 	Listener{List: "s1", Project: "shop", Kind: RpivTodo, PID: os.Getpid()}.Announce(t.Context(), r.child.Getenv)
 	_, err := r.child.Call(t.Context(), create("a"))
 	hint := problem.HintOf(err)
-	if !errors.Is(err, ErrNoParent) || !strings.Contains(err.Error(), "uses rpiv-todo") ||
+	if !errors.Is(err, errNoParent) || !strings.Contains(err.Error(), "uses rpiv-todo") ||
 		strings.Contains(hint, "hook install") || !strings.Contains(hint, "pi install npm:") || !strings.Contains(hint, "-C shop --list s1") {
 		t.Errorf("got %v; %s", err, hint)
 	}

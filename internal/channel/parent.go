@@ -27,11 +27,9 @@ var errTaken = errors.New("the request was withdrawn, or another watcher has it"
 // A Parent answers the requests for one list. Make one only for a session whose
 // list todosync keeps: it takes requests that pi-todo-parent would otherwise get.
 type Parent struct {
-	Store tasklist.Store
-	List  string
-	// Session is a second name that requests may give, if the list is not named after it.
-	Session string
-	Getenv  func(string) string
+	Store  tasklist.Store
+	List   string
+	Getenv func(string) string
 }
 
 // A Round is what one look at the channels did.
@@ -110,7 +108,7 @@ func (p Parent) answerOne(ctx context.Context, x exchange) (tasklist.Result, err
 	}
 	readable := readMessage(ctx, x.requestPath(), &req) == nil
 	session := text.Trim(req.Session)
-	if !readable || req.Type != requestType || session == "" || session != p.List && session != p.Session {
+	if !readable || req.Type != requestType || session == "" || session != p.List {
 		return tasklist.Result{}, nil
 	}
 	if info, err := os.Lstat(x.requestPath()); err != nil || time.Since(info.ModTime()) > abandonedAfter {

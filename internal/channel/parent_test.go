@@ -52,9 +52,9 @@ func TestOthersRequestsAreLeftAlone(t *testing.T) {
 	if round := r.parent.Answer(t.Context()); len(round.Problems)+len(r.tasks()) > 0 || len(r.requests()) != len(others) {
 		t.Errorf("got %+v, with %v left", round, r.requests())
 	}
-	r.parent.Session = "s2"
+	r.parent.List = "s2"
 	if round := r.parent.Answer(t.Context()); len(round.Changes) != 1 {
-		t.Errorf("under its second name: %+v", round)
+		t.Errorf("for the list that is named: %+v", round)
 	}
 }
 
@@ -76,7 +76,7 @@ func TestTwoWatchersApplyEachRequestOnce(t *testing.T) {
 		waits = append(waits, r.start(t.Context(), create(fmt.Sprint(i))))
 	}
 	for i, wait := range waits {
-		if result, err := wait(); err != nil || result.Subjects()[0].Subject != fmt.Sprint(i) {
+		if result, err := wait(); err != nil || result.Concerned()[0].Subject != fmt.Sprint(i) {
 			t.Fatalf("call %d: %+v, %v", i, result.Op, err)
 		}
 	}

@@ -28,24 +28,9 @@ func (e *Engine) ApplyTask(ctx context.Context, name string, call tasklist.Call)
 	return result, e.mirrorSaved(ctx, result.Snapshot), nil
 }
 
-// RestoreList gives a list the tasks of an earlier snapshot, as [Engine.ChangeList] does.
-func (e *Engine) RestoreList(ctx context.Context, name string, earlier tasklist.Snapshot) (tasklist.Result, *Report, error) {
-	return e.ChangeList(ctx, name, func(list tasklist.Snapshot) (tasklist.Result, error) { return list.Restore(earlier) })
-}
-
-// ChangeList is like [Engine.ApplyTask] for a change that depends on the list,
-// such as a restore that must not undo a revision that the caller has not seen.
-func (e *Engine) ChangeList(ctx context.Context, name string, change tasklist.Change) (tasklist.Result, *Report, error) {
-	result, err := e.Lists().Change(ctx, name, change)
-	if err != nil {
-		return result, e.emptyReport(), err
-	}
-	return result, e.mirrorSaved(ctx, result.Snapshot), nil
-}
-
-// MirrorList mirrors a list as it is now. A forgotten one stays forgotten, and
+// mirrorList mirrors a list as it is now. A forgotten one stays forgotten, and
 // one that has no file changes nothing.
-func (e *Engine) MirrorList(ctx context.Context, name string) (*Report, error) {
+func (e *Engine) mirrorList(ctx context.Context, name string) (*Report, error) {
 	if !e.Lists().Exists(name) {
 		return e.emptyReport(), nil
 	}
@@ -76,7 +61,7 @@ func (e *Engine) mirrorSaved(ctx context.Context, saved tasklist.Snapshot) (repo
 	if e.config.DryRun {
 		report, err = e.read(ctx, func(r *run) error { return r.sync(&Source{List: saved.List()}, provider.Request{}) })
 	} else {
-		report, err = e.MirrorList(ctx, saved.Name)
+		report, err = e.mirrorList(ctx, saved.Name)
 	}
 	if err != nil {
 		report.Warnings = append(report.Warnings, provider.Warning{

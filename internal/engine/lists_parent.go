@@ -150,7 +150,7 @@ func (e *Engine) mirrorServed(ctx context.Context, name string) (*Report, error)
 		if err != nil {
 			return e.emptyReport(), err
 		}
-		report, err := current.MirrorList(context.WithoutCancel(ctx), name)
+		report, err := current.mirrorList(context.WithoutCancel(ctx), name)
 		if !errors.Is(err, disk.ErrBusy) || ctx.Err() != nil {
 			return report, err
 		}

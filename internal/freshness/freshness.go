@@ -17,11 +17,11 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-// Marker begins the check. A run that begins with it gets no second check.
-const Marker = "[todo check]"
+// checkPrefix begins the check. A run that begins with it gets no second check.
+const checkPrefix = "[todo check]"
 
-// DefaultRounds is how many rounds pass between reminders unless it is set.
-const DefaultRounds = 6
+// defaultRounds is how many rounds pass between reminders unless it is set.
+const defaultRounds = 6
 
 // A message costs the model's context, so a long list is cut.
 const (
@@ -45,7 +45,7 @@ For each, choose the answer that is true:
 - It is no longer needed: %s.
 - It is unfinished, blocked or waiting for the user: keep it open, %s.
 All three are good answers. Complete an item only if its work is really done. This check asks for an accurate list, not for more work.`,
-		Marker, text.Line(tool), count(len(open), "open item"), lines(open), how.drop, how.keep)
+		checkPrefix, text.Line(tool), count(len(open), "open item"), lines(open), how.drop, how.keep)
 }
 
 // Reminder returns the message to add to one model request, and never to the
@@ -53,7 +53,7 @@ All three are good answers. Complete an item only if its work is really done. Th
 // call of tool. It returns "" if none is due.
 func Reminder(activity transcript.Activity, tool string, items []provider.Item, rounds int) string {
 	if rounds < 1 {
-		rounds = DefaultRounds
+		rounds = defaultRounds
 	}
 	open, stale := openItems(items), staleRounds(activity, tool)
 	if len(open) == 0 || stale == 0 || stale%rounds != 0 {
@@ -74,7 +74,7 @@ func Rounds(flag string, setting json.RawMessage) int {
 	}
 	n, err := strconv.ParseFloat(value, 64)
 	if err != nil || n < 1 || n != math.Trunc(n) || math.IsInf(n, 0) {
-		return DefaultRounds
+		return defaultRounds
 	}
 	return int(min(n, math.MaxInt32))
 }

@@ -34,8 +34,8 @@ func decodeFile(data []byte, shown string) (file, error) {
 	if err != nil {
 		return damaged(err.Error())
 	}
-	if version := gjson.Get(decoded.Text, "version"); version.Num > Version {
-		return file{}, problem.New("%s has format version %v, which is newer than this todosync reads (%d)", shown, version.Num, Version).
+	if version := gjson.Get(decoded.Text, "version"); version.Num > formatVersion {
+		return file{}, problem.New("%s has format version %v, which is newer than this todosync reads (%d)", shown, version.Num, formatVersion).
 			Hint("upgrade todosync; the file was not changed")
 	}
 	if text.Trim(decoded.Text) == "" {

@@ -17,8 +17,8 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-// Version is the format of a list's file and of a snapshot.
-const Version = 1
+// formatVersion is the format of a list's file and of a snapshot.
+const formatVersion = 1
 
 // maxID keeps ids and revisions exact in every JSON reader, and in an int.
 const maxID = 1<<31 - 1
@@ -82,7 +82,7 @@ type Snapshot struct {
 
 // Empty returns a list that has never been written.
 func Empty(name string) Snapshot {
-	return Snapshot{Version: Version, Name: name, NextID: 1, Tasks: []Task{}}
+	return Snapshot{Version: formatVersion, Name: name, NextID: 1, Tasks: []Task{}}
 }
 
 // List returns the snapshot as a source for a provider.
@@ -128,8 +128,8 @@ func (t Task) equal(other Task) bool {
 // validate checks what the rules rely on in a snapshot that came from outside.
 func (s Snapshot) validate() error {
 	switch {
-	case s.Version != Version:
-		return fmt.Errorf(`"version" is not %d`, Version)
+	case s.Version != formatVersion:
+		return fmt.Errorf(`"version" is not %d`, formatVersion)
 	case s.Tasks == nil:
 		return fmt.Errorf(`it has no "tasks"`)
 	case s.NextID < 1 || s.NextID > maxID:

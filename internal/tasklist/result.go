@@ -45,8 +45,8 @@ type Op struct {
 	Count          *int   `json:"count,omitempty"`          // clear
 }
 
-// Subjects returns the tasks that the call listed, got, made or changed.
-func (r Result) Subjects() []Task {
+// Concerned returns the tasks that the call listed, got, made or changed.
+func (r Result) Concerned() []Task {
 	op := r.Op
 	if op.Task != nil {
 		return []Task{*op.Task}
@@ -83,7 +83,7 @@ func (r Result) Text() string {
 	case r.Action == Update:
 		lines = []string{"Already so; nothing changed:"}
 	}
-	for _, task := range r.Subjects() {
+	for _, task := range r.Concerned() {
 		lines = append(lines, "- "+task.line())
 	}
 	if len(lines) == 0 && r.Op.StatusFilter != "" {

@@ -10,10 +10,10 @@ import (
 	"github.com/todosync/todosync/internal/text"
 )
 
-const (
-	actionsHint = "use create, update, delete, clear, list or get"
-	idsHint     = "list the tasks to see their ids"
-)
+// ActionsHint is the remedy for a missing or unknown action.
+const ActionsHint = "use create, update, delete, clear, list or get"
+
+const idsHint = "list the tasks to see their ids"
 
 // ErrNoField rejects an update that gives nothing to change.
 var ErrNoField = errors.New("no field to change")
@@ -101,9 +101,9 @@ func (d *draft) apply(call Call) (Op, error) {
 		task, err := d.find(call)
 		return Op{Task: task}, err
 	case "":
-		return Op{}, reject(actionsHint, "the call has no action")
+		return Op{}, reject(ActionsHint, "the call has no action")
 	}
-	return Op{}, reject(actionsHint, "unknown action %q", text.Shorten(string(call.Action), 40))
+	return Op{}, reject(ActionsHint, "unknown action %q", text.Shorten(string(call.Action), 40))
 }
 
 func checkStatus(status Status) error {

@@ -65,7 +65,7 @@ func TestAcceptedCalls(t *testing.T) {
 	} {
 		before := sample(t)
 		result := mustApply(t, before, row.call)
-		if got := encode(result.Subjects()); got != "["+row.task+"]" || result.Changed != row.changed {
+		if got := encode(result.Concerned()); got != "["+row.task+"]" || result.Changed != row.changed {
 			t.Errorf("%s\n got %s, changed %v\nwant [%s], changed %v", row.call, got, result.Changed, row.task, row.changed)
 		}
 		if rose := result.Revision > before.Revision; rose != row.changed || !reflect.DeepEqual(before, sample(t)) {
