@@ -24,6 +24,8 @@ type directory struct {
 	mirrors map[string]*entry      // by id: the todos that mirror an item
 	damaged map[string]*unreadable // by id
 	names   map[string]bool        // built from listing when first needed
+	// written holds todos to parse at the next scan, which most runs never make.
+	written map[string][]byte
 }
 
 // An unreadable is a file that could not be read as a todo. It is not absent:
@@ -83,10 +85,14 @@ func isLockable(id string) bool {
 
 // scan reads the directory once, however many sources are synced.
 func (s *store) scan() (*directory, error) {
-	if s.scanned != nil {
-		return s.scanned, nil
+	if d := s.scanned; d != nil {
+		for id, data := range d.written {
+			e, _ := parseEntry(id, string(data))
+			d.note(id, e, nil)
+		}
+		return d, nil
 	}
-	d := &directory{mirrors: map[string]*entry{}, damaged: map[string]*unreadable{}}
+	d := &directory{mirrors: map[string]*entry{}, damaged: map[string]*unreadable{}, written: map[string][]byte{}}
 	dir, err := s.files.OpenDir(s.dir)
 	if errors.Is(err, fs.ErrNotExist) && s.opts.DryRun {
 		s.scanned = d
@@ -183,6 +189,7 @@ func (s *store) read(id string) (*entry, fs.FileInfo, *unreadable) {
 
 // note records what a fresh read or a write showed of a todo.
 func (d *directory) note(id string, e *entry, u *unreadable) {
+	delete(d.written, id)
 	delete(d.mirrors, id)
 	delete(d.damaged, id)
 	switch {

@@ -138,8 +138,7 @@ func (y *syncing) write(j *job) error {
 	if err != nil {
 		return err
 	}
-	written, _ := parseEntry(j.id, string(data))
-	y.note(j.id, written, nil)
+	y.written[j.id] = data
 	y.result.Changes = append(y.result.Changes, change)
 	return nil
 }

@@ -19,12 +19,17 @@ const nonBlock = unix.O_NONBLOCK
 
 // open differs from os.OpenFile in that it never waits for a pipe's other end.
 func open(path string, flag int, perm uint32) (*os.File, error) {
+	if flag&os.O_EXCL == 0 { // a file that is being created is no pipe
+		flag |= nonBlock
+	}
 	for {
-		fd, err := unix.Open(path, flag|unix.O_CLOEXEC|unix.O_NOCTTY|nonBlock, perm)
+		fd, err := unix.Open(path, flag|unix.O_CLOEXEC|unix.O_NOCTTY, perm)
 		switch {
 		case err == nil:
 			// Back to blocking, or os.NewFile would start the network poller for it.
-			_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETFL, 0)
+			if flag&nonBlock != 0 {
+				_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETFL, 0)
+			}
 			return os.NewFile(uintptr(fd), path), nil
 		case errors.Is(err, unix.EINTR):
 		case errors.Is(err, unix.ELOOP) && flag&NoFollow != 0:
