@@ -1,9 +1,11 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/todosync/todosync/internal/match"
 	"github.com/todosync/todosync/internal/text"
 )
 
@@ -12,23 +14,44 @@ type listItem struct {
 	at, line, indent int
 	section          int
 	heading          string
+	// boxLine is set for a heading such as "Step 1: Add the cache" that has no
+	// numbered list under it: the step to write after the heading.
+	boxLine string
+}
+
+func (s *scanner) noteStepHeading(l line, title string) {
+	word, _, _ := strings.Cut(strings.ToLower(strings.TrimLeft(title, "*_")), " ")
+	if label, rest := match.CutLabel(title); label == "" || rest == "" || s.hasStep || len(s.lists) > MaxSteps ||
+		word != "step" && word != "task" && word != "phase" {
+		return
+	}
+	end := l.start + len(l.text)
+	newline := cmp.Or(s.file.Text[end:l.next], "\n")
+	s.lists = append(s.lists, listItem{
+		at: end, line: s.lineNumber, section: s.section, heading: s.heading,
+		boxLine: newline + newline + "- [ ] " + title + newline,
+	})
 }
 
 func (s *scanner) noteListItem(l line, indent int, afterBullet string) {
 	content := trimBlanks(afterBullet)
 	last := len(s.lists) - 1
+	if content != "" && last >= 0 && s.lists[last].section == s.section && s.lists[last].boxLine != "" {
+		s.lists, last = s.lists[:last], last-1 // the list under the heading is the work
+	}
 	nested := last >= 0 && s.lists[last].section == s.section && indent >= s.lists[last].indent+2
 	if content != "" && !nested && !s.hasStep && len(s.lists) <= MaxSteps {
-		s.lists = append(s.lists, listItem{l.offsetOf(content), s.lineNumber, indent, s.section, s.heading})
+		s.lists = append(s.lists, listItem{at: l.offsetOf(content), line: s.lineNumber, indent: indent, section: s.section, heading: s.heading})
 	}
 }
 
 // AddBoxes returns the plan's bytes with an open box in each item of its
-// numbered list. A plan that has steps, or no such list, is returned as it is.
+// numbered list, and under each heading like "Step 1: ..." that has no such list.
+// A plan that has steps, or neither of those, is returned as it is.
 func (p *Plan) AddBoxes() []byte {
 	var edits []text.Edit
 	for _, item := range p.listToBox() {
-		edits = append(edits, text.Edit{Start: item.at, End: item.at, New: "[ ] "})
+		edits = append(edits, text.Edit{Start: item.at, End: item.at, New: cmp.Or(item.boxLine, "[ ] ")})
 	}
 	return p.file.Apply(edits)
 }

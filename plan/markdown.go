@@ -113,6 +113,7 @@ func (s *scanner) visibleLine(l line) {
 		switch {
 		case isHeading:
 			s.setHeading(title)
+			s.noteStepHeading(l, title)
 		case above != "" && isRule(content) && (content[0] == '=' || content[0] == '-'):
 			s.setHeading(text.Trim(above))
 		case isItem && hasBox:

@@ -164,6 +164,8 @@ func TestAddBoxes(t *testing.T) {
 		"~~~\n1. S\n- [ ] S\n~~~\n1. A":                "~~~\n1. S\n- [ ] S\n~~~\n1. [ ] A",
 		"1. A\n2. ~~~\n   code\n   ~~~\n3.\n1.5 times": "1. [ ] A\n2. ~~~\n   code\n   ~~~\n3.\n1.5 times",
 		"1. A\n- [ ] B":                                "1. A\n- [ ] B",
+		"## Step 1: Caf\xe9\r\nText\r\n":               "## Step 1: Caf\xe9\r\n\r\n- [ ] Step 1: Caf\xe9\r\n\r\nText\r\n",
+		"# Phase 1: X\n1. A\n# 2. Risks":               "# Phase 1: X\n1. [ ] A\n# 2. Risks",
 		"Prose":                                        "Prose",
 	} {
 		if got := string(parse(t, source, plan.Options{}).AddBoxes()); got != want {

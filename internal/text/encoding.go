@@ -107,7 +107,7 @@ func mostlyUTF8(data []byte) bool {
 // HasBOM reports whether the file began with a byte order mark.
 func (f File) HasBOM() bool { return f.bomSize > 0 }
 
-// An Edit replaces Text[Start:End] with ASCII text.
+// An Edit replaces Text[Start:End] with text that is ASCII or from the same file.
 type Edit struct {
 	Start, End int
 	New        string
@@ -121,17 +121,28 @@ func (f File) Apply(edits []Edit) []byte {
 	for _, e := range edits {
 		rawPos += f.encodedSize(f.Text[textPos:e.Start])
 		out = append(out, f.raw[copied:rawPos]...)
-		for _, c := range []byte(e.New) {
-			if f.utf16 != nil {
-				out = f.utf16.AppendUint16(out, uint16(c))
-			} else {
-				out = append(out, c)
-			}
-		}
+		out = f.appendEncoded(out, e.New)
 		rawPos += f.encodedSize(f.Text[e.Start:e.End])
 		copied, textPos = rawPos, e.End
 	}
 	return append(out, f.raw[copied:]...)
+}
+
+func (f File) appendEncoded(out []byte, s string) []byte {
+	switch {
+	case f.legacy:
+		for _, r := range s {
+			c, _ := charmap.Windows1252.EncodeRune(r)
+			out = append(out, c)
+		}
+	case f.utf16 != nil:
+		for _, unit := range utf16.Encode([]rune(s)) {
+			out = f.utf16.AppendUint16(out, unit)
+		}
+	default:
+		out = append(out, s...)
+	}
+	return out
 }
 
 func (f File) encodedSize(s string) int {
