@@ -2,6 +2,8 @@ package plan
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
@@ -54,7 +56,9 @@ func (p *Plan) set(numbers []int, state provider.State) ([]byte, error) {
 		if step.mark.start == 0 {
 			return nil, p.unwritable(step)
 		}
-		if step.mark.isDelicate() {
+		// Bytes past ASCII help to decide how the whole file is decoded.
+		replaced := p.file.Text[step.mark.start:step.mark.end]
+		if step.mark.isDelicate() || strings.ContainsFunc(replaced, func(r rune) bool { return r > unicode.MaxASCII }) {
 			delicate = append(delicate, step)
 		}
 		edits = append(edits, step.mark.edit(state == provider.Done))
@@ -64,9 +68,9 @@ func (p *Plan) set(numbers []int, state provider.State) ([]byte, error) {
 		return data, nil
 	}
 	edited, err := Parse(data, p.opts)
+	intact := err == nil && slices.EqualFunc(edited.Steps, p.Steps, func(a, b Step) bool { return a.Text == b.Text })
 	for _, step := range delicate {
-		if err != nil || len(edited.Steps) != len(p.Steps) ||
-			edited.Steps[step.Number-1].State != state || edited.Steps[step.Number-1].Text != step.Text {
+		if !intact || edited.Steps[step.Number-1].State != state {
 			return nil, p.unwritable(step)
 		}
 	}
