@@ -2,8 +2,6 @@ package plan
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
@@ -18,9 +16,9 @@ type mark struct {
 }
 
 // isDelicate reports whether the plan must be read again to prove the edit. YAML
-// has spellings in which an inserted status means something else, and replacing
+// has spellings in which a new status means something else, and replacing
 // a non-breaking space can change the guess at a file of mixed encodings.
-func (m mark) isDelicate() bool { return m.before != "" || !m.isStatus && m.end-m.start > 1 }
+func (m mark) isDelicate() bool { return m.isStatus || m.end-m.start > 1 }
 
 func (m mark) edit(done bool) text.Edit {
 	value := " "
@@ -56,9 +54,7 @@ func (p *Plan) set(numbers []int, state provider.State) ([]byte, error) {
 		if step.mark.start == 0 {
 			return nil, p.unwritable(step)
 		}
-		// Bytes past ASCII help to decide how the whole file is decoded.
-		replaced := p.file.Text[step.mark.start:step.mark.end]
-		if step.mark.isDelicate() || strings.ContainsFunc(replaced, func(r rune) bool { return r > unicode.MaxASCII }) {
+		if step.mark.isDelicate() {
 			delicate = append(delicate, step)
 		}
 		edits = append(edits, step.mark.edit(state == provider.Done))

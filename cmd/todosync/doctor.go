@@ -28,7 +28,7 @@ func newDoctor(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Look for damage, and name the remedy",
-		Long: `Doctor names stale locks, unreadable todos, duplicates, statuses that pi-todos
+		Long: `Doctor names stale locks, unreadable todos and lists, duplicates, statuses that pi-todos
 takes for open, plans that have moved, a second todo directory, and hooks that
 cannot run. With --strict it exits 3 if anything is left to do.`,
 		Example: `  todosync doctor

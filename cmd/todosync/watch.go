@@ -25,7 +25,8 @@ func newWatch(a *app) *cobra.Command {
 [DONE:n] marker once. It reports a failure once and carries on. With --json it
 prints one object a line.
 
-With --list it answers the requests that child agents address to that task list.`,
+With --list it answers the requests that child agents address to that task list.
+The name is an address across all of your projects, so choose one that no other uses.`,
 		Example: `  todosync watch
   todosync watch PLAN.md --session
   todosync watch --list "$PI_SESSION_ID"`,
