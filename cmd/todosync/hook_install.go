@@ -107,7 +107,9 @@ func runInstall(ctx context.Context, a *app, opts installOptions, args []string)
 	}
 	dry := opts.print || a.config.DryRun
 	if err == nil && !dry {
-		err = site.Apply(ctx, change)
+		if err = site.Apply(ctx, change); err == nil && !opts.remove {
+			e.TrackPlan(ctx)
+		}
 	}
 	switch {
 	case err != nil:

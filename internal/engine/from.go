@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/problem"
@@ -42,7 +43,7 @@ func (e *Engine) MarkFrom(ctx context.Context, req MarkRequest, name string, std
 		if err := r.applyMarkers(session, path, req, provider.Request{}); err != nil || r.store == nil {
 			return err
 		}
-		return r.useUpMarkers(session)
+		return r.useUpMarkers(session.Markers)
 	})
 }
 
@@ -79,10 +80,16 @@ func (e *Engine) markFromText(ctx context.Context, req MarkRequest, data []byte,
 
 // applyMarkers ticks the steps that a session's markers mean. After an approval
 // they are positions in the plan as it was approved, and earlier ones are void.
+// Without its text, those that are applied unasked mean the plan of their time.
 func (r *run) applyMarkers(session *transcript.Session, path string, req MarkRequest, mirror provider.Request) error {
 	file, seen, err := r.planOfSession(session, path)
 	if err != nil {
 		return err
+	}
+	var numbered planFile
+	var past timeline
+	if req.Once {
+		numbered, past = r.trackPlanOf(session, path, time.Time{})
 	}
 	approval := session.Plan
 	for _, m := range session.Markers {
@@ -96,7 +103,11 @@ func (r *run) applyMarkers(session *transcript.Session, path string, req MarkReq
 		case !m.AfterApproval:
 			continue
 		}
-		req.Markers = append(req.Markers, Marker{Step: m.Step, Key: m.Key, Seen: seen})
+		marker := Marker{Step: m.Step, Key: m.Key, Seen: seen}
+		if then := r.versionAt(numbered, past, m.At); then != nil {
+			marker.Seen, then.plannotator = then, seen != nil && seen.plannotator
+		}
+		req.Markers = append(req.Markers, marker)
 	}
 	if file.id == "" || r.config.Plan != "" {
 		if req.Once && len(req.Markers) == 0 {

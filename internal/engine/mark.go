@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/plan"
@@ -54,6 +55,11 @@ func (r *run) mark(file planFile, req MarkRequest, todos map[string]int, mirror 
 			return r.rememberMarkers(applied)
 		}
 	}
+	// A tick gives the file a new time, which must not be taken for a change of steps.
+	var unticked *sighting
+	if !r.dry && (r.store != nil || req.Once) && len(markers)+len(req.Steps) > 0 {
+		unticked = r.sight(file)
+	}
 	var numbers []int
 	var before *plan.Plan
 	var warnings []provider.Warning
@@ -75,6 +81,9 @@ func (r *run) mark(file planFile, req MarkRequest, todos map[string]int, mirror 
 	})
 	if err != nil {
 		return err
+	}
+	if s.Wrote && unticked != nil {
+		r.track(file, time.Time{}, unticked, r.sight(file))
 	}
 	s.warnings = slices.Concat(s.warnings, warnings)
 

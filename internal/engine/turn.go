@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/transcript"
@@ -41,7 +43,7 @@ func (e *Engine) Turn(ctx context.Context, req TurnRequest) (report *Report, ses
 	}
 	_ = e.ReadAhead(ctx, req) // if ctx has ended, what follows says so
 	report, err = e.write(ctx, func(r *run) (err error) {
-		if session, err = r.readSession(path, req.Options); err != nil || r.rehearsal || req.OnlyRead {
+		if session, err = r.readWithPayloads(path, req.Options); err != nil || r.rehearsal || req.OnlyRead {
 			return err
 		}
 		return cmp.Or(r.mirrorList(session, path, req), r.mirrorPlans(session, path, req))
@@ -51,6 +53,22 @@ func (e *Engine) Turn(ctx context.Context, req TurnRequest) (report *Report, ses
 		session, _ = transcript.Read(ctx, path, e.resume(ctx, path, req.Options))
 	}
 	return report, session, err
+}
+
+// readWithPayloads adds the calls that earlier hooks of the session were given,
+// for as long as the transcript lacks them.
+func (r *run) readWithPayloads(path string, opts transcript.Options) (session *transcript.Session, err error) {
+	if opts.SessionID == "" {
+		return r.readSession(path, opts)
+	}
+	name := "calls-" + memory.Digest(opts.SessionID, path)
+	if opts.Ahead, err = r.recall(name); err != nil {
+		return nil, err
+	}
+	if session, err = r.readSession(path, opts); err == nil && !bytes.Equal(session.Ahead, opts.Ahead) {
+		_ = r.remember(name, session.Ahead) // without it the list is only late
+	}
+	return session, err
 }
 
 func (r *run) mirrorList(session *transcript.Session, path string, req TurnRequest) error {
@@ -85,7 +103,9 @@ func (r *run) mirrorPlans(session *transcript.Session, path string, req TurnRequ
 	}
 	err := r.welcomeApproved(session, path, req, mirror)
 	if req.Markers && err == nil {
-		err = r.applyMarkers(session, path, MarkRequest{Once: true, NoTick: req.NoTick}, mirror)
+		err = r.applyNewMarkers(session, path, req, mirror)
+	} else if err == nil {
+		r.trackPlanOf(session, path, time.Time{})
 	}
 	if errors.Is(err, ErrNoPlan) {
 		err = nil

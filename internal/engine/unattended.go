@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/transcript"
@@ -31,6 +32,21 @@ func (e *Engine) Settle(ctx context.Context, req MarkRequest) (*Report, error) {
 			}
 		}
 		return cmp.Or(err, r.mirrorRemainingPlans())
+	})
+}
+
+// TrackPlan notes the current plan's steps, so that a hook's first call can tell
+// a tick from a change of them. It does nothing until something has been mirrored.
+func (e *Engine) TrackPlan(ctx context.Context) {
+	if e.Gate.Provider == nil || !memory.In(ctx, e.Dir).Exists() {
+		return
+	}
+	_, _ = e.write(ctx, func(r *run) error { // a hook will report what fails
+		file, err := r.currentPlan()
+		if err == nil {
+			r.track(file, time.Time{}, r.sight(file))
+		}
+		return err
 	})
 }
 

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/todosync/todosync/internal/disk"
 )
 
 // state returns the content of one of the files that git keeps during an operation.
@@ -70,6 +72,33 @@ func (r *Repo) PatchSubject(ctx context.Context) string {
 		if subject, ok := strings.CutPrefix(line, "Subject: "); ok {
 			return strings.TrimSpace(subject)
 		}
+	}
+	return ""
+}
+
+// Operation names what git has under way in the work tree at top, or returns "".
+// It runs no process.
+func Operation(top string) string {
+	if top == "" {
+		return ""
+	}
+	r := &Repo{Top: top, Dir: filepath.Join(top, ".git")}
+	if link, err := (disk.Files{}).Read(r.Dir, 1<<16); err == nil {
+		r.Dir = r.abs(strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")))
+	}
+	switch {
+	case r.Rebasing():
+		return "rebase"
+	case r.has("rebase-apply"):
+		return "am"
+	case r.has("MERGE_HEAD"):
+		return "merge"
+	case r.has("REVERT_HEAD"), strings.HasPrefix(r.state("sequencer/todo"), "revert"):
+		return "revert"
+	case r.has("CHERRY_PICK_HEAD"), r.has("sequencer/todo"):
+		return "cherry-pick"
+	case r.has("BISECT_LOG"):
+		return "bisect"
 	}
 	return ""
 }

@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -69,8 +71,17 @@ func (c *Call) Idle() { c.learn(func(f *facts) { f.idle = true }) }
 // Warn passes on a report's warnings. The report may be nil.
 func (c *Call) Warn(report *engine.Report) {
 	if report != nil {
-		c.learn(func(f *facts) { f.warnings = append(f.warnings, report.Warnings...) })
+		warnings := slices.DeleteFunc(slices.Clone(report.Warnings), c.isAboutAbsentPlannotator)
+		c.learn(func(f *facts) { f.warnings = append(f.warnings, warnings...) })
 	}
+}
+
+// isAboutAbsentPlannotator spots the warning that plannotator would number a plan
+// differently. A plan that it executes gets its numbers and no such warning, unless
+// --numbering overrules that, and it runs only in pi.
+func (c *Call) isAboutAbsentPlannotator(w provider.Warning) bool {
+	overruled := c.Kind == "pi" && c.Config.Numbering != ""
+	return !overruled && strings.HasPrefix(w.Message, "plannotator ") && strings.Contains(w.Message, "its step numbers differ")
 }
 
 // Engine finds the project around cwd, which -C overrides and which may be empty.

@@ -8,7 +8,7 @@ import (
 	"io/fs"
 )
 
-const checkpointVersion = 4
+const checkpointVersion = 5
 
 // A file up to probes × probeSize is compared in full with what its checkpoint
 // saw. A larger one is compared at that many evenly spread places.

@@ -46,7 +46,9 @@ func readClaude(s *state, e entry) {
 		readClaudeUser(s, e, content)
 		return
 	}
-	s.markCounted(plan.Markers(textOf(content)), 0, "")
+	if steps := plan.Markers(textOf(content)); len(steps) > 0 {
+		s.markCounted(steps, 0, "", timeOf(e.Result))
+	}
 	for block := range elements(content) {
 		if block.Get("type").Str != "tool_use" {
 			continue
@@ -185,10 +187,10 @@ func pendingClaude(s *state, c call, response gjson.Result) bool {
 	}
 	s.Run.touch(taskUpdate)
 	// A change to a list that is not all there would drop the rest of it.
-	partial := s.Offset == 0 || s.Claude.lacksTasksBefore(c, response, said)
+	partial := s.Claude.lacksTasksBefore(c, response, said)
 	known := applyTaskCall(s, c, response, said)
 	s.encodeTasks()
-	if partial {
+	if _, hasFirst := s.Claude.search("1"); partial || s.Offset == 0 && !hasFirst {
 		s.List = snapshot{Tool: taskUpdate}
 	}
 	return known

@@ -52,7 +52,7 @@ func readCodex(s *state, e entry) {
 		s.Rewound = e.start
 	case "message":
 		if item.Get("role").Str == "assistant" {
-			s.markCounted(plan.Markers(textOf(item.Get("content"))), s.Rewound, "")
+			s.markCounted(plan.Markers(textOf(item.Get("content"))), s.Rewound, "", timeOf(e.Result))
 		}
 	case "function_call", "custom_tool_call":
 		c := call{ID: str(item, "call_id"), Tool: str(item, "name"), Start: e.start}

@@ -1,6 +1,10 @@
 package transcript
 
-import "github.com/todosync/todosync/plan"
+import (
+	"time"
+
+	"github.com/todosync/todosync/plan"
+)
 
 func isCodexExec(e entry) bool {
 	switch e.Get("type").Str {
@@ -26,7 +30,7 @@ func readCodexExec(s *state, e entry) {
 		case "agent_message":
 			// A resumed thread numbers its items from 0 again, so the text is part of the name.
 			text := item.Get("text").Str
-			s.markNamed(plan.Markers(text), s.Run.Number, item.Get("id").Str, text)
+			s.markNamed(plan.Markers(text), time.Time{}, s.Run.Number, item.Get("id").Str, text)
 		}
 	}
 }

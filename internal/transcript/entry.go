@@ -4,6 +4,7 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 )
@@ -81,4 +82,17 @@ func messageName(id string, e entry) string {
 		return strconv.FormatInt(e.start, 10)
 	}
 	return id
+}
+
+// timeOf returns the latest that a record's timestamp can mean, or zero.
+func timeOf(v gjson.Result) time.Time {
+	stamp := v.Get("timestamp").Str
+	at, err := time.Parse(time.RFC3339, stamp)
+	if err != nil || at.Unix() <= 0 || at.Year() >= 9999 {
+		return time.Time{}
+	}
+	if !strings.Contains(stamp, ".") {
+		at = at.Add(time.Second - time.Millisecond)
+	}
+	return at.UTC()
 }

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"slices"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -23,11 +24,12 @@ type geminiState struct {
 // A geminiMessage is what one message adds to the state.
 type geminiMessage struct {
 	ID              string
-	Prompt, IsCheck bool     `json:",omitzero"`
-	Steps           []int    `json:",omitempty"`
-	Rewound         int64    `json:",omitzero"`
-	Tools           []string `json:",omitempty"`
-	List            snapshot `json:",omitzero"`
+	Prompt, IsCheck bool      `json:",omitzero"`
+	Steps           []int     `json:",omitempty"`
+	Rewound         int64     `json:",omitzero"`
+	At              time.Time `json:",omitzero"`
+	Tools           []string  `json:",omitempty"`
+	List            snapshot  `json:",omitzero"`
 }
 
 func isGemini(e entry) bool {
@@ -79,7 +81,7 @@ func readGeminiMessage(s *state, v gjson.Result) {
 	case "user":
 		m.Prompt, m.IsCheck = text != "", isCheck(text) // tool results have no text
 	case "gemini":
-		m.Steps = plan.Markers(text)
+		m.Steps, m.At = plan.Markers(text), timeOf(v)
 		for c := range elements(v.Get("toolCalls")) {
 			m.Tools = append(m.Tools, str(c, "name"))
 			if c.Get("name").Str == writeTodos && c.Get("status").Str == "success" {
@@ -107,7 +109,7 @@ func (m geminiMessage) replay(s *state) {
 	if m.Prompt {
 		s.Run.begin(m.IsCheck)
 	}
-	s.markCounted(m.Steps, m.Rewound, m.ID)
+	s.markCounted(m.Steps, m.Rewound, m.ID, m.At)
 	for _, tool := range m.Tools {
 		s.Run.call(m.ID, tool)
 	}

@@ -3,6 +3,7 @@ package transcript
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/todosync/todosync/plan"
 )
@@ -20,9 +21,10 @@ type markerLog struct {
 // logged is a marker as the log keeps it.
 type logged struct {
 	Order   int
-	Run     int    `json:",omitzero"`
-	Name    string // what the key is made from
-	Message string `json:",omitzero"` // Gemini's id for the message
+	Run     int       `json:",omitzero"`
+	Name    string    // what the key is made from
+	Message string    `json:",omitzero"` // Gemini's id for the message
+	At      time.Time `json:",omitzero"`
 }
 
 func (m *markerLog) current() *map[int]logged {
@@ -55,7 +57,7 @@ func (m *markerLog) markers(scope string) []Marker {
 	byOrder := map[int]Marker{}
 	for i, group := range []map[int]logged{m.Other, m.Plan} {
 		for step, one := range group {
-			byOrder[one.Order] = Marker{Step: step, Key: digest(scope, one.Name, step), AfterApproval: i == 1}
+			byOrder[one.Order] = Marker{Step: step, Key: digest(scope, one.Name, step), AfterApproval: i == 1, At: one.At}
 		}
 	}
 	var markers []Marker
@@ -66,11 +68,14 @@ func (m *markerLog) markers(scope string) []Marker {
 }
 
 // markNamed records the markers of a message that has a name of its own.
-func (s *state) markNamed(steps []int, name ...any) {
+func (s *state) markNamed(steps []int, at time.Time, name ...any) {
 	if len(steps) == 0 {
 		return
 	}
-	named := logged{Name: digest(name...)}
+	if s.Markers.InPlan && !s.Plan.Numbered.IsZero() {
+		at = s.Plan.Numbered
+	}
+	named := logged{Name: digest(name...), At: at}
 	for _, step := range steps {
 		s.Markers.add(step, named)
 	}
@@ -80,9 +85,9 @@ func (s *state) markNamed(steps []int, name ...any) {
 // transcript. A payload has no message id, and its text may be joined or
 // trimmed differently, so a marker is named for what both can know: how often
 // its step was marked before. A rewind lowers that count, so it renames too.
-func (s *state) markCounted(steps []int, rewound int64, message string) {
+func (s *state) markCounted(steps []int, rewound int64, message string, at time.Time) {
 	for _, step := range steps {
-		s.Markers.add(step, logged{Name: digest(rewound, s.Markers.Mentions[step]), Run: s.Run.Number, Message: message})
+		s.Markers.add(step, logged{Name: digest(rewound, s.Markers.Mentions[step]), Run: s.Run.Number, Message: message, At: at})
 	}
 }
 
@@ -94,5 +99,5 @@ func (s *state) markPending(text string) {
 		last, marked := (*s.Markers.current())[step]
 		return marked && last.Run == s.Run.Number
 	})
-	s.markCounted(steps, s.Rewound, "")
+	s.markCounted(steps, s.Rewound, "", time.Time{})
 }

@@ -3,6 +3,7 @@ package transcript
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/todosync/todosync/plan"
 )
@@ -27,7 +28,7 @@ func readOpenCode(s *state, e entry) {
 		s.prompt(textOf(parts))
 	case "assistant":
 		name := messageName(firstStr(e.Result, "info.id", "id"), e)
-		s.markNamed(plan.Markers(textOf(parts)), name)
+		s.markNamed(plan.Markers(textOf(parts)), time.Time{}, name)
 		for part := range elements(parts) {
 			if part.Get("type").Str != "tool" {
 				continue

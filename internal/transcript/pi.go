@@ -39,7 +39,7 @@ func readPi(s *state, e entry) {
 		if message.Get("role").Str == "toolResult" {
 			readPiResult(s, e, message)
 		} else {
-			readPiMessage(s, message, piName(e))
+			readPiMessage(s, e, message, piName(e))
 		}
 	case "custom_message":
 		readCustomMessage(s, e.Get("content"))
@@ -55,15 +55,20 @@ func piName(e entry) string {
 }
 
 // readPiMessage reads any of pi's messages but a tool result.
-func readPiMessage(s *state, message gjson.Result, name string) {
+func readPiMessage(s *state, e entry, message gjson.Result, name string) {
 	content := message.Get("content")
 	switch message.Get("role").Str {
 	case "user":
 		s.prompt(textOf(content))
+		if s.Plan != nil && s.Plan.Executing && !s.Plan.Numbered.IsZero() {
+			s.Plan.Numbered = timeOf(e.Result)
+		}
 	case "custom", "hookMessage":
 		readCustomMessage(s, content)
 	case "assistant":
-		s.markNamed(plan.Markers(textOf(content)), name)
+		if steps := plan.Markers(textOf(content)); len(steps) > 0 {
+			s.markNamed(steps, timeOf(e.Result), name)
+		}
 		for block := range elements(content) {
 			if block.Get("type").Str == "toolCall" {
 				s.Run.call(name, str(block, "name"))

@@ -8,6 +8,9 @@ import (
 
 func readPlannotator(s *state, e entry, kind string, data gjson.Result) {
 	approval := Approval{By: ByPlannotator, Key: piName(e), Path: firstStr(data, "lastSubmittedPath", "planFilePath")}
+	if data.Get("approvedPlan").Str == "" {
+		approval.Numbered = timeOf(e.Result)
+	}
 	ours, phase := s.Plan != nil && s.Plan.By == ByPlannotator, data.Get("phase").Str
 	switch {
 	case kind == "plannotator-handoff":
@@ -33,7 +36,7 @@ func readPlannotator(s *state, e entry, kind string, data gjson.Result) {
 func readMarkDone(s *state, e entry, details gjson.Result) {
 	step := details.Get("step").Num
 	if details.Get("completed").Type == gjson.True && step >= 1 && step == math.Trunc(step) {
-		s.markNamed([]int{int(min(step, math.MaxInt32))}, piName(e))
+		s.markNamed([]int{int(min(step, math.MaxInt32))}, timeOf(e.Result), piName(e))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"time"
 
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/problem"
@@ -97,6 +98,7 @@ func readStream(ctx context.Context, r io.Reader, leaf string) (*state, error) {
 
 // conclude lays what a hook reports over the outcome of a replay.
 func conclude(s *state, err error, name string, opts Options) (*Session, error) {
+	earlier := decodeAhead(opts.Ahead)
 	fromHook := opts.Pending != nil || opts.PendingText != "" || opts.SessionID != ""
 	absent := errors.Is(err, fs.ErrNotExist) && problem.HintOf(err) == "" || errors.Is(err, errEmpty)
 	switch {
@@ -106,6 +108,8 @@ func conclude(s *state, err error, name string, opts Options) (*Session, error) 
 		s = &state{}
 		if opts.Pending != nil {
 			s.Format = opts.Pending.Format
+		} else if len(earlier.Calls) > 0 {
+			s.Format = earlier.Calls[0].Format
 		}
 	case err != nil:
 		return nil, problem.File("read", name, err)
@@ -115,19 +119,20 @@ func conclude(s *state, err error, name string, opts Options) (*Session, error) 
 	if f.finish != nil {
 		f.finish(s)
 	}
-	if opts.Pending != nil {
-		if err := s.replayPending(f, opts.Pending); err != nil {
-			return nil, err
-		}
+	stillAhead, err := s.replayAhead(f, earlier, opts.Pending)
+	if err != nil {
+		return nil, err
 	}
 	switch {
 	case name == "":
 		// No transcript will ever count this session's markers, so the text must tell them apart.
-		s.markNamed(plan.Markers(opts.PendingText), opts.PendingText)
+		s.markNamed(plan.Markers(opts.PendingText), time.Time{}, opts.PendingText)
 	case absent || f.pending != nil:
 		s.markPending(opts.PendingText)
 	}
-	return s.session(f, name), nil
+	session := s.session(f, name)
+	session.Ahead = stillAhead
+	return session, nil
 }
 
 // resolve returns one spelling of a path, as far as it exists.

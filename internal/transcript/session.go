@@ -13,6 +13,7 @@ package transcript
 import (
 	"encoding/json"
 	"errors"
+	"time"
 
 	"github.com/todosync/todosync/provider"
 )
@@ -47,6 +48,8 @@ type Options struct {
 
 	// Pending is a finished call that the transcript may not hold yet.
 	Pending *Call
+	// Ahead is [Session.Ahead] from the session's previous hook.
+	Ahead []byte
 	// PendingText is the last assistant message, which the transcript may not
 	// hold yet. Its markers get the keys that they will have once it does.
 	PendingText string
@@ -87,6 +90,8 @@ type Session struct {
 
 	// Checkpoint makes the next read of the same file quick. It is opaque.
 	Checkpoint []byte
+	// Ahead holds the pending calls that the transcript still lacks. It is opaque.
+	Ahead []byte
 
 	format string
 }
@@ -100,6 +105,9 @@ type Marker struct {
 	// AfterApproval is true if the marker was written while [Session.Plan] was
 	// being carried out, so that Step is a position in that plan.
 	AfterApproval bool
+	// At is the time at which the plan had the numbers that Step is one of: that
+	// of the message, or [Approval.Numbered]. It is zero if unknown.
+	At time.Time
 }
 
 // An Approval is the acceptance of a plan.
@@ -110,4 +118,7 @@ type Approval struct {
 	Text      string // as approved; may be empty
 	Executing bool
 	External  bool // plannotator handed the plan on, and tracks no progress
+	// Numbered is when plannotator last took the steps from the file, if it
+	// recorded no Text: at the approval and, unless External, at each prompt.
+	Numbered time.Time `json:",omitzero"`
 }

@@ -33,6 +33,6 @@ func readSigrun(s *state, e entry) {
 			s.setNumbered(tasks)
 		}
 	case "pi.user", "pi.assistant", "pi.system":
-		readPiMessage(s, message, s.Origin+" "+e.Get("id").Raw)
+		readPiMessage(s, e, message, s.Origin+" "+e.Get("id").Raw)
 	}
 }
