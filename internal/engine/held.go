@@ -19,9 +19,18 @@ type heldMarker struct {
 	Key           string    `json:"key"`
 	AfterApproval bool      `json:"afterApproval,omitempty"`
 	At            time.Time `json:"at"`
+	// Approval is the key of the session's approval at that time, if any.
+	Approval string `json:"approval,omitempty"`
 }
 
 func heldMemory(session *transcript.Session) string { return "held-1-" + memory.Digest(session.ID) }
+
+func approvalKey(session *transcript.Session) string {
+	if session.Plan == nil {
+		return ""
+	}
+	return session.Plan.Key
+}
 
 // applyNewMarkers applies a session's markers once each. While git has an
 // operation under way they wait: a tick would stop it, or be lost if it is aborted.
@@ -35,6 +44,9 @@ func (r *run) applyNewMarkers(session *transcript.Session, path string, req Turn
 	all := *session
 	all.Markers = slices.Clone(session.Markers)
 	for _, h := range held {
+		if h.Approval != approvalKey(session) {
+			continue // it meant a plan that another has replaced
+		}
 		all.Markers = slices.DeleteFunc(all.Markers, func(m transcript.Marker) bool { return m.Key == h.Key })
 		all.Markers = append(all.Markers, transcript.Marker{Step: h.Step, Key: h.Key, AfterApproval: h.AfterApproval, At: h.At})
 	}
@@ -57,7 +69,7 @@ func (r *run) holdMarkers(session *transcript.Session, path string, held []heldM
 	now, before := time.Now(), len(held)
 	for _, m := range session.Markers {
 		if m.At.IsZero() && slices.ContainsFunc(fresh, func(f Marker) bool { return f.Key == m.Key }) {
-			held = append(held, heldMarker{m.Step, m.Key, m.AfterApproval, now})
+			held = append(held, heldMarker{m.Step, m.Key, m.AfterApproval, now, approvalKey(session)})
 		}
 	}
 	if file, _ := r.trackPlanOf(session, path, now); file.id != "" && len(fresh) > 0 {

@@ -158,3 +158,14 @@ func TestMarkerFollowsAnApprovalThatTheTranscriptLacks(t *testing.T) {
 	p.wantTicked(".pi/plans/shed.md", "Paint")
 	p.wantTicked("PLAN.md")
 }
+
+func TestWaitingMarkerNeverTicksALaterApproval(t *testing.T) {
+	p := newRepo(t)
+	p.send(p.called("t1", "ExitPlanMode", object{}, object{"plan": "1. Paint\n", "filePath": "shed.md"}), "claude")
+	p.git("git bisect start")
+	wantText(t, p.send(p.stop("[DONE:1]"), "claude").Notice, "wait while git's bisect")
+	p.git("git bisect reset")
+	p.send(p.called("t2", "ExitPlanMode", object{}, object{"plan": "1. Dig\n", "filePath": "pond.md"}), "claude")
+	p.send(p.stop("Bye"), "claude")
+	p.wantTicked(".pi/plans/pond.md")
+}
