@@ -69,14 +69,14 @@ func (c *Call) Agent(ctx context.Context, args []string, opts install.Options) (
 	atEnd := in.Event == client.settings.AfterTurn
 	switch {
 	case in.Subagent != "", !atEnd && in.Event != client.settings.AfterTool:
-		c.Idle()
+		c.idle()
 		return Reply{}, nil
 	case atEnd:
 		req.Markers, req.Plans, req.Options.PendingText = true, true, cmp.Or(in.LastMessage, in.Reply, in.LastOfNotify)
 	case slices.Contains(client.settings.Tools, in.Tool):
 		req.Options.Pending = &transcript.Call{Format: client.format, ID: in.CallID, Tool: in.Tool, Input: in.Input, Response: in.Response}
 	default:
-		if c.Idle(); !opts.Nudge {
+		if c.idle(); !opts.Nudge {
 			return Reply{}, nil
 		}
 		req.OnlyRead = true
@@ -87,7 +87,7 @@ func (c *Call) Agent(ctx context.Context, args []string, opts install.Options) (
 		return Reply{}, err
 	}
 	if req.Options.Pending != nil && e.Gate.Provider == nil && !opts.Nudge {
-		c.Idle()
+		c.idle()
 		return Reply{}, nil
 	}
 	report, session, err := c.Turn(ctx, e, req)

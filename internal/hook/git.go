@@ -41,7 +41,7 @@ func (c *Call) Git(ctx context.Context, args []string, noTick bool) (GitResult, 
 	defer repo.Close()
 	ev := gitEvent{args[0], args[1:], repo}
 	if ev.name == "post-rewrite" && ev.arg(0) != "rebase" {
-		c.Idle() // post-commit has seen the amended commit
+		c.idle() // post-commit has seen the amended commit
 		return GitResult{}, nil
 	}
 	claims, err := ev.claims(ctx, c.Stdin)
@@ -51,14 +51,14 @@ func (c *Call) Git(ctx context.Context, args []string, noTick bool) (GitResult, 
 	waiting := queueOf(repo, c.Config)
 	e, err := c.gitEngine(ctx)
 	if midway := ev.isMidway(); midway || err != nil {
-		c.Idle()
+		c.idle()
 		return GitResult{}, cmp.Or(err, waiting.add(ctx, e, claims, midway))
 	}
 
 	// git puts stashed edits back after this hook, and fails to if a tick is in the way.
 	later := slices.ContainsFunc(repo.StashedFiles(ctx), isMarkdown)
 	if later || !c.readAhead(ctx, e, engine.TurnRequest{Path: c.Config.Getenv("PI_SESSION_FILE")}) {
-		c.Idle()
+		c.idle()
 		if err := waiting.add(ctx, e, claims, false); err != nil {
 			return GitResult{}, err
 		}

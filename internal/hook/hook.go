@@ -65,8 +65,8 @@ func (c *Call) About(session, event string) {
 	c.learn(func(f *facts) { f.session, f.event = session, event })
 }
 
-// Idle says that the call had nothing to do, so it is no success that starts afresh.
-func (c *Call) Idle() { c.learn(func(f *facts) { f.idle = true }) }
+// idle says that the call had nothing to do, so it is no success that starts afresh.
+func (c *Call) idle() { c.learn(func(f *facts) { f.idle = true }) }
 
 // Warn passes on a report's warnings. The report may be nil.
 func (c *Call) Warn(report *engine.Report) {

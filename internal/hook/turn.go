@@ -20,7 +20,7 @@ const readWait = 1500 * time.Millisecond
 // background, it gives an empty report, no session and no error.
 func (c *Call) Turn(ctx context.Context, e *engine.Engine, req engine.TurnRequest) (*engine.Report, *transcript.Session, error) {
 	if !c.readAhead(ctx, e, req) {
-		c.Idle()
+		c.idle()
 		report := &engine.Report{Root: e.Root, Dir: e.Show(e.Dir), Provider: e.Gate.Name}
 		if e.Gate.Provider != nil {
 			report.Warnings = []provider.Warning{{
@@ -51,7 +51,7 @@ func (c *Call) Ready(ctx context.Context, e *engine.Engine, path, leaf string) (
 	if c.readAhead(ctx, e, req) {
 		return true, nil
 	}
-	c.Idle()
+	c.idle()
 	return false, c.start(e, job{Turn: req})
 }
 
