@@ -42,7 +42,7 @@ func TestRealPiWithRpivTodo(t *testing.T) {
 		list, testkit.Call("bash", `{"command":"echo '[DONE:9]'"}`), testkit.Response{Thinking: "[DONE:8]", Text: "[DONE:1]"})
 	s := mustRead(t, first.Session, Options{})
 	agrees(s, first)
-	wantFacts(t, s, `list todo; 1 done Schema key=1 details="Tables"; 2 open Migrate key=2 activeForm="Migrating" blockedBy=[1]; 3 dropped Obsolete key=3; markers 1`)
+	wantFacts(t, s, `list todo; 1 done Schema key=1/1 details="Tables"; 2 open Migrate key=2/1 activeForm="Migrating" blockedBy=[1]; 3 dropped Obsolete key=3/1; markers 1`)
 	if a := s.Activity; a.Rounds != 10 || a.RoundsSince("todo") != 1 || !a.Offers("todo") || !a.Offers("write") {
 		t.Errorf("activity: %+v", a)
 	}
