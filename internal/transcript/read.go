@@ -24,6 +24,7 @@ func Read(ctx context.Context, path string, opts Options) (*Session, error) {
 	session, err := conclude(s, err, path, opts)
 	if err == nil {
 		session.Checkpoint = saved
+		session.setClock(ctx, path)
 	}
 	return session, err
 }
