@@ -37,7 +37,7 @@ func runCheck(ctx context.Context, a *app, opts checkOptions, args []string) err
 	if err != nil {
 		return ci.fail(err)
 	}
-	report, err := e.Check(ctx, opts.Selection)
+	report, err := a.withProgress(func() (*engine.Report, error) { return e.Check(ctx, opts.Selection) })
 	if err != nil {
 		return ci.fail(err)
 	}

@@ -25,6 +25,8 @@ func addCompletion(a *app, root *cobra.Command) {
 		case strings.Contains(cmd.Use, "STEP"):
 			cmd.ValidArgsFunction = a.completeSteps
 			_ = cmd.RegisterFlagCompletionFunc("by", choices(engine.ByPosition, engine.ByLabel))
+		case cmd.Use == cmd.Name() && !cmd.HasSubCommands():
+			cmd.ValidArgsFunction = cobra.NoFileCompletions
 		}
 	}
 	_ = root.RegisterFlagCompletionFunc("plan", a.completePlans)
@@ -36,6 +38,7 @@ func addCompletion(a *app, root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
 	completion.Example = "  source <(todosync completion bash)"
+	completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() } // or cobra accepts any shell
 	for _, shell := range completion.Commands() {
 		shell.Example = "  todosync completion " + shell.Name()
 	}

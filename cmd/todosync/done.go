@@ -75,7 +75,7 @@ func runDone(ctx context.Context, a *app, opts doneOptions) error {
 		return err
 	}
 	if opts.from+opts.commits == "" {
-		return a.finish(e.Mark(ctx, opts.MarkRequest))
+		return a.finish(a.withProgress(func() (*engine.Report, error) { return e.Mark(ctx, opts.MarkRequest) }))
 	}
 	report, err := markFromMarkers(ctx, a, e, opts)
 	if err == nil && !slices.ContainsFunc(report.Sources, func(s *engine.Source) bool { return len(s.Marked) > 0 }) {
@@ -94,5 +94,5 @@ func markFromMarkers(ctx context.Context, a *app, e *engine.Engine, opts doneOpt
 			return nil, err
 		}
 	}
-	return e.MarkFrom(ctx, opts.MarkRequest, opts.from, stdin, opts.leaf)
+	return a.withProgress(func() (*engine.Report, error) { return e.MarkFrom(ctx, opts.MarkRequest, opts.from, stdin, opts.leaf) })
 }

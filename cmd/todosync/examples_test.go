@@ -37,6 +37,17 @@ func TestExamplesInTheManual(t *testing.T) {
 	}
 }
 
+func TestReadmesFirstCommand(t *testing.T) {
+	_, line, _ := strings.Cut(testkit.Read(t, filepath.Join(testkit.Root(), "README.md")), "```sh\ngo run ./cmd/todosync ")
+	line, _, _ = strings.Cut(line, "#")
+	clone := testkit.NewProject(t)
+	clone.Run("git", "init", "-q")
+	must(t, os.CopyFS(clone.Path("example"), os.DirFS(filepath.Join(testkit.Root(), "example"))))
+	if out := clone.Run("todosync", strings.Fields(line)...); len(todoFiles(t, clone)) != 5 {
+		t.Errorf("todosync %s did not make five todos:\n%s", line, out)
+	}
+}
+
 func TestLinksInTheManual(t *testing.T) {
 	pages, _ := filepath.Glob(filepath.Join(testkit.Root(), "docs", "*.md"))
 	link := regexp.MustCompile(`\]\(([\w./-]+\.\w+)[)#]`)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/todosync/todosync/internal/engine"
 	"github.com/todosync/todosync/internal/panel"
 )
 
@@ -25,7 +26,7 @@ func runForget(ctx context.Context, a *app, name string) error {
 	if err != nil {
 		return err
 	}
-	report, err := e.Forget(ctx, name)
+	report, err := a.withProgress(func() (*engine.Report, error) { return e.Forget(ctx, name) })
 	if err != nil {
 		return err
 	}

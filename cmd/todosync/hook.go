@@ -29,8 +29,9 @@ func hookCalls(a *app) []*cobra.Command {
 
 func newHook(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "hook",
-		Short: "Let git and agents run todosync by themselves",
+		Use:                        "hook",
+		SuggestionsMinimumDistance: 2,
+		Short:                      "Let git and agents run todosync by themselves",
 		Long: `"hook install KIND" sets up a hook; the other commands are what hooks call. A call
 exits 0 whatever happens, takes a few seconds at most, and reports a failure once.`,
 		Example: `  todosync hook install git
@@ -39,6 +40,9 @@ exits 0 whatever happens, takes a few seconds at most, and reports a failure onc
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return cmd.Help()
+			}
+			if meant := mistypedSetUp(cmd, args); meant != "" {
+				return problem.Usage(problem.New("unknown command %q for %q", args[0], cmd.CommandPath()).Hint("did you mean \"todosync hook %s\"?", meant))
 			}
 			return problem.New("unknown hook %q", args[0])
 		},
@@ -58,10 +62,22 @@ func (a *app) hookCall(kind string) *hook.Call {
 // isHookCall reports whether a command line that failed came from a hook. After
 // an unknown flag, cobra may not have found the command.
 func isHookCall(cmd *cobra.Command, args []string) bool {
-	if slices.Contains(args, "install") || slices.Contains(args, "uninstall") {
+	if slices.Contains(args, "install") || slices.Contains(args, "uninstall") || mistypedSetUp(cmd, cmd.Flags().Args()) != "" {
 		return false
 	}
 	return strings.HasPrefix(cmd.CommandPath()+" ", "todosync hook ") || !cmd.HasParent() && slices.Contains(args, "hook")
+}
+
+// mistypedSetUp returns "install" or "uninstall" if that is what a person meant.
+func mistypedSetUp(cmd *cobra.Command, args []string) string {
+	if cmd.Name() != "hook" || len(args) == 0 {
+		return ""
+	}
+	similar := cmd.SuggestionsFor(args[0])
+	if at := slices.IndexFunc(similar, func(name string) bool { return strings.HasSuffix(name, "install") }); at >= 0 {
+		return similar[at]
+	}
+	return ""
 }
 
 // refuseHookCall answers a call whose command line is wrong.

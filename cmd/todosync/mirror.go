@@ -40,7 +40,7 @@ func runMirror(ctx context.Context, a *app, req engine.MirrorRequest, args []str
 	if err != nil {
 		return err
 	}
-	report, err := e.Mirror(ctx, req)
+	report, err := a.withProgress(func() (*engine.Report, error) { return e.Mirror(ctx, req) })
 	if err == nil && !report.DryRun {
 		for _, s := range report.Sources {
 			if s.Wrote {

@@ -11,7 +11,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"time"
 
 	"golang.org/x/term"
 
@@ -119,24 +118,6 @@ func placeOf(w provider.Warning) string {
 		return w.File + ": "
 	}
 	return w.File + ":" + strconv.Itoa(w.Line) + ": "
-}
-
-// progress returns a function that shows, on a terminal, how far a run that has
-// lasted a second has come.
-func (a *app) progress() func(written, total int) {
-	next, shown := time.Now().Add(time.Second), false
-	return func(written, total int) {
-		switch {
-		case written == total && shown:
-			fmt.Fprint(a.stderr, "\r\x1b[K")
-			shown = false
-		case written < total && time.Now().After(next):
-			next = time.Now().Add(100 * time.Millisecond)
-			if shown = !a.quiet && a.terminal(a.stderr).Bars; shown {
-				fmt.Fprintf(a.stderr, "\rwriting todos: %d/%d\x1b[K\r", written, total)
-			}
-		}
-	}
 }
 
 func plural(n int, noun string) string {

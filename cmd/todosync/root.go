@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -30,6 +31,8 @@ type app struct {
 	json, quiet, strict bool
 	// started is set once the command line has been accepted.
 	started bool
+	// writes is set while progress is shown.
+	writes *atomic.Pointer[[2]int]
 }
 
 // newRoot returns the commands that a command line can reach.
@@ -105,7 +108,7 @@ func (a *app) engine(ctx context.Context, sources ...string) (*engine.Engine, er
 	config.Plans = slices.DeleteFunc(slices.Clone(sources), func(name string) bool {
 		return name == "-" || engine.LooksLikeTranscript(name)
 	})
-	config.Progress = a.progress()
+	config.Progress = a.countWrites
 	return engine.New(ctx, config)
 }
 

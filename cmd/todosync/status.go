@@ -43,7 +43,7 @@ func runStatus(ctx context.Context, a *app, opts statusOptions, args []string) e
 	if opts.watch {
 		return a.watchStatus(ctx, e, opts)
 	}
-	report, err := e.Status(ctx, opts.Selection)
+	report, err := a.withProgress(func() (*engine.Report, error) { return e.Status(ctx, opts.Selection) })
 	if err != nil {
 		return err
 	}

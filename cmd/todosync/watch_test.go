@@ -18,6 +18,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/todosync/todosync/internal/testkit"
+	"github.com/todosync/todosync/lock"
 )
 
 // A follower is a running todosync and all that it has printed.
@@ -121,14 +122,14 @@ func TestWatchRetriesAndReportsOnce(t *testing.T) {
 	p := testkit.NewProject(t)
 	plan := p.Path("PLAN.md")
 	testkit.Write(t, plan, "- [ ] Alpha\n")
-	lock := p.Path(".pi/todos/" + mirrorJSON(t, p, "--provider", "pi-todos").Sources[0].Items[0].Todo + ".lock")
-	testkit.Write(t, lock, "")
+	held := p.Path(".pi/todos/" + mirrorJSON(t, p, "--provider", "pi-todos").Sources[0].Items[0].Todo + ".lock")
+	testkit.Write(t, held, "")
 	w := follow(t, p.Command("todosync", "watch", "PLAN.md", "--wait", "0"))
 	w.await("0/1 done")
 	testkit.Write(t, plan, "- [x] Alpha\n")
 	w.await("locked by another writer")
 	time.Sleep(400 * time.Millisecond) // long enough for a retry, which must not repeat the warning
-	must(t, os.Remove(lock))
+	must(t, os.Remove(held))
 	w.await("✓ 1. Alpha")
 
 	testkit.Write(t, plan, "<<<<<<< ours\n- [x] Alpha\n")
@@ -247,6 +248,27 @@ func TestLivePanelRestoresTheTerminal(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestALongRunShowsProgressOnATerminal(t *testing.T) {
+	t.Parallel()
+	p := testkit.NewProject(t)
+	testkit.Write(t, p.Path("PLAN.md"), "- [ ] Alpha\n")
+	must(t, os.MkdirAll(p.Path(".pi/todos"), 0o777))
+	guard, err := lock.Acquire(t.Context(), p.Path(".pi/todos"), 0)
+	must(t, err)
+	master, tty, err := pty.Open()
+	must(t, err)
+	defer master.Close()
+	defer tty.Close()
+	cmd := p.Command("todosync", "mirror")
+	cmd.Stdout, cmd.Stderr = tty, tty
+	w := follow(t, cmd)
+	go func() { _, _ = io.Copy(w, master) }()
+	w.await("working: ")
+	must(t, guard.Release())
+	w.await("1 created")
+	must(t, cmd.Wait())
 }
 
 func TestPipedLivePanelIsPlain(t *testing.T) {

@@ -124,7 +124,7 @@ func (b *bench) scaling() {
 		}
 		return sessions[large]
 	}
-	row("2 and 200 MB transcripts, first read", 1, "48 MiB", func(large bool) contender {
+	row("2 and 200 MB transcripts, first read", 1, "memory under 48 MiB", func(large bool) contender {
 		return contender{func() string { return b.project(0, 0) }, b.mirror(sessionOf(large).path)}
 	})
 	row("2 and 200 MB transcripts, unchanged", 100, "3", func(large bool) contender {
