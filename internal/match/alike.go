@@ -76,7 +76,7 @@ func (v *vocabulary) compare(x, y *bag) likeness {
 		}
 	}
 	l.related, l.extended = subjects > 0, onlyX.count == 0 || onlyY.count == 0
-	if shared == 0 {
+	if shared == 0 || v.isStrayLetter(x, y) || v.isStrayLetter(y, x) {
 		return likeness{}
 	}
 
@@ -90,6 +90,12 @@ func (v *vocabulary) compare(x, y *bag) likeness {
 	l.otherActivity = onlyX.activity && v.opensWith(x, y) || onlyY.activity && v.opensWith(y, x)
 	l.siblings = shared < longText && (exchanged > siblingShare*shared || l.otherActivity)
 	return l
+}
+
+// isStrayLetter reports whether x is one letter that y holds only by the way, as
+// "Add a cache" does "A".
+func (v *vocabulary) isStrayLetter(x, y *bag) bool {
+	return len(x.inOrder) == 1 && len(v.words[x.inOrder[0]].root) == 1 && y.inOrder[0] != x.inOrder[0]
 }
 
 // opensWith reports whether x begins with an activity that y lacks, as "Add

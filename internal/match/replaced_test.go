@@ -8,6 +8,7 @@ func TestAReplacedItemIsNotARewording(t *testing.T) {
 		before, after string
 		same          bool
 	}{
+		{"A", "Add a token bucket to the router", false},
 		{"Add login", "Add invoices", false},
 		{"Add caching", "Add logging", false},
 		{"Implement OAuth", "Implement search", false},
