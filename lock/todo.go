@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -34,11 +35,11 @@ func (g *Guard) WithTodo(id string, work func() error) error {
 		err = ErrHeld
 	}
 	if err != nil {
-		return firstError(g.intent.record(id, settled), err)
+		return cmp.Or(g.intent.record(id, settled), err)
 	}
 
 	g.intent.unsettled = true
-	err = firstError(file.WriteAt(g.lockContent(id), 0), file.Close())
+	err = cmp.Or(file.WriteAt(g.lockContent(id), 0), file.Close())
 	if err == nil {
 		err = g.intent.record(id, settled)
 	}
@@ -47,7 +48,7 @@ func (g *Guard) WithTodo(id string, work func() error) error {
 	}
 	removeErr := g.files.Remove(path)
 	g.intent.unsettled = removeErr != nil
-	return firstError(removeErr, err)
+	return cmp.Or(removeErr, err)
 }
 
 // lockContent is what pi-todos writes. It shows the session to whoever meets the lock.
@@ -61,11 +62,4 @@ func isPlainName(id string) bool {
 	return id != "" && len(id) <= maxIDLength && !strings.ContainsFunc(id, func(r rune) bool {
 		return r < ' ' || strings.ContainsRune(`/\":`, r)
 	})
-}
-
-func firstError(a, b error) error {
-	if a != nil {
-		return a
-	}
-	return b
 }

@@ -38,9 +38,10 @@ func runNext(ctx context.Context, a *app) error {
 	}
 	s := report.Sources[0]
 	var next *itemJSON
+	free := s.Next(a.getenv("PI_SESSION_ID"))
 	switch done, total := s.List.Progress(); {
-	case s.Next(a.getenv("PI_SESSION_ID")) >= 0:
-		next = new(newItemJSON(s, s.Next(a.getenv("PI_SESSION_ID"))))
+	case free >= 0:
+		next = new(newItemJSON(s, free))
 		a.say("%s", panel.Title(next.Step, next.Text))
 	case done == total:
 		a.note(fmt.Sprintf("%s is finished: %d/%d done", s.List.ID, done, total))

@@ -98,3 +98,9 @@ func IsDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
+
+// Exists reports whether path, with links followed, is there.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

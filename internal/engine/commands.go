@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 
 	"github.com/todosync/todosync/internal/disk"
@@ -28,7 +27,7 @@ func (e *Engine) Current(ctx context.Context) (*Report, error) {
 
 // Init creates the todo directory, and reports whether it had to.
 func (e *Engine) Init(ctx context.Context) (created bool, err error) {
-	if info, err := os.Stat(e.Dir); err == nil && info.IsDir() {
+	if disk.IsDir(e.Dir) {
 		return false, nil
 	}
 	if !e.DirIsNamed {

@@ -54,7 +54,7 @@ func (r *run) examine() (findings []provider.Finding, err error) {
 	repaired := slices.ContainsFunc(damage, func(f provider.Finding) bool { return f.Fixed })
 
 	mirrored, err := r.sources(provider.Plan)
-	if err != nil || !slices.ContainsFunc(mirrored, func(s provider.Source) bool { return !s.Forgotten }) {
+	if err != nil || !anyUnforgotten(mirrored) {
 		return findings, err
 	}
 	found, lost, err := r.knownPlans()

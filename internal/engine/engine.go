@@ -96,7 +96,8 @@ func (e *Engine) read(ctx context.Context, work func(*run) error) (*Report, erro
 
 func (e *Engine) do(r *run, work func(*run) error) (_ *Report, err error) {
 	r.Engine, r.mirrored, r.executing = e, map[provider.Kind][]provider.Source{}, map[string]bool{}
-	r.report = &Report{Root: e.Root, Dir: e.Show(e.Dir), Provider: e.Gate.Name, Notice: e.Gate.Notice, DryRun: e.config.DryRun}
+	r.report = e.emptyReport()
+	r.report.Notice = e.Gate.Notice
 	if e.Gate.Provider != nil {
 		if r.store, err = r.open(e.Gate.Provider, r.dry); err != nil {
 			return r.report, err
@@ -135,6 +136,10 @@ func (r *run) sources(kind provider.Kind) (_ []provider.Source, err error) {
 	}
 	r.mirrored[kind], err = store.Sources(r.ctx, kind)
 	return r.mirrored[kind], err
+}
+
+func anyUnforgotten(sources []provider.Source) bool {
+	return slices.ContainsFunc(sources, func(s provider.Source) bool { return !s.Forgotten })
 }
 
 func (r *run) findMirrored(kind provider.Kind, id string) (*provider.Source, error) {

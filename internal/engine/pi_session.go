@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"slices"
 	"time"
 
 	"github.com/todosync/todosync/internal/project"
@@ -108,11 +107,6 @@ func (e *Engine) ShowLive(ctx context.Context, req LiveRequest) (*Report, error)
 	})
 }
 
-// ApprovedPlanID returns the id of the plan that plannotator approved in a session, or "".
-func (e *Engine) ApprovedPlanID(session *transcript.Session) string {
-	return (&run{Engine: e}).approvedPlanID(session)
-}
-
 func (r *run) mirrorSessionList(req LiveRequest) (err error) {
 	session := req.Session
 	s := r.listOf(session, req.Path)
@@ -163,7 +157,7 @@ func (r *run) mirrorOtherPlans(req LiveRequest) error {
 		return err
 	}
 	// Without any, knownPlans offers PLAN.md, which may be prose or await approval.
-	guessed := !slices.ContainsFunc(mirrored, func(s provider.Source) bool { return !s.Forgotten })
+	guessed := !anyUnforgotten(mirrored)
 	if guessed && (req.ApprovedOnly || r.ApprovedPlanID(req.Session) != "") {
 		return nil
 	}

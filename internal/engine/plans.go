@@ -135,8 +135,3 @@ func (r *run) editPlan(file planFile, change func(*plan.Plan) ([]byte, error)) (
 	}
 	return s, err
 }
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}

@@ -42,7 +42,7 @@ func (r *run) unclaimedPlanFile(slug string, data []byte) (planFile, error) {
 	}
 	for name, n := slug, 2; ; name, n = slug+"-"+strconv.Itoa(n), n+1 {
 		file, err := r.savedPlanFile(name, nil)
-		if err != nil || invalid != nil || !exists(file.path) {
+		if err != nil || invalid != nil || !disk.Exists(file.path) {
 			return file, err
 		}
 		saved, err := r.loadPlan(file)

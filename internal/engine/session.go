@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/transcript"
@@ -121,29 +122,29 @@ func (r *run) sessionIDOf(name string) string {
 	return session.ID
 }
 
-// approvedPlanID returns the id of the plan that plannotator approved in a session, or "".
-func (r *run) approvedPlanID(session *transcript.Session) string {
+// ApprovedPlanID returns the id of the plan that plannotator approved in a session, or "".
+func (e *Engine) ApprovedPlanID(session *transcript.Session) string {
 	approval := session.Plan
 	if approval == nil || approval.By != transcript.ByPlannotator || strings.TrimSpace(approval.Path) == "" {
 		return ""
 	}
 	path := strings.TrimSpace(approval.Path)
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(cmp.Or(session.Cwd, r.Root), path)
+		path = filepath.Join(cmp.Or(session.Cwd, e.Root), path)
 	}
-	if id := r.PlanID(path); filepath.IsLocal(id) {
+	if id := e.PlanID(path); filepath.IsLocal(id) {
 		return id
 	}
 	// The project has moved since, or the transcript was copied into it.
-	if rel, err := filepath.Rel(session.Cwd, path); err == nil && !exists(session.Cwd) {
+	if rel, err := filepath.Rel(session.Cwd, path); err == nil && !disk.Exists(session.Cwd) {
 		return filepath.ToSlash(rel)
 	}
-	return r.PlanID(path)
+	return e.PlanID(path)
 }
 
 // approvedPlan finds that plan's file, and notes whether plannotator is executing it.
 func (r *run) approvedPlan(session *transcript.Session, path string) (file planFile, approved bool, err error) {
-	id := r.approvedPlanID(session)
+	id := r.ApprovedPlanID(session)
 	if id == "" {
 		return file, false, nil
 	}
@@ -183,7 +184,7 @@ func (r *run) plannotatorExecutes(id string) (bool, error) {
 			continue
 		}
 		session, err := r.readSession(path, transcript.Options{})
-		if err == nil && isExecuting(session) && r.approvedPlanID(session) == id {
+		if err == nil && isExecuting(session) && r.ApprovedPlanID(session) == id {
 			r.executing[id], st.Executing[id] = true, path
 			return true, nil
 		}

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/todosync/todosync/internal/memory"
@@ -60,7 +59,7 @@ func (r *run) mirrorRemainingPlans() error {
 	if err != nil {
 		return err
 	}
-	if r.config.Plan == "" && slices.ContainsFunc(mirrored, func(s provider.Source) bool { return !s.Forgotten }) {
+	if r.config.Plan == "" && anyUnforgotten(mirrored) {
 		if err = r.mirrorKnownPlans(MirrorRequest{}, r.report.hasPlan); errors.Is(err, fs.ErrNotExist) {
 			return nil
 		}

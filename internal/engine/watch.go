@@ -9,8 +9,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/project"
+	"github.com/todosync/todosync/internal/tasklist"
 	"github.com/todosync/todosync/internal/transcript"
 	"github.com/todosync/todosync/internal/watch"
 	"github.com/todosync/todosync/lock"
@@ -71,7 +73,7 @@ func (w *watching) once(ctx context.Context) (outcomes []Outcome) {
 	}
 	var plans, transcripts []string
 	for _, name := range slices.Concat(w.sel.Names, w.sessions) {
-		if isTranscript(ctx, w.Abs(name)) || !exists(w.Abs(name)) && LooksLikeTranscript(name) {
+		if isTranscript(ctx, w.Abs(name)) || !disk.Exists(w.Abs(name)) && LooksLikeTranscript(name) {
 			transcripts = append(transcripts, name)
 		} else {
 			plans = append(plans, name)
@@ -123,7 +125,7 @@ func (e *Engine) WatchStatus(ctx context.Context, sel Selection, show func(*Repo
 		if ctx.Err() == nil {
 			show(report, err)
 		}
-		files := append(e.dependencies(sel), filepath.Join(e.Dir, "*.md"), filepath.Join(e.Root, ".pi", "todosync", "lists", "*"))
+		files := append(e.dependencies(sel), filepath.Join(e.Dir, "*.md"), filepath.Join(e.Root, tasklist.Dir, "*"))
 		return watch.Need{Files: files, Retry: mayPass(err)}
 	})
 }

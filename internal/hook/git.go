@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/engine"
 	"github.com/todosync/todosync/internal/git"
 	"github.com/todosync/todosync/internal/install"
@@ -93,7 +94,7 @@ func preCommitEvent(getenv func(string) string) []string {
 // failing that, around the directory that the user was in.
 func (c *Call) gitEngine(ctx context.Context) (*engine.Engine, error) {
 	e, err := c.Engine(ctx, "")
-	if prefix := c.Config.Getenv("GIT_PREFIX"); err == nil && e.Gate.Name == "none" && filepath.IsLocal(prefix) && exists(prefix) {
+	if prefix := c.Config.Getenv("GIT_PREFIX"); err == nil && e.Gate.Name == "none" && filepath.IsLocal(prefix) && disk.Exists(prefix) {
 		return c.Engine(ctx, prefix)
 	}
 	return e, err

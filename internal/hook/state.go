@@ -42,7 +42,7 @@ func statePath(name string) (string, error) {
 // findState returns the paths at which a file exists.
 func findState(name string) (paths []string) {
 	for _, dir := range stateDirs() {
-		if path := filepath.Join(dir, name); exists(path) && isPrivate(dir) {
+		if path := filepath.Join(dir, name); disk.Exists(path) && isPrivate(dir) {
 			paths = append(paths, path)
 		}
 	}
@@ -69,11 +69,6 @@ func writeState(ctx context.Context, name string, data []byte) error {
 	}
 	temp := filepath.Join(filepath.Dir(path), "."+name+"."+strconv.Itoa(os.Getpid()))
 	return disk.From(ctx).Replace(disk.Replacement{Path: path, Data: data, Temp: temp})
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func absolute(dir string) string {

@@ -31,7 +31,7 @@ func takeLock(ctx context.Context, home, lists string, patience time.Duration) (
 			lastSave, deadline = info.ModTime(), time.Now().Add(patience)
 		}
 		if time.Now().After(deadline) {
-			return nil, problem.New("gave up on %s after %v: %w", listsDir, patience, lock.ErrBusy).Hint("nothing was changed; run the command again")
+			return nil, problem.New("gave up on %s after %v: %w", Dir, patience, lock.ErrBusy).Hint("nothing was changed; run the command again")
 		}
 		select {
 		case <-ctx.Done():

@@ -16,8 +16,8 @@ import (
 	"github.com/todosync/todosync/internal/project"
 )
 
-// listsDir holds the lists, from the root.
-const listsDir = ".pi/todosync/lists"
+// Dir holds the lists, from the root.
+const Dir = ".pi/todosync/lists"
 
 const keptRequests = 100
 
@@ -44,7 +44,7 @@ type Request struct {
 
 // Path returns the file of a list.
 func (s Store) Path(name string) string {
-	return filepath.Join(s.Project.Root, listsDir, fileName(name))
+	return filepath.Join(s.Project.Root, Dir, fileName(name))
 }
 
 // Exists reports whether a list has a file, sound or not.
@@ -66,13 +66,13 @@ func (s Store) receipt(name string) string {
 }
 
 // home holds the lock and the lists' directory.
-func (s Store) home() string { return filepath.Join(s.Project.Root, filepath.Dir(listsDir)) }
+func (s Store) home() string { return filepath.Join(s.Project.Root, filepath.Dir(Dir)) }
 
 // Names returns the lists, sorted.
 func (s Store) Names(ctx context.Context) ([]string, error) {
-	entries, err := disk.From(ctx).List(filepath.Join(s.Project.Root, listsDir))
+	entries, err := disk.From(ctx).List(filepath.Join(s.Project.Root, Dir))
 	if err != nil && !isAbsent(err) {
-		return nil, problem.File("list", listsDir, err)
+		return nil, problem.File("list", Dir, err)
 	}
 	var names []string
 	for _, entry := range entries {

@@ -86,7 +86,7 @@ func TestDamagedAndNewerFilesAreRefusedAndKept(t *testing.T) {
 	} {
 		testkit.Write(t, s.Path("x"), content)
 		for _, call := range []Call{create("a"), {Action: Clear}, {Action: List}} {
-			if _, err := s.Apply(t.Context(), "x", call); err == nil || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), listsDir+"/x.json") {
+			if _, err := s.Apply(t.Context(), "x", call); err == nil || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), Dir+"/x.json") {
 				t.Errorf("%s on %.200q: got %v, want %q and the file", call.Action, content, err, cause)
 			}
 		}
@@ -126,7 +126,7 @@ func TestNames(t *testing.T) {
 }
 
 func TestNoWriteThroughALink(t *testing.T) {
-	for _, link := range []string{".pi", ".pi/todosync", ".pi/todosync/.todosync", listsDir, listsDir + "/x.json"} {
+	for _, link := range []string{".pi", ".pi/todosync", ".pi/todosync/.todosync", Dir, Dir + "/x.json"} {
 		s, outside := newStore(t), t.TempDir()
 		target, path := outside, filepath.Join(s.Project.Root, link)
 		if strings.HasSuffix(link, ".json") {
