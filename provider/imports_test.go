@@ -25,7 +25,7 @@ func TestProviderImportsOnlyTheStandardLibrary(t *testing.T) {
 }
 
 func TestSourcesKnowNoProvider(t *testing.T) {
-	for _, dir := range []string{"plan", "internal/transcript", "internal/tasklist"} {
+	for _, dir := range []string{"plan", "internal/transcript", "internal/tasks/tasklist"} {
 		if slices.Contains(imports(t, "../"+dir), "github.com/todosync/todosync/pitodos") {
 			t.Errorf("%s imports pitodos", dir)
 		}

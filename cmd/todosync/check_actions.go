@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/todosync/todosync/internal/actions"
 	"github.com/todosync/todosync/internal/engine"
-	"github.com/todosync/todosync/internal/panel"
 	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/ui/actions"
+	"github.com/todosync/todosync/internal/ui/panel"
 	"github.com/todosync/todosync/provider"
 )
 

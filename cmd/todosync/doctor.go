@@ -7,7 +7,7 @@ import (
 
 	"github.com/todosync/todosync/internal/hook"
 	"github.com/todosync/todosync/internal/install"
-	"github.com/todosync/todosync/internal/panel"
+	"github.com/todosync/todosync/internal/ui/panel"
 )
 
 type doctorJSON struct {

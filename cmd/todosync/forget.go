@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/todosync/todosync/internal/engine"
-	"github.com/todosync/todosync/internal/panel"
+	"github.com/todosync/todosync/internal/ui/panel"
 )
 
 func newForget(a *app) *cobra.Command {

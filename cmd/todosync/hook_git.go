@@ -10,8 +10,8 @@ import (
 	"github.com/todosync/todosync/internal/engine"
 	"github.com/todosync/todosync/internal/hook"
 	"github.com/todosync/todosync/internal/install"
-	"github.com/todosync/todosync/internal/panel"
 	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/ui/panel"
 )
 
 func newHookGit(a *app) *cobra.Command {

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/todosync/todosync/internal/engine"
-	"github.com/todosync/todosync/internal/panel"
 	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/ui/panel"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/todosync/todosync/internal/panel"
+	"github.com/todosync/todosync/internal/ui/panel"
 )
 
 type nextJSON struct {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/todosync/todosync/internal/engine"
-	"github.com/todosync/todosync/internal/freshness"
+	"github.com/todosync/todosync/internal/tasks/freshness"
 )
 
 type nudgeOptions struct {

@@ -14,9 +14,9 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/todosync/todosync/internal/panel"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/internal/ui/panel"
 	"github.com/todosync/todosync/provider"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/todosync/todosync/internal/engine"
-	"github.com/todosync/todosync/internal/panel"
 	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/internal/ui/panel"
 	"github.com/todosync/todosync/provider"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/todosync/todosync/internal/engine"
-	"github.com/todosync/todosync/internal/panel"
+	"github.com/todosync/todosync/internal/ui/panel"
 )
 
 type statusOptions struct {

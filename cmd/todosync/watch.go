@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/todosync/todosync/internal/engine"
-	"github.com/todosync/todosync/internal/panel"
 	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/ui/panel"
 	"github.com/todosync/todosync/provider"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/project"
-	"github.com/todosync/todosync/internal/tasklist"
+	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/provider"
 )
 

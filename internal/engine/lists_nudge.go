@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/todosync/todosync/internal/problem"
-	"github.com/todosync/todosync/internal/tasklist"
+	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/internal/transcript"
 	"github.com/todosync/todosync/provider"
 )

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/todosync/todosync/internal/channel"
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/problem"
-	"github.com/todosync/todosync/internal/tasklist"
+	"github.com/todosync/todosync/internal/tasks/channel"
+	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
 )

@@ -10,7 +10,7 @@ import (
 
 	"github.com/todosync/todosync/internal/engine"
 	"github.com/todosync/todosync/internal/project"
-	"github.com/todosync/todosync/internal/tasklist"
+	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/lock"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/project"
-	"github.com/todosync/todosync/internal/tasklist"
+	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/internal/transcript"
 	"github.com/todosync/todosync/internal/watch"
 	"github.com/todosync/todosync/lock"

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/todosync/todosync/internal/engine"
-	"github.com/todosync/todosync/internal/freshness"
 	"github.com/todosync/todosync/internal/memory"
+	"github.com/todosync/todosync/internal/tasks/freshness"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/internal/transcript"
 	"github.com/todosync/todosync/provider"

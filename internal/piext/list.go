@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/todosync/todosync/internal/freshness"
 	"github.com/todosync/todosync/internal/problem"
-	"github.com/todosync/todosync/internal/tasklist"
+	"github.com/todosync/todosync/internal/tasks/freshness"
+	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/internal/text"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/engine"
 	"github.com/todosync/todosync/internal/problem"
-	"github.com/todosync/todosync/internal/tasklist"
+	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/internal/transcript"
 )
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/todosync/todosync/internal/channel"
 	"github.com/todosync/todosync/internal/hook"
 	"github.com/todosync/todosync/internal/problem"
-	"github.com/todosync/todosync/internal/tasklist"
+	"github.com/todosync/todosync/internal/tasks/channel"
+	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/internal/text"
 )
 

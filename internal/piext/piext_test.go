@@ -13,7 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/todosync/todosync/internal/channel"
+	"github.com/todosync/todosync/internal/tasks/channel"
 	"github.com/todosync/todosync/internal/testkit"
 	"github.com/todosync/todosync/lock"
 )

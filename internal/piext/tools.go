@@ -3,7 +3,7 @@ package piext
 import (
 	"encoding/json"
 
-	"github.com/todosync/todosync/internal/tasklist"
+	"github.com/todosync/todosync/internal/tasks/tasklist"
 )
 
 const (

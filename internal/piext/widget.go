@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/todosync/todosync/internal/engine"
-	"github.com/todosync/todosync/internal/panel"
 	"github.com/todosync/todosync/internal/project"
 	"github.com/todosync/todosync/internal/transcript"
+	"github.com/todosync/todosync/internal/ui/panel"
 	"github.com/todosync/todosync/provider"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/todosync/todosync/internal/project"
-	"github.com/todosync/todosync/internal/tasklist"
+	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/internal/testkit"
 )
 

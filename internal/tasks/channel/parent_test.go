@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/todosync/todosync/internal/disk"
-	"github.com/todosync/todosync/internal/tasklist"
+	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/internal/testkit"
 	"github.com/todosync/todosync/lock"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/todosync/todosync/internal/freshness"
+	"github.com/todosync/todosync/internal/tasks/freshness"
 	"github.com/todosync/todosync/internal/testkit"
 	"github.com/todosync/todosync/internal/transcript"
 	"github.com/todosync/todosync/provider"

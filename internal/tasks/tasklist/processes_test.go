@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/todosync/todosync/internal/tasklist"
+	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/internal/testkit"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/todosync/todosync/internal/problem"
-	"github.com/todosync/todosync/internal/tasklist"
+	"github.com/todosync/todosync/internal/tasks/tasklist"
 )
 
 // A wire stands between the streams and the SDK, which by itself runs requests

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/todosync/todosync/internal/problem"
-	"github.com/todosync/todosync/internal/tasklist"
+	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/internal/text"
 )
 

@@ -19,7 +19,7 @@ import (
 	"strings"
 
 	"github.com/todosync/todosync/internal/disk"
-	"github.com/todosync/todosync/internal/tasklist"
+	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/internal/text"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/todosync/todosync/internal/actions"
 	"github.com/todosync/todosync/internal/testkit"
+	"github.com/todosync/todosync/internal/ui/actions"
 )
 
 func TestTextCannotEndACommand(t *testing.T) {
