@@ -1,0 +1,210 @@
+package marker
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/todosync/todosync/plan"
+)
+
+const (
+	maxText = 80   // characters of Marker.Text
+	maxBody = 4096 // bytes between a marker's brackets that are still read
+	digits  = "0123456789"
+)
+
+// A Marker is one [DONE:…] in a text, with what the text says about it.
+type Marker struct {
+	// Text is the marker as written, with its brackets, cut to about 80 characters.
+	Text string `json:"text"`
+	// Plan is the plan's name or path, as written.
+	Plan string `json:"plan,omitempty"`
+	// Addresses name the steps, as in "2", "1-3", "2.1", "T002", "@5" or "3.".
+	// They are nil if the marker cannot be read.
+	Addresses []string `json:"addresses,omitempty"`
+	// Words are the words beside the marker that say what was finished.
+	Words string `json:"words,omitempty"`
+	// NoReport is empty for a report. Otherwise it is the reason why the marker
+	// is none, as a lower-case clause.
+	NoReport string `json:"noReport,omitempty"`
+}
+
+// Spelling is equal for markers that differ only in letter case and spacing.
+// For a marker that plan.Markers recognises it is that function's number, since
+// stored keys hold that number. Any other spelling begins with a bracket.
+func (m Marker) Spelling() string {
+	if numbers := plan.Markers(m.Text); len(numbers) == 1 {
+		return strconv.Itoa(numbers[0])
+	}
+	if m.Addresses == nil {
+		return "[?" + strings.ToLower(strings.Join(strings.Fields(m.Text), ""))
+	}
+	return strings.ToLower("[" + m.Plan + ":" + strings.Join(m.Addresses, ",") + "]")
+}
+
+// parse reads a marker from its whole text and from its body, which is the part
+// between "DONE" and the closing bracket. It returns false for a placeholder.
+func parse(text, body string) (Marker, bool) {
+	m := Marker{Text: shortened(text)}
+	if numbers := plan.Markers(text); len(body) > maxBody && len(numbers) == 0 {
+		return m, true
+	} else if len(body) > maxBody {
+		body = ":" + strconv.Itoa(numbers[0])
+	}
+	body = strings.TrimSuffix(strings.ReplaceAll(body, "：", ":"), `\`)
+	body, hasColon := strings.CutPrefix(body, ":")
+	colon := strings.LastIndexByte(body, ':')
+	name, steps := strings.TrimSpace(body[:max(colon, 0)]), body[colon+1:]
+	if isPlaceholder(steps) || strings.ContainsAny(name, "<{") {
+		return m, false
+	}
+	if hasColon {
+		m.Addresses = parseAddresses(steps)
+	}
+	if m.Addresses != nil && !isStepWord(strings.ToLower(name)) {
+		m.Plan = strings.Clone(strings.Trim(name, "`\"'"))
+	}
+	return m, true
+}
+
+// shortened copies a marker's text and cuts it, without changing what
+// plan.Markers finds in it.
+func shortened(text string) string {
+	kept := []rune(text[:min(len(text), 4*maxText+4)])
+	if len(kept) <= maxText {
+		return string(kept)
+	}
+	if numbers := plan.Markers(text); len(numbers) == 1 {
+		return "[DONE:" + strconv.Itoa(numbers[0]) + "]"
+	}
+	return string(kept[:maxText-2]) + "…]"
+}
+
+// isPlaceholder reports whether steps stands for any step, as "n" and "<step>" do.
+func isPlaceholder(steps string) bool {
+	if strings.ContainsAny(steps, `<{$%*[`) || strings.Contains(steps, `\d`) {
+		return true
+	}
+	names := strings.FieldsFunc(strings.ToLower(steps), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if len(names) == 0 {
+		return strings.ContainsAny(steps, ".…#?_")
+	}
+	return !slices.ContainsFunc(names, func(name string) bool {
+		switch name {
+		case "n", "m", "x", "y", "i", "k", "nn", "nnn", "xx", "xxx", "txxx", "tnnn", "n1", "n2", "id", "num", "number", "index",
+			"label", "address", "position", "range", "stepnumber", "stepid", "taskid":
+			return false
+		}
+		return !isStepWord(name)
+	})
+}
+
+func isStepWord(word string) bool {
+	word = strings.TrimSuffix(word, "s")
+	return word == "step" || word == "task" || word == "phase" || word == "unit" || word == "item"
+}
+
+// parseAddresses returns nil unless all of steps is a list of addresses.
+func parseAddresses(steps string) []string {
+	steps = strings.Map(func(r rune) rune {
+		switch {
+		case strings.ContainsRune(",;&，、", r):
+			return ','
+		case strings.ContainsRune("–—‑−", r):
+			return '-'
+		case r >= '０' && r <= '９':
+			return r - '０' + '0'
+		case r == '#':
+			return ' '
+		}
+		return r
+	}, steps)
+	var addresses []string
+	for part := range strings.SplitSeq(steps, ",") {
+		list := ""
+		for field := range strings.FieldsSeq(part) {
+			switch word := strings.ToLower(field); {
+			case word == "and" || isStepWord(word):
+			case word == "to" || word == "through":
+				list += "-"
+			case strings.HasSuffix(list, "-") || strings.HasSuffix(list, "@") || field[0] == '-':
+				list += field
+			case isStepWord(strings.TrimRight(word, digits)):
+				list += " " + strings.TrimLeftFunc(field, unicode.IsLetter)
+			default:
+				list += " " + field
+			}
+		}
+		addresses = append(addresses, strings.Fields(list)...)
+	}
+	if slices.ContainsFunc(addresses, func(address string) bool { return !isAddress(address) }) {
+		return nil
+	}
+	return addresses
+}
+
+// isAddress reports whether s has the shape of a position, a label or a range.
+func isAddress(s string) bool {
+	const inner = digits + "abcdefghijklmnopqrstuvwxyz.-@"
+	s = strings.ToLower(s)
+	return strings.ContainsAny(s, digits) && strings.Trim(s, inner) == "" && !strings.Contains(s, "..") && !strings.Contains(s, "--") &&
+		s[0] != '-' && s[0] != '.' && !strings.HasSuffix(s, "-") && !strings.HasSuffix(s, "@")
+}
+
+// nextOpening returns the offsets of the first "[DONE" in text that a colon or a
+// number follows, and of that colon or number. Both are -1 if there is none.
+func nextOpening(text string) (start, body int) {
+	isBlank := func(r rune) bool { return r == '\t' || unicode.Is(unicode.Zs, r) }
+	for {
+		skipped := strings.IndexByte(text[start:], '[')
+		if skipped < 0 {
+			return -1, -1
+		}
+		start += skipped + 1
+		rest := strings.TrimLeftFunc(text[start:], isBlank)
+		if len(rest) < 5 || rest[0]|0x20 != 'd' || !strings.EqualFold(rest[:4], "done") {
+			continue
+		}
+		rest = strings.TrimLeftFunc(rest[4:], isBlank)
+		number, _, _ := strings.Cut(rest[:min(len(rest), 12)], "]")
+		if strings.HasPrefix(rest, ":") || strings.HasPrefix(rest, "：") ||
+			strings.ContainsAny(number, digits) && strings.Trim(number, digits+`#-=.,T \`) == "" {
+			return start - 1, len(text) - len(rest)
+		}
+	}
+}
+
+// A located is a marker with its offsets in a line.
+type located struct {
+	Marker
+	start, end int
+}
+
+// nextMarker returns the first marker of line that begins at or after from.
+func nextMarker(line string, from int) (located, bool) {
+	for {
+		start, body := nextOpening(line[from:])
+		if start < 0 {
+			return located{}, false
+		}
+		start, body = from+start, from+body
+		rest := line[body:]
+		if next, _ := nextOpening(rest); next >= 0 {
+			rest = rest[:next]
+		}
+		closing := strings.IndexAny(rest, "]\n")
+		if closing < 0 || rest[closing] == '\n' {
+			from = body
+			continue
+		}
+		if start > from && line[start-1] == '\\' {
+			start--
+		}
+		from = body + closing + 1
+		if m, ok := parse(line[start:from], rest[:closing]); ok {
+			return located{m, start, from}, true
+		}
+	}
+}
