@@ -50,7 +50,7 @@ func (p *Plan) readCursorTodos(front span) error {
 		reader.add(todo)
 	}
 	if len(reader.Steps) > 0 {
-		p.Steps, p.Warnings = reader.Steps, nil
+		p.Steps, p.Sections, p.Warnings = reader.Steps, nil, nil
 	}
 	p.Warnings = append(p.Warnings, reader.Warnings...)
 	return nil

@@ -28,6 +28,7 @@ type scanner struct {
 	hiddenUntil int
 	hiddenIn    string
 	heading     string
+	headings    []openHeading
 	section     int    // counts headings
 	paragraph   string // the previous line, if an underline would make it a heading
 	item        openItem
@@ -48,6 +49,7 @@ type openItem struct {
 func scanMarkdown(p *Plan, front span, boxes []plannotatorBox) error {
 	s := scanner{Plan: p, hider: hider{doc: p.file.Text}, boxes: boxes, hiddenUntil: front.end, hiddenIn: "front matter"}
 	p.Steps = make([]Step, 0, len(boxes))
+	passed := 0 // how many of plannotator's boxes are in their sections
 	for l := range lines(s.doc, 0) {
 		s.lineNumber++
 		hidden := l.start < s.hiddenUntil
@@ -59,6 +61,10 @@ func scanMarkdown(p *Plan, front span, boxes []plannotatorBox) error {
 			s.hiddenLine(l)
 		} else {
 			s.visibleLine(l)
+		}
+		for p.opts.Plannotator && passed < len(boxes) && boxes[passed].at < l.next {
+			passed++
+			s.addToSections(passed)
 		}
 		if len(p.Steps) > MaxSteps {
 			return errTooManySteps
@@ -93,7 +99,8 @@ func (s *scanner) visibleLine(l line) {
 	}
 	nested := s.item.open && indent >= s.item.indent+2
 	opening, isFence := parseFence(l)
-	title, isHeading := heading(content)
+	title, level := heading(content)
+	isHeading := level > 0
 	afterBullet, ordered, hasBullet := cutBullet(content)
 	b, hasBox := cutBox(trimBlanks(afterBullet))
 	isItem := hasBullet && (startsBlank(afterBullet) || hasBox)
@@ -112,10 +119,12 @@ func (s *scanner) visibleLine(l line) {
 		s.closeItem()
 		switch {
 		case isHeading:
-			s.setHeading(title)
+			s.setHeading(level, title)
 			s.noteStepHeading(l, title)
-		case above != "" && isRule(content) && (content[0] == '=' || content[0] == '-'):
-			s.setHeading(text.Trim(above))
+		case above != "" && isRule(content) && content[0] == '=':
+			s.setHeading(1, text.Trim(above))
+		case above != "" && isRule(content) && content[0] == '-':
+			s.setHeading(2, text.Trim(above))
 		case isItem && hasBox:
 			s.openItem(l, indent, b)
 		case isItem && ordered && !isFence:
@@ -134,9 +143,10 @@ func (s *scanner) visibleLine(l line) {
 	}
 }
 
-func (s *scanner) setHeading(title string) {
+func (s *scanner) setHeading(level int, title string) {
 	s.heading = clean(text.Shorten(title, maxHeading))
 	s.section++
+	s.openSection(level, s.heading)
 }
 
 func (s *scanner) openItem(l line, indent int, b box) {
@@ -160,6 +170,9 @@ func (s *scanner) openItem(l line, indent int, b box) {
 			Line: s.lineNumber,
 			mark: mark{span: span{end - len(b.inside), end}},
 		})
+		if !s.opts.Plannotator {
+			s.addToSections(len(s.Steps))
+		}
 		return
 	}
 	s.item = openItem{open: true, indent: indent}

@@ -32,7 +32,10 @@ type Options struct {
 // A Plan is a parsed plan file.
 type Plan struct {
 	// Steps holds everything that has a number: Steps[i].Number is i+1.
-	Steps    []Step
+	Steps []Step
+	// Sections holds the headings that have steps under them, in the file's order.
+	// A plan whose steps are Cursor todos has none.
+	Sections []Section
 	Warnings []provider.Warning
 
 	opts Options

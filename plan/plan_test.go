@@ -156,6 +156,36 @@ func TestPlannotatorNumbering(t *testing.T) {
 	})
 }
 
+func TestSections(t *testing.T) {
+	const mixed = "# A\n1. [ ] a\n~~~\n# Hidden\n- [ ] S\n~~~\n# B\n- [ ] b\n# C\n+ [ ] c"
+	for _, c := range []struct {
+		source      string
+		plannotator bool
+		want        string
+	}{
+		{"- [ ] a\n# Plan\n## Notes\n## Task 1: X\n- [ ] b\n#### 1.1 Deep\n- [ ] c\n### Y\n- [ ] d\n## 2. Setup\n- [ ] e\n# End", false,
+			"[{Plan  2 5} {Task 1: X 1 2 4} {1.1 Deep 1.1 3 3} {Y  4 4} {2. Setup 2 5 5}]"},
+		{"Top\n===\nPhase 3\n---\n- [ ] a\n\nNext\n===\n- [ ] b", false, "[{Top  1 1} {Phase 3 3 1 1} {Next  2 2}]"},
+		{"# ✅ Task 2\n- [ ] a\n# **🛠️ 3. Tools**\n- [ ] b\n# 3 retries\n- [ ] c", false, "[{✅ Task 2 2 1 1} {**🛠️ 3. Tools** 3 2 2} {3 retries  3 3}]"},
+		{"# A\n- [ ] a\n  # Detail\n- [ ] b", false, "[{A  1 2}]"},
+		{mixed, false, "[{A  1 1} {B  3 3} {C  4 4}]"},
+		{mixed, true, "[{A  1 1} {B  2 2}]"},
+		{"---\ntodos:\n  - content: a\n---\n# A\n- [ ] b", false, "[]"},
+	} {
+		if got := fmt.Sprint(parse(t, c.source, plan.Options{Plannotator: c.plannotator}).Sections); got != c.want {
+			t.Errorf("%q has the sections %s, want %s", c.source, got, c.want)
+		}
+	}
+}
+
+func TestOnlyNumberingWarningsHaveThatTopic(t *testing.T) {
+	for source, want := range map[string]string{"1. [ ] A": plan.TopicNumbering, "- [ ] A\u2028- [ ] B": plan.TopicNumbering, "- [ ] A\n- [] B": ""} {
+		if warnings := parse(t, source, plan.Options{}).Warnings; len(warnings) != 1 || warnings[0].Topic != want {
+			t.Errorf("%q gives %+v, want the topic %q", source, warnings, want)
+		}
+	}
+}
+
 func TestAddBoxes(t *testing.T) {
 	for source, want := range map[string]string{
 		"1. A\r\n   1. sub\r\n2) B\r\n- note":          "1. [ ] A\r\n   1. sub\r\n2) [ ] B\r\n- note",

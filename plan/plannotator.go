@@ -120,8 +120,8 @@ func (p *Plan) compareWithPlannotator(boxes []plannotatorBox) {
 		if p.Steps[i].Line == 1 && p.file.HasBOM() {
 			cause = " (a byte order mark stands before it)"
 		}
-		p.alwaysWarn(p.Steps[i].Line, hint, "plannotator does not count line %d%s, so its step numbers differ from here on", p.Steps[i].Line, cause)
+		p.warnOfNumbering(p.Steps[i].Line, hint, "plannotator does not count line %d%s, so its step numbers differ from here on", p.Steps[i].Line, cause)
 	case i < len(boxes):
-		p.alwaysWarn(boxes[i].line, hint, "plannotator counts line %d as a step, so its step numbers differ from here on", boxes[i].line)
+		p.warnOfNumbering(boxes[i].line, hint, "plannotator counts line %d as a step, so its step numbers differ from here on", boxes[i].line)
 	}
 }

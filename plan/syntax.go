@@ -74,17 +74,18 @@ func hasOtherBullet(s string) bool {
 	return len(rest) < len(s) && ok && b.hasText()
 }
 
-// heading returns the text of a "# Heading" line.
-func heading(s string) (string, bool) {
+// heading returns the text and level of a "# Heading" line. Other lines have level 0.
+func heading(s string) (title string, level int) {
 	rest := strings.TrimLeft(s, "#")
-	if level := len(s) - len(rest); level == 0 || level > 6 || !startsBlank(rest) {
-		return "", false
+	level = len(s) - len(rest)
+	if level == 0 || level > 6 || !startsBlank(rest) {
+		return "", 0
 	}
 	rest = text.Trim(rest)
 	if open := strings.TrimRight(rest, "#"); strings.HasSuffix(open, " ") {
 		rest = text.Trim(open)
 	}
-	return rest, true
+	return rest, level
 }
 
 // isRule reports whether s is a thematic break or a heading's underline.

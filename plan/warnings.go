@@ -7,6 +7,10 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
+// TopicNumbering is the [provider.Warning.Topic] of a warning that plannotator
+// would number the plan differently. It matters only where plannotator is used.
+const TopicNumbering = "numbering"
+
 const maxWarnings = 100
 
 func (p *Plan) warn(line int, hint, format string, args ...any) {
@@ -22,6 +26,11 @@ func (p *Plan) alwaysWarn(line int, hint, format string, args ...any) {
 	p.Warnings = append(p.Warnings, provider.Warning{
 		File: p.opts.Name, Line: line, Message: fmt.Sprintf(format, args...), Hint: hint,
 	})
+}
+
+func (p *Plan) warnOfNumbering(line int, hint, format string, args ...any) {
+	p.alwaysWarn(line, hint, format, args...)
+	p.Warnings[len(p.Warnings)-1].Topic = TopicNumbering
 }
 
 func (p *Plan) warnOfNoSteps() {

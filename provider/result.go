@@ -61,6 +61,9 @@ type Warning struct {
 	Line    int // from 1; 0 if the warning is about the whole file
 	Message string
 	Hint    string // the remedy
+	// Topic, if set, names the sort of warning, so that a caller can pick it out
+	// without reading Message. The package that gives the warning has the constant.
+	Topic string
 }
 
 // A Finding is damage that [Store.Examine] found.

@@ -67,6 +67,7 @@ type warningJSON struct {
 	Line    int    `json:"line,omitempty"`
 	Message string `json:"message"`
 	Hint    string `json:"hint,omitempty"`
+	Topic   string `json:"-"`
 }
 
 func newReportJSON(report *engine.Report, withChanges bool) reportJSON {

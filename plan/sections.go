@@ -1,0 +1,64 @@
+package plan
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/todosync/todosync/internal/match"
+)
+
+// A Section is a heading that has steps under it.
+type Section struct {
+	Title string
+	// Label is the heading's own numbering, if it has one: "Task 2: Parser" and
+	// "2. Setup" both give "2".
+	Label string
+	// First and Last are the numbers of its first and last step, the steps of its
+	// sub-headings included. An example may have a number between them.
+	First, Last int
+}
+
+// An openHeading is a heading whose section has not ended yet.
+type openHeading struct {
+	level int
+	title string
+	// section is the heading's index in Plan.Sections, or -1 until it has a step.
+	section int
+}
+
+// openSection ends the sections that a new heading closes, and begins its own.
+func (s *scanner) openSection(level int, title string) {
+	for len(s.headings) > 0 && s.headings[len(s.headings)-1].level >= level {
+		s.headings = s.headings[:len(s.headings)-1]
+	}
+	s.headings = append(s.headings, openHeading{level, title, -1})
+}
+
+// addToSections puts a step under each heading above it. There are at most six.
+func (s *scanner) addToSections(number int) {
+	for i := range s.headings {
+		h := &s.headings[i]
+		if h.section < 0 {
+			h.section = len(s.Sections)
+			s.Sections = append(s.Sections, Section{Title: h.title, Label: headingLabel(h.title), First: number})
+		}
+		s.Sections[h.section].Last = number
+	}
+}
+
+func headingLabel(title string) string {
+	title = strings.TrimLeftFunc(title, isDecoration)
+	label, _ := match.CutLabel(title)
+	if word, rest, found := strings.Cut(title, " "); found && label == "" {
+		// In a heading, unlike a step, "Task 2" is a label with no colon after it.
+		number, _, _ := strings.Cut(rest, " ")
+		label, _ = match.CutLabel(word + " " + number + ":")
+	}
+	return label
+}
+
+// isDecoration is true for emphasis marks, blanks and the parts of an emoji.
+func isDecoration(r rune) bool {
+	return r == '*' || r == '_' || isBlank(r) ||
+		r > unicode.MaxASCII && (r == 'ℹ' || unicode.In(r, unicode.S, unicode.M, unicode.Cf))
+}
