@@ -61,8 +61,8 @@ func (y *syncing) updates() []update {
 		switch {
 		case u.state == provider.Dropped:
 		case c != nil && c.entry != nil:
-			u.last, u.duplicates = c.last, slices.Concat(c.duplicates, c.earlier)
-			if !isClosed(u.status(c.entry.status, u.lastOf(c.entry).state)) {
+			u.last, u.duplicates = c.last, c.absorbed()
+			if !isClosed(u.status(c.entry)) {
 				open, stamps = append(open, u), append(stamps, parseStamp(c.entry.createdAt))
 			}
 		case y.needsTodo(i) && len(y.entries) == 0:

@@ -24,6 +24,9 @@ type candidate struct {
 
 func (c *candidate) dropped() bool { return c.last.state == provider.Dropped }
 
+// absorbed returns the other todos of the item, whose notes its own todo takes over.
+func (c *candidate) absorbed() []*entry { return slices.Concat(c.duplicates, c.earlier) }
+
 // candidatesOf lines up a source's todos and the rows of its history. Rows whose
 // todo is gone take part, or a collected step could be taken for the rewording
 // of a removed one.

@@ -51,7 +51,7 @@ func (u *update) merge(e *entry) (todo, provider.Change) {
 		absorb(&t, u.duplicates)
 	}
 
-	t.status = u.status(t.status, last.state)
+	t.status = u.status(e)
 	ticked := u.state == provider.Done && last.state != provider.Done || u.close && !isClosed(e.status)
 	if u.state == provider.Done || u.close {
 		t.assignee = ""
@@ -84,7 +84,8 @@ func (u *update) lastOf(e *entry) *record {
 }
 
 // status keeps what a person has set until the item's own state changes.
-func (u *update) status(current string, last provider.State) string {
+func (u *update) status(e *entry) string {
+	current, last := e.status, u.lastOf(e).state
 	switch {
 	case u.close:
 		return statusDone

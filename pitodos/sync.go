@@ -12,7 +12,7 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-// A syncing is one call to Sync.
+// A syncing is one call to Sync or Read.
 type syncing struct {
 	*store
 	*directory
@@ -35,25 +35,36 @@ type syncing struct {
 	unsure *unreadable
 }
 
-func (s *store) Sync(ctx context.Context, req provider.Request) (provider.Result, error) {
-	list := &req.List
+// begin reads a source's todos and matches them to its items, unless the source
+// is forgotten.
+func (s *store) begin(req provider.Request) (*syncing, error) {
+	y := &syncing{store: s, req: req, start: s.now().Truncate(time.Millisecond)}
+	list := &y.req.List
 	if list.ID == "" || !slices.Contains([]provider.Kind{provider.Plan, provider.Session, provider.TaskList}, list.Kind) {
-		return provider.Result{}, fmt.Errorf("cannot mirror a list of kind %q and id %q", list.Kind, list.ID)
+		return y, fmt.Errorf("cannot mirror a list of kind %q and id %q", list.Kind, list.ID)
 	}
 	if req.Forget {
 		list.Items = nil
 	}
-	y := &syncing{store: s, req: req, start: s.now().Truncate(time.Millisecond), tags: []string{sourceTag(list.Kind, list.ID)}}
+	y.tags = []string{sourceTag(list.Kind, list.ID)}
 	y.result.Todos = make([]provider.Todo, len(list.Items))
 	if err := y.load(); err != nil {
-		return y.result, err
+		return y, err
 	}
 	if y.isForgotten() && !req.Revive && !req.Forget {
 		y.result.Forgotten = true
-		return y.result, nil
+		return y, nil
 	}
 	y.items = desiredTodos(list, s.root)
 	y.match()
+	return y, nil
+}
+
+func (s *store) Sync(ctx context.Context, req provider.Request) (provider.Result, error) {
+	y, err := s.begin(req)
+	if err != nil || y.result.Forgotten {
+		return y.result, err
+	}
 	if err := y.settleUnreadable(ctx); err != nil {
 		return y.result, err
 	}
@@ -165,36 +176,61 @@ func (y *syncing) settleUnreadable(ctx context.Context) error {
 	if len(y.damaged) == 0 {
 		return nil
 	}
-	creating, unmatched := false, false
-	for i := range y.items {
-		creating = creating || y.needsTodo(i)
-		unmatched = unmatched || y.paired[i] == nil && y.items[i].state != provider.Dropped
-	}
-	remembered := map[string]bool{}
-	for _, row := range y.rows() {
-		remembered[row.todo] = true
-	}
-	tagged := func(u *unreadable) bool { return slices.ContainsFunc(y.tags, u.hasTag) }
 	var rereads []*job
-	for id, u := range y.damaged {
-		if !u.reread && (remembered[id] || tagged(u) || (creating || unmatched) && u.mayBeAnyones()) {
-			rereads = append(rereads, y.rereadJob(u))
-		}
+	for _, u := range y.relevantUnreadable() {
+		rereads = append(rereads, y.rereadJob(u))
 	}
 	if err := y.runAll(ctx, rereads); err != nil {
 		return err
 	}
+	y.matchAroundUnreadable()
+	return nil
+}
+
+// relevantUnreadable returns the damaged files that may be this source's todos
+// and have not been read a second time.
+func (y *syncing) relevantUnreadable() (relevant []*unreadable) {
+	unmatched := false
+	for i := range y.items {
+		unmatched = unmatched || y.needsTodo(i) || y.paired[i] == nil && y.items[i].state != provider.Dropped
+	}
+	remembered := y.rememberedIDs()
+	for id, u := range y.damaged {
+		if !u.reread && (remembered[id] || slices.ContainsFunc(y.tags, u.hasTag) || unmatched && u.mayBeAnyones()) {
+			relevant = append(relevant, u)
+		}
+	}
+	return relevant
+}
+
+// matchAroundUnreadable matches again after damaged files were read a second time,
+// and warns of each that is still damaged and cannot be told apart from a missing todo.
+func (y *syncing) matchAroundUnreadable() {
+	creating := false
+	for i := range y.items {
+		creating = creating || y.needsTodo(i)
+	}
 	y.gather()
 	y.match()
 
+	remembered := y.rememberedIDs()
 	for _, id := range slices.Sorted(maps.Keys(y.damaged)) {
 		u := y.damaged[id]
-		if !remembered[id] && (tagged(u) || creating && u.mayBeAnyones() && y.history == nil && len(y.entries) > 0) {
+		tagged := slices.ContainsFunc(y.tags, u.hasTag)
+		if !remembered[id] && (tagged || creating && u.mayBeAnyones() && y.history == nil && len(y.entries) > 0) {
 			y.unsure = u
 			y.warnUnreadable(u)
 		}
 	}
-	return nil
+}
+
+// rememberedIDs returns the ids of the todos that the history lists.
+func (y *syncing) rememberedIDs() map[string]bool {
+	ids := map[string]bool{}
+	for _, row := range y.rows() {
+		ids[row.todo] = true
+	}
+	return ids
 }
 
 // remember saves the history if it has changed.
