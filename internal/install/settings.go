@@ -15,7 +15,7 @@ import (
 	"github.com/todosync/todosync/internal/text"
 )
 
-// Settings is a hook that is two entries in an agent's JSON settings.
+// Settings is a hook that is one entry for each of its events in an agent's JSON settings.
 type Settings struct {
 	Kind string
 	// Path is the file, and Sign another by which to tell that the agent is used here.
@@ -25,6 +25,20 @@ type Settings struct {
 	Tools                []string
 	Timeout              int
 	Note                 string
+	// BeforeTurn, if set, names the event of a prompt. Earlier versions installed no
+	// entry for it, so a hook that lacks one is not broken.
+	BeforeTurn string
+}
+
+// requiredEvents returns the events without which the hook does not work.
+func (s Settings) requiredEvents() []string { return []string{s.AfterTool, s.AfterTurn} }
+
+// events returns the events for which Install writes an entry.
+func (s Settings) events() []string {
+	if s.BeforeTurn == "" {
+		return s.requiredEvents()
+	}
+	return append(s.requiredEvents(), s.BeforeTurn)
 }
 
 type hookGroup struct {
@@ -95,7 +109,8 @@ func (s Settings) entries(d document) (entries []entry) {
 	return entries
 }
 
-func (s Settings) load(ctx context.Context, site Site) (path string, data []byte, err error) {
+// load reads the settings, and checks that they can hold entries for the events.
+func (s Settings) load(ctx context.Context, site Site, events []string) (path string, data []byte, err error) {
 	path = filepath.Join(site.Root, s.Path)
 	if data, err = site.read(ctx, path); err != nil {
 		return path, nil, err
@@ -115,7 +130,7 @@ func (s Settings) load(ctx context.Context, site Site) (path string, data []byte
 	case root.member("hooks").Exists() && !root.member("hooks").IsObject():
 		err = problem.New("%s: hooks must be an object", s.Path).Hint(hint)
 	default:
-		for _, event := range []string{s.AfterTool, s.AfterTurn} {
+		for _, event := range events {
 			if list := root.member("hooks").member(event); list.Exists() && !list.IsArray() {
 				err = problem.New("%s: hooks.%s must be an array", s.Path, event).Hint(hint)
 			}
@@ -126,11 +141,12 @@ func (s Settings) load(ctx context.Context, site Site) (path string, data []byte
 
 // Install adds the entries after those that are there.
 func (s Settings) Install(ctx context.Context, site Site, opts Options) (Change, error) {
-	path, old, err := s.load(ctx, site)
+	events := s.events()
+	path, old, err := s.load(ctx, site, events)
 	if err != nil {
 		return Change{}, err
 	}
-	command, events, data := s.command(site, opts), []string{s.AfterTool, s.AfterTurn}, old
+	command, data := s.command(site, opts), old
 	if !s.isCurrent(document(old), command, opts) {
 		rest, keep := s.without(old)
 		if entries, err := os.ReadDir(filepath.Dir(path)); err == nil && len(entries) == 0 || slices.Contains(keep, keepDir) {
@@ -165,7 +181,8 @@ func (s Settings) isCurrent(d document, command string, opts Options) bool {
 		}
 		events = append(events, e.event())
 	}
-	return len(events) == 2 && slices.Contains(events, s.AfterTool) && slices.Contains(events, s.AfterTurn)
+	slices.Sort(events)
+	return slices.Equal(events, slices.Sorted(slices.Values(s.events())))
 }
 
 // prepare returns a document to add to, and names the parts of it that are empty.
@@ -231,7 +248,7 @@ func (s Settings) without(data []byte) (rest []byte, keep []string) {
 
 // Uninstall removes the entries, and whatever was added only to hold them.
 func (s Settings) Uninstall(ctx context.Context, site Site) (Change, error) {
-	path, old, err := s.load(ctx, site)
+	path, old, err := s.load(ctx, site, s.requiredEvents())
 	if err != nil || len(s.entries(document(old))) == 0 {
 		return Change{}, err
 	}
@@ -241,10 +258,10 @@ func (s Settings) Uninstall(ctx context.Context, site Site) (Change, error) {
 	return Change{Edits: []Edit{edit}}, nil
 }
 
-// Examine checks that both entries are there, and that their program is.
+// Examine checks that the required entries are there, and that their program is.
 func (s Settings) Examine(ctx context.Context, site Site) State {
 	state := State{Fits: site.hasTopOf(s.Path) || s.Sign != "" && exists(filepath.Join(site.Root, s.Sign))}
-	path, data, err := s.load(ctx, site)
+	path, data, err := s.load(ctx, site, s.requiredEvents())
 	if err != nil {
 		if state.Installed = bytes.Contains(data, []byte(" hook "+s.Kind+" ")); state.Installed {
 			finding := site.broken(s.Kind, path, "the hook cannot run: "+err.Error())
@@ -257,7 +274,7 @@ func (s Settings) Examine(ctx context.Context, site Site) State {
 	if state.Installed = len(entries) > 0; !state.Installed {
 		return state
 	}
-	for _, event := range []string{s.AfterTool, s.AfterTurn} {
+	for _, event := range s.requiredEvents() {
 		if !slices.ContainsFunc(entries, func(e entry) bool { return e.event() == event }) {
 			state.Findings = append(state.Findings, site.broken(s.Kind, path, "the hook has no entry for "+event))
 		}

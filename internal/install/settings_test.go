@@ -14,7 +14,7 @@ import (
 
 func TestMain(m *testing.M) { testkit.Main(m) }
 
-var agent = install.Settings{Kind: "claude", Path: ".claude/settings.json", AfterTool: "PostToolUse", AfterTurn: "Stop", Tools: []string{"A", "B"}, Timeout: 10}
+var agent = install.Settings{Kind: "claude", Path: ".claude/settings.json", AfterTool: "PostToolUse", AfterTurn: "Stop", BeforeTurn: "UserPromptSubmit", Tools: []string{"A", "B"}, Timeout: 10}
 
 func newSite(t testing.TB) install.Site {
 	return install.Site{Project: &project.Project{Root: project.Resolve(t.TempDir())}, Program: "todosync"}
@@ -35,6 +35,7 @@ var settingsFiles = map[string]string{
 	"no hooks yet":    "{\n  \"hooks\": {},\n  \"z\": 1\n}\n",
 	"empty event":     "{\n  \"hooks\": {\n    \"Stop\": [ ]\n  }\n}\n",
 	"both empty":      `{"hooks": {"Stop": [], "PostToolUse": []}}`,
+	"empty prompt":    `{"hooks": {"UserPromptSubmit": []}}`,
 	"repeated key":    `{"hooks": 1, "hooks": {"Other": []}}`,
 	"others' hooks":   "{\n  \"hooks\": {\n    \"Stop\": [\n      {\"hooks\": [{\"type\": \"command\", \"command\": \"make && todosync hook claude\"}]}\n    ]\n  }\n}\n",
 }
@@ -68,13 +69,41 @@ func TestUninstallRestoresEveryByte(t *testing.T) {
 	for name, original := range settingsFiles {
 		t.Run(name, func(t *testing.T) {
 			installed, err := roundTrip(t, original)
-			if err != nil || strings.Count(installed, "&& todosync hook claude ||") != 2 {
+			if err != nil || strings.Count(installed, "&& todosync hook claude ||") != 3 {
 				t.Fatalf("%v\n%s", err, installed)
 			}
 			if json.Valid([]byte(original)) && !json.Valid([]byte(installed)) || strings.Contains(original, "\r") && strings.Count(installed, "\n") != strings.Count(installed, "\r\n") {
 				t.Fatal(installed)
 			}
 		})
+	}
+}
+
+// Earlier versions installed no entry for the prompt event.
+func TestAHookOfTwoEntriesWorksAndGainsTheThird(t *testing.T) {
+	earlier := agent
+	earlier.BeforeTurn = ""
+	for name, original := range settingsFiles {
+		for _, installers := range [][]install.Settings{{earlier}, {earlier, agent}} {
+			site := newSite(t)
+			site.Program = "go" // any program that can be found
+			path := filepath.Join(site.Root, agent.Path)
+			testkit.Write(t, path, original)
+			for i, installer := range installers {
+				change, err := installer.Install(t.Context(), site, install.Options{})
+				if err != nil || site.Apply(t.Context(), change) != nil {
+					t.Fatal(err)
+				}
+				state, installed := agent.Examine(t.Context(), site), testkit.Read(t, path)
+				if !state.Installed || len(state.Findings) > 0 || strings.Count(installed, "&& go hook claude ||") != 2+i {
+					t.Errorf("%s: %+v\n%s", name, state, installed)
+				}
+			}
+			change, err := agent.Uninstall(t.Context(), site)
+			if err != nil || site.Apply(t.Context(), change) != nil || testkit.Read(t, path) != original {
+				t.Errorf("%s: uninstalling gave %q, %v", name, testkit.Read(t, path), err)
+			}
+		}
 	}
 }
 
@@ -96,6 +125,17 @@ func TestEntriesAreLaidOutAsTheirNeighbours(t *testing.T) {
 	"hooks": {
 		"PostToolUse": [1,{"matcher":"A|B","hooks":[{"type":"command","command":` + command + `,"timeout":10}]}],
 		"Stop": [
+			{
+				"hooks": [
+					{
+						"type": "command",
+						"command": ` + command + `,
+						"timeout": 10
+					}
+				]
+			}
+		],
+		"UserPromptSubmit": [
 			{
 				"hooks": [
 					{
@@ -149,11 +189,12 @@ func TestDirectoryGoesOnlyIfInstallMadeIt(t *testing.T) {
 
 func TestUnusableSettingsAreRefused(t *testing.T) {
 	for original, want := range map[string]string{
-		"{\n\"a\": 1,\n}":          "settings.json:3: not valid JSON",
-		"[]":                       "one JSON object",
-		`{"hooks": null}`:          "hooks must be an object",
-		`{"hooks": {"Stop": "x"}}`: "hooks.Stop must be an array",
-		"\xff\xfe{\x00}\x00":       "UTF-16",
+		"{\n\"a\": 1,\n}":                    "settings.json:3: not valid JSON",
+		"[]":                                 "one JSON object",
+		`{"hooks": null}`:                    "hooks must be an object",
+		`{"hooks": {"Stop": "x"}}`:           "hooks.Stop must be an array",
+		`{"hooks": {"UserPromptSubmit": 1}}`: "hooks.UserPromptSubmit must be an array",
+		"\xff\xfe{\x00}\x00":                 "UTF-16",
 	} {
 		if _, err := roundTrip(t, original); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v, want %s", original, err, want)
