@@ -94,16 +94,18 @@ func (r *run) applyMarkers(session *transcript.Session, path string, req MarkReq
 	approval := session.Plan
 	for _, m := range session.Markers {
 		switch {
+		case stepOf(m) < 0:
+			continue
 		case approval == nil:
-		case approval.By == transcript.ByPlanMode && r.config.Plan == "":
+		case approval.Kind == transcript.ApprovedList && r.config.Plan == "":
 			// Its markers count plan-mode's own steps, which are the session's list.
-			if m.AfterApproval {
+			if afterApproval(m) {
 				continue
 			}
-		case !m.AfterApproval:
+		case !afterApproval(m):
 			continue
 		}
-		marker := Marker{Step: m.Step, Key: m.Key, Seen: seen}
+		marker := Marker{Step: stepOf(m), Key: m.Key, Seen: seen}
 		if then := r.versionAt(numbered, past, m.At); then != nil {
 			marker.Seen, then.plannotator = then, seen != nil && seen.plannotator
 		}
@@ -124,10 +126,10 @@ func (r *run) applyMarkers(session *transcript.Session, path string, req MarkReq
 // here, and the version of it that the session saw.
 func (r *run) planOfSession(session *transcript.Session, path string) (file planFile, seen *Version, err error) {
 	approval := session.Plan
-	if approval == nil || approval.By == transcript.ByPlanMode {
+	if approval == nil || approval.Kind == transcript.ApprovedList {
 		return file, nil, nil
 	}
-	seen = &Version{Name: "the approved plan", plannotator: approval.By == transcript.ByPlannotator && !approval.External}
+	seen = &Version{Name: "the approved plan", plannotator: approval.Kind == transcript.ApprovedFile && !approval.External}
 	seen.Read = func(path string) ([]byte, error) {
 		if approval.Text == "" {
 			// The approved plan's own file, should the user have named another.
@@ -139,7 +141,7 @@ func (r *run) planOfSession(session *transcript.Session, path string) (file plan
 		}
 		return p.AddBoxes(), nil
 	}
-	if approval.By == transcript.ByPlannotator {
+	if approval.Kind == transcript.ApprovedFile {
 		if file, _, err = r.approvedPlan(session, path); r.config.Plan != "" {
 			err = nil
 		}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
@@ -48,7 +49,9 @@ func (r *run) applyNewMarkers(session *transcript.Session, path string, req Turn
 			continue // it meant a plan that another has replaced
 		}
 		all.Markers = slices.DeleteFunc(all.Markers, func(m transcript.Marker) bool { return m.Key == h.Key })
-		all.Markers = append(all.Markers, transcript.Marker{Step: h.Step, Key: h.Key, AfterApproval: h.AfterApproval, At: h.At})
+		m := transcript.Marker{Key: h.Key, At: h.At, Approval: h.Approval, Superseded: !h.AfterApproval}
+		m.Text = fmt.Sprintf("[DONE:%d]", h.Step)
+		all.Markers = append(all.Markers, m)
 	}
 	if len(all.Markers) > 0 && !req.NoTick {
 		if operation := git.Operation(r.WorkTree); operation != "" {
@@ -69,7 +72,7 @@ func (r *run) holdMarkers(session *transcript.Session, path string, held []heldM
 	now, before := time.Now(), len(held)
 	for _, m := range session.Markers {
 		if m.At.IsZero() && slices.ContainsFunc(fresh, func(f Marker) bool { return f.Key == m.Key }) {
-			held = append(held, heldMarker{m.Step, m.Key, m.AfterApproval, now, approvalKey(session)})
+			held = append(held, heldMarker{stepOf(m), m.Key, afterApproval(m), now, approvalKey(session)})
 		}
 	}
 	if file, _ := r.trackPlanOf(session, path, now); file.id != "" && len(fresh) > 0 {

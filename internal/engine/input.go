@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/todosync/todosync/internal/agent"
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/transcript"
@@ -30,7 +31,7 @@ func ReadInput(ctx context.Context, r io.Reader, name, leaf string) (*Input, err
 		buffered := bufio.NewReaderSize(r, sniffSize)
 		var err error
 		if head, _ := buffered.Peek(sniffSize); transcript.Sniff(head) {
-			in.session, err = transcript.ReadStream(ctx, buffered, name, transcript.Options{Leaf: leaf})
+			in.session, err = transcript.ReadStream(ctx, buffered, name, transcript.Options{Formats: agent.Formats(), Leaf: leaf})
 		} else if in.data, err = disk.ReadAll(buffered, plan.MaxSize); err != nil {
 			err = problem.New("cannot read %s: %w", name, err).Hint("give it less at a time")
 		}

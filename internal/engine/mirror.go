@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/todosync/todosync/internal/agent/pi"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/transcript"
 	"github.com/todosync/todosync/plan"
@@ -116,7 +117,7 @@ func (e *Engine) namesOf(sel Selection) ([]string, error) {
 	if !sel.Session {
 		return sel.Names, nil
 	}
-	path, err := transcript.FindPiSession(e.Root, e.Cwd, e.config.Getenv)
+	path, err := pi.FindSession(e.Root, e.Cwd, e.config.Getenv)
 	if err != nil {
 		return nil, err
 	}

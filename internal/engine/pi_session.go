@@ -115,7 +115,7 @@ func (r *run) mirrorSessionList(req LiveRequest) (err error) {
 	}
 	var mirror provider.Request
 	// The list is plan-mode's steps unless a todo tool keeps one.
-	if session.Plan != nil && session.Plan.By == transcript.ByPlanMode && session.ListTool != "todo" {
+	if session.Plan != nil && session.Plan.Kind == transcript.ApprovedList && session.ListTool != "todo" {
 		mirror.Assign = session.ID
 	}
 	if req.CarryFork && session.ParentPath != "" {

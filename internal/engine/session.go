@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/todosync/todosync/internal/agent"
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/problem"
@@ -24,6 +25,7 @@ func (r *run) readSession(path string, opts transcript.Options) (*transcript.Ses
 	if opts.Checkpoint = r.checkpoints[path]; opts.Checkpoint == nil {
 		opts.Checkpoint = saved
 	}
+	opts.Formats = agent.Formats()
 	session, err := transcript.Read(r.ctx, path, opts)
 	if err != nil {
 		noteIfLate(r.ctx, path, opts.Leaf)
@@ -40,6 +42,7 @@ func checkpointMemory(path string) string { return "transcript-" + memory.Digest
 
 // resume adds the newest checkpoint of a transcript, for a read outside any run.
 func (e *Engine) resume(ctx context.Context, path string, opts transcript.Options) transcript.Options {
+	opts.Formats = agent.Formats()
 	if opts.Checkpoint = e.checkpoints[path]; opts.Checkpoint != nil {
 		return opts
 	}
@@ -80,7 +83,7 @@ func (r *run) sessionSources(session *transcript.Session, path, name string) []*
 }
 
 func noListHint(session *transcript.Session) string {
-	if session.Plan != nil && session.Plan.By == transcript.ByClaude {
+	if session.Plan != nil && session.Plan.Kind == transcript.ApprovedText {
 		return `it holds an approved plan: mirror that file, or run "todosync hook install claude" to have approved plans mirrored`
 	}
 	return "only a list that the agent set with its todo tool, on the active branch, is mirrored"
@@ -125,7 +128,7 @@ func (r *run) sessionIDOf(name string) string {
 // ApprovedPlanID returns the id of the plan that plannotator approved in a session, or "".
 func (e *Engine) ApprovedPlanID(session *transcript.Session) string {
 	approval := session.Plan
-	if approval == nil || approval.By != transcript.ByPlannotator || strings.TrimSpace(approval.Path) == "" {
+	if approval == nil || approval.Kind != transcript.ApprovedFile || strings.TrimSpace(approval.Path) == "" {
 		return ""
 	}
 	path := strings.TrimSpace(approval.Path)

@@ -3,6 +3,7 @@ package engine
 import (
 	"os"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/todosync/todosync/internal/transcript"
@@ -20,9 +21,6 @@ func (r *run) trackPlanOf(session *transcript.Session, path string, needed time.
 		return file, timeline{}
 	}
 	times := []time.Time{needed}
-	if approval != nil {
-		times = append(times, approval.Numbered)
-	}
 	for _, m := range session.Markers {
 		times = append(times, m.At)
 	}
@@ -56,7 +54,7 @@ func (r *run) useUpMarkers(markers []transcript.Marker) error {
 func onceEach(markers []transcript.Marker) MarkRequest {
 	req := MarkRequest{Once: true}
 	for _, m := range markers {
-		req.Markers = append(req.Markers, Marker{Step: m.Step, Key: m.Key})
+		req.Markers = append(req.Markers, Marker{Step: stepOf(m), Key: m.Key})
 	}
 	return req
 }
@@ -67,3 +65,14 @@ func modified(path string) time.Time {
 	}
 	return time.Time{}
 }
+
+// stepOf returns the position that a report names, or -1.
+func stepOf(m transcript.Marker) int {
+	step, err := strconv.Atoi(m.Spelling())
+	if err != nil || m.NoReport != "" {
+		return -1
+	}
+	return step
+}
+
+func afterApproval(m transcript.Marker) bool { return m.Approval != "" && !m.Superseded }

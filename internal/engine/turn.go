@@ -98,7 +98,7 @@ func (r *run) isBehindHook(session *transcript.Session, req TurnRequest) (bool, 
 
 func (r *run) mirrorPlans(session *transcript.Session, path string, req TurnRequest) error {
 	var mirror provider.Request
-	if req.Assign && session.Plan != nil && session.Plan.By != transcript.ByPlanMode {
+	if req.Assign && session.Plan != nil && session.Plan.Kind != transcript.ApprovedList {
 		mirror.Assign = session.ID
 	}
 	err := r.welcomeApproved(session, path, req, mirror)
@@ -124,7 +124,7 @@ func (report *Report) hasPlan(id string) bool {
 // counts as mirroring it by name.
 func (r *run) welcomeApproved(session *transcript.Session, path string, req TurnRequest, mirror provider.Request) error {
 	approval := session.Plan
-	if approval == nil || approval.By == transcript.ByPlanMode {
+	if approval == nil || approval.Kind == transcript.ApprovedList {
 		return nil
 	}
 	st, err := r.loadState()
@@ -133,7 +133,7 @@ func (r *run) welcomeApproved(session *transcript.Session, path string, req Turn
 	}
 	isNew := st.Approved[approval.Key] == ""
 	var s *Source
-	if approval.By == transcript.ByClaude && isNew {
+	if approval.Kind == transcript.ApprovedText && isNew {
 		// With no provider, no directory may be made in the project.
 		if !req.KeepApproved || approval.Text == "" || r.store == nil {
 			return nil

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/todosync/todosync/internal/agent/pi"
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/project"
@@ -182,5 +183,5 @@ func hasLockedTodo(s *Source) bool {
 // mayPass reports whether a failure can end without any watched file changing.
 func mayPass(err error) bool {
 	var errno interface{ Temporary() bool } // every system error has this method
-	return errors.Is(err, lock.ErrBusy) || errors.Is(err, transcript.ErrNoSession) || errors.As(err, &errno) && !errors.Is(err, fs.ErrNotExist)
+	return errors.Is(err, lock.ErrBusy) || errors.Is(err, pi.ErrNoSession) || errors.As(err, &errno) && !errors.Is(err, fs.ErrNotExist)
 }

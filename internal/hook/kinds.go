@@ -1,8 +1,8 @@
 package hook
 
 import (
+	agents "github.com/todosync/todosync/internal/agent"
 	"github.com/todosync/todosync/internal/install"
-	"github.com/todosync/todosync/internal/piext/extension"
 )
 
 // A Kind is a program that can call todosync by itself.
@@ -15,11 +15,11 @@ type Kind struct {
 
 // Kinds lists every kind of hook.
 func Kinds() []Kind {
-	return []Kind{
-		{"git", false, install.Git{}},
-		{"pi", true, extension.Installer()},
-		{"claude", true, claude().settings},
-		{"codex", false, codex().settings},
-		{"gemini", false, gemini().settings},
+	kinds := []Kind{{"git", false, install.Git{}}}
+	for _, a := range agents.All() {
+		if a.Installer != nil {
+			kinds = append(kinds, Kind{a.Name, a.Nudges, a.Installer})
+		}
 	}
+	return kinds
 }

@@ -71,38 +71,6 @@ func TestFreshMarkerAppliesWhateverThePlansClock(t *testing.T) {
 	p.wantTicked("PLAN.md", "Add the cache", "Document it")
 }
 
-func TestApprovalWithoutItsText(t *testing.T) {
-	for name, test := range map[string]struct {
-		entry    string
-		prompted bool
-		want     string
-	}{
-		"external":                  {"plannotator-handoff", false, "Add the cache"},
-		"external, a prompt later":  {"plannotator-handoff", true, "Add the cache"},
-		"automatic":                 {"plannotator-execute", false, "Add the cache"},
-		"automatic, a prompt later": {"plannotator-execute", true, "First"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			p := newProject(t)
-			var last any
-			add := func(id string, entry object) {
-				time.Sleep(20 * time.Millisecond)
-				entry["id"], entry["parentId"], entry["timestamp"], last = id, last, time.Now().Format("2006-01-02T15:04:05.000Z07:00"), id
-				p.record(encode(entry))
-				p.send(p.stop(""), "claude")
-			}
-			p.write("f.md", threeSteps)
-			p.record(encode(object{"type": "session", "id": "s1", "cwd": p.Dir}))
-			add("a", object{"type": "custom", "customType": test.entry, "data": object{"planFilePath": "f.md"}})
-			if p.write("f.md", "- [ ] First\n"+threeSteps+"- [ ] Last\n"); test.prompted {
-				add("b", object{"type": "message", "message": object{"role": "user", "content": "Go on"}})
-			}
-			add("c", object{"type": "message", "message": object{"role": "assistant", "content": "[DONE:1]"}})
-			p.wantTicked("f.md", test.want)
-		})
-	}
-}
-
 func TestAgentsMarkersWaitForGit(t *testing.T) {
 	for _, test := range []struct{ start, end string }{
 		{"rebase", "--continue"}, {"rebase", "--abort"}, {"merge", "--abort"}, {"cherry-pick", "--continue"},

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/todosync/todosync/internal/agent"
 	"github.com/todosync/todosync/internal/engine"
 	"github.com/todosync/todosync/internal/hook"
 	"github.com/todosync/todosync/internal/install"
@@ -196,7 +197,7 @@ func (v *visit) readSession(ctx context.Context) (err error) {
 		_ = json.Compact(&lines, entry) // it has been decoded once
 		lines.WriteByte('\n')
 	}
-	v.session, err = transcript.ReadStream(ctx, &lines, "the session", transcript.Options{SessionID: v.in.Session.ID})
+	v.session, err = transcript.ReadStream(ctx, &lines, "the session", transcript.Options{Formats: agent.Formats(), SessionID: v.in.Session.ID})
 	return err
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/todosync/todosync/internal/engine"
 	"github.com/todosync/todosync/internal/project"
-	"github.com/todosync/todosync/internal/transcript"
 	"github.com/todosync/todosync/internal/ui/panel"
 	"github.com/todosync/todosync/provider"
 )
@@ -62,7 +61,7 @@ func (v *visit) forWidget(s *engine.Source) *engine.Source {
 	case v.session.ListTool == rpivTool:
 		out.List.Kind, out.List.ID = provider.Plan, rpivTool
 	default:
-		out.List.Kind, out.List.ID = provider.Plan, transcript.ByPlanMode
+		out.List.Kind, out.List.ID = provider.Plan, "plan-mode"
 	}
 	return &out
 }

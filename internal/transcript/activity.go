@@ -32,10 +32,11 @@ func (a Activity) RoundsSince(tool string) int {
 // Offers reports whether the model can call tool.
 func (a Activity) Offers(tool string) bool { return slices.Contains(a.Offered, tool) }
 
-func isCheck(text string) bool { return strings.HasPrefix(text, "[todo check]") }
+// IsCheck reports whether text is todosync's request to bring a list up to date.
+func IsCheck(text string) bool { return strings.HasPrefix(text, "[todo check]") }
 
-// A run is the activity since the last prompt, and the tools known so far.
-type run struct {
+// A Run is the activity since the last prompt, and the tools known so far.
+type Run struct {
 	Number   int             `json:",omitzero"`
 	IsCheck  bool            `json:",omitzero"`
 	Rounds   int             `json:",omitzero"`
@@ -45,26 +46,30 @@ type run struct {
 	Offered  map[string]bool `json:",omitzero"` // nil if no tool set is recorded
 }
 
-func (r *run) begin(isCheck bool) {
-	*r = run{Number: r.Number + 1, IsCheck: isCheck, Called: r.Called, Offered: r.Offered}
+// Begin starts the next run.
+func (r *Run) Begin(isCheck bool) {
+	*r = Run{Number: r.Number + 1, IsCheck: isCheck, Called: r.Called, Offered: r.Offered}
 }
 
-// call records a call. Consecutive calls from one message are one round.
-func (r *run) call(message, tool string) {
+// Call records a call. Consecutive calls from one message are one round.
+func (r *Run) Call(message, tool string) {
 	if message != r.Message || r.Rounds == 0 {
 		r.Rounds++
 		r.Message = message
 	}
-	r.touch(tool)
+	r.Touch(tool)
 }
 
-// touch records that the current round called tool.
-func (r *run) touch(tool string) {
+// Touch records that the current round called tool.
+func (r *Run) Touch(tool string) {
 	put(&r.LastCall, tool, r.Rounds)
 	put(&r.Called, tool, true)
 }
 
-func (r *run) activity() Activity {
+// Offer records whether the model can call tool.
+func (r *Run) Offer(tool string, offered bool) { put(&r.Offered, tool, offered) }
+
+func (r *Run) activity() Activity {
 	tools := r.Offered
 	if tools == nil {
 		tools = r.Called

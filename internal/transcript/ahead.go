@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// maxAhead is how many calls a transcript may lag by.
+// maxAhead is how many calls a transcript may lag by, and how many texts of a
+// session without a transcript are remembered.
 const maxAhead = 256
 
 // ahead holds the calls that hooks have reported and the transcript lacks. Only
@@ -15,7 +16,12 @@ type ahead struct {
 	// After is the id of the last call that the transcript held.
 	After string
 	Calls []Call
+	// Texts are the newest marked texts of a session that has no transcript.
+	Texts []firstSaid `json:",omitempty"`
 }
+
+// firstSaid holds the digests of a text and of the first turn that ended with it.
+type firstSaid struct{ Text, Turn string }
 
 const aheadVersion = 1
 
@@ -26,9 +32,32 @@ func decodeAhead(data []byte) (a ahead) {
 	return a
 }
 
-// replayAhead replays the earlier calls that the transcript still lacks, then
-// pending, which may be nil. It returns them for the next read.
-func (s *state) replayAhead(f format, a ahead, pending *Call) ([]byte, error) {
+// encode returns nil if there is nothing to remember.
+func (a *ahead) encode() ([]byte, error) {
+	if len(a.Calls)+len(a.Texts) == 0 {
+		return nil, nil
+	}
+	return json.Marshal(a)
+}
+
+// nameText names a message of which only the text and the turn are known. The
+// text alone is its name, unless an earlier turn ended with the same text.
+func (a *ahead) nameText(text, turnID string) string {
+	said := firstSaid{Digest(text), Digest(turnID)}
+	i := slices.IndexFunc(a.Texts, func(earlier firstSaid) bool { return earlier.Text == said.Text })
+	switch {
+	case turnID == "":
+	case i < 0:
+		a.Texts = keepLast(append(a.Texts, said), maxAhead)
+	case a.Texts[i] != said:
+		return Digest(text, turnID)
+	}
+	return said.Text
+}
+
+// replay replays the earlier calls that the transcript still lacks, then
+// pending, which may be nil. It keeps them for the next read.
+func (a *ahead) replay(s *State, f Format, pending *Call) error {
 	last := ""
 	if n := len(s.Calls.Finished); n > 0 {
 		last = s.Calls.Finished[n-1]
@@ -38,21 +67,18 @@ func (s *state) replayAhead(f format, a ahead, pending *Call) ([]byte, error) {
 		a.Calls = nil
 	}
 	a.After, a.Calls = last, slices.DeleteFunc(a.Calls, func(c Call) bool {
-		return s.Calls.finished(c.ID) || pending != nil && pending.ID == c.ID
+		return s.Calls.IsFinished(c.ID) || pending != nil && pending.ID == c.ID
 	})
 	for _, c := range a.Calls {
-		_ = s.replayPending(f, &c) // its own hook has reported any failure
+		_ = s.replayPending(&c) // its own hook has reported any failure
 	}
 	if pending != nil {
-		if err := s.replayPending(f, pending); err != nil {
-			return nil, err
+		if err := s.replayPending(pending); err != nil {
+			return err
 		}
-		if pending.ID != "" && !s.Calls.finished(pending.ID) && (isTaskTool(pending.Tool) || pending.Tool == exitPlanMode) {
+		if pending.ID != "" && !s.Calls.IsFinished(pending.ID) && f.IsIncremental != nil && f.IsIncremental(pending.Tool) {
 			a.Calls = keepLast(append(a.Calls, *pending), maxAhead)
 		}
 	}
-	if len(a.Calls) == 0 {
-		return nil, nil
-	}
-	return json.Marshal(a)
+	return nil
 }

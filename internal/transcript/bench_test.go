@@ -1,4 +1,4 @@
-package transcript
+package transcript_test
 
 import (
 	"context"
@@ -7,6 +7,9 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	. "github.com/todosync/todosync/internal/agent/agenttest" //nolint:revive // its names read as a transcript does
+	"github.com/todosync/todosync/internal/transcript"
 )
 
 // A turnWriter writes turn n of a busy session: a prompt, a command and its
@@ -19,27 +22,27 @@ type turnWriter struct {
 func turnWriters() map[string]turnWriter {
 	marker := func(n int) string { return fmt.Sprintf("[DONE:%d]", n%20+1) }
 	return map[string]turnWriter{
-		formatPi: {piHeader + piEntry("0", "", piUser("go")), func(n int, output string) (turn string) {
-			result := piMessage("toolResult", `"toolName":"bash","content":[{"type":"text","text":"`+output+`"}]`)
-			for i, fields := range []string{piUser("go"), piCalls("bash", "todo"), result, piList("A"), piSays(marker(n))} {
-				turn += piEntry(fmt.Sprint(5*n+i+1), fmt.Sprint(5*n+i), fields)
+		"pi": {PiHeader + PiEntry("0", "", PiUser("go")), func(n int, output string) (turn string) {
+			result := PiMessage("toolResult", `"toolName":"bash","content":[{"type":"text","text":"`+output+`"}]`)
+			for i, fields := range []string{PiUser("go"), PiCalls("bash", "todo"), result, PiList("A"), PiSays(marker(n))} {
+				turn += PiEntry(fmt.Sprint(5*n+i+1), fmt.Sprint(5*n+i), fields)
 			}
 			return turn
 		}},
-		Claude: {"", func(n int, output string) string {
+		"claude": {"", func(n int, output string) string {
 			id := fmt.Sprint(n)
-			return claudeUser("go") + claudeCall(id, "b"+id, "Bash", "{}") + claudeResult("b"+id, `{"stdout":"`+output+`"}`) +
-				claudeCall(id, id, "TodoWrite", `{"todos":[{"content":"A"}]}`) + claudeResult(id, "{}") + claudeSays(marker(n))
+			return ClaudeUser("go") + ClaudeCall(id, "b"+id, "Bash", "{}") + ClaudeResult("b"+id, `{"stdout":"`+output+`"}`) +
+				ClaudeCall(id, id, "TodoWrite", `{"todos":[{"content":"A"}]}`) + ClaudeResult(id, "{}") + ClaudeSays(marker(n))
 		}},
-		Codex: {codexHeader, func(n int, output string) string {
+		"codex": {CodexHeader, func(n int, output string) string {
 			id := fmt.Sprint(n)
-			return codexMessage("user", "go") + codexItem(`"type":"function_call_output","output":"`+output+`"`) +
-				codexPlan(id, "A") + codexUpdated(id) + codexMessage("assistant", marker(n))
+			return CodexMessage("user", "go") + CodexItem(`"type":"function_call_output","output":"`+output+`"`) +
+				CodexPlan(id, "A") + CodexUpdated(id) + CodexMessage("assistant", marker(n))
 		}},
-		Gemini: {geminiHeader, func(n int, output string) string {
+		"gemini": {GeminiHeader, func(n int, output string) string {
 			id := fmt.Sprint(n)
-			return geminiSays("u"+id, "user", "go") + `{"id":"i` + id + `","type":"info","content":"` + output + "\"}\n" +
-				geminiWrites("w"+id, "A") + geminiSays(id, "gemini", marker(n))
+			return GeminiSays("u"+id, "user", "go") + `{"id":"i` + id + `","type":"info","content":"` + output + "\"}\n" +
+				GeminiWrites("w"+id, "A") + GeminiSays(id, "gemini", marker(n))
 		}},
 	}
 }
@@ -51,14 +54,14 @@ func BenchmarkRead(b *testing.B) {
 		name, format string
 		bytes, line  int
 	}{
-		{"2MB", formatPi, 2e6, 0}, {"200MB", formatPi, 200e6, 0}, {"200MB-in-4-lines", formatPi, 200e6, 50e6},
-		{"2MB", Claude, 2e6, 0}, {"200MB", Claude, 200e6, 0},
-		{"2MB", Codex, 2e6, 0}, {"200MB", Codex, 200e6, 0},
-		{"2MB", Gemini, 2e6, 0}, {"200MB", Gemini, 200e6, 0},
+		{"2MB", "pi", 2e6, 0}, {"200MB", "pi", 200e6, 0}, {"200MB-in-4-lines", "pi", 200e6, 50e6},
+		{"2MB", "claude", 2e6, 0}, {"200MB", "claude", 200e6, 0},
+		{"2MB", "codex", 2e6, 0}, {"200MB", "codex", 200e6, 0},
+		{"2MB", "gemini", 2e6, 0}, {"200MB", "gemini", 200e6, 0},
 	} {
 		b.Run(size.format+"/"+size.name, func(b *testing.B) {
 			w := turnWriters()[size.format]
-			path := save(b, w.header)
+			path := Save(b, w.header)
 			file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 			if err != nil {
 				b.Fatal(err)
@@ -77,13 +80,13 @@ func BenchmarkRead(b *testing.B) {
 			}
 			var saved []byte
 			read := func(b *testing.B, checkpoint []byte) []byte {
-				opts := Options{Checkpoint: checkpoint}
-				if size.format == formatPi {
+				opts := transcript.Options{Checkpoint: checkpoint}
+				if size.format == "pi" {
 					opts.Leaf = fmt.Sprint(5 * turns)
 				}
-				s := mustRead(b, path, opts)
+				s := MustRead(b, path, opts)
 				if len(s.Items) != 1 {
-					b.Fatal(describe(s))
+					b.Fatal(Describe(s))
 				}
 				return s.Checkpoint
 			}
@@ -132,7 +135,7 @@ func TestMain(m *testing.M) {
 	if path == "" {
 		os.Exit(m.Run())
 	}
-	if _, err := Read(context.Background(), path, Options{}); err != nil {
+	if _, err := Read(context.Background(), path, transcript.Options{}); err != nil {
 		panic(err)
 	}
 	status, _ := os.ReadFile("/proc/self/status")

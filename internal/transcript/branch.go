@@ -5,49 +5,51 @@ import (
 	"strings"
 )
 
-// A position is what a format needs in order to find the active branch.
-type position struct {
-	first entry  // the entry by which the format was recognised
-	saved *state // the checkpoint's state, or nil
-	leaf  string
+// A Position is what a format needs in order to find the active branch.
+type Position struct {
+	First Entry  // the entry by which the format was recognised
+	Saved *State // the checkpoint's state, or nil
+	Leaf  string
 }
 
-// A branch says which entries to replay.
-type branch struct {
-	undone   spans
-	resumes  bool // it continues the saved state; else the replay starts over
-	orphaned bool
+// A Branch says which entries to replay.
+type Branch struct {
+	Undone   Spans
+	Resumes  bool // it continues the saved state; else the replay starts over
+	Orphaned bool // it starts at an entry whose parent is missing
 }
 
-// spans are ranges of offsets, in order and apart. Each excludes its end.
-type spans []span
+// Spans are ranges of offsets, in order and apart. Each excludes its end.
+type Spans []Span
 
-type span struct{ start, end int64 }
+// A Span is a range of offsets.
+type Span struct{ Start, End int64 }
 
-func (s spans) contain(offset int64) bool {
-	i := sort.Search(len(s), func(i int) bool { return s[i].end > offset })
-	return i < len(s) && s[i].start <= offset
+// Contain reports whether offset is in one of the spans.
+func (s Spans) Contain(offset int64) bool {
+	i := sort.Search(len(s), func(i int) bool { return s[i].End > offset })
+	return i < len(s) && s[i].Start <= offset
 }
 
-// add appends a span that ends after all the others, and may swallow some.
-func (s spans) add(start, end int64) spans {
-	for len(s) > 0 && s[len(s)-1].end >= start {
-		start = min(start, s[len(s)-1].start)
+// Add appends a span that ends after all the others, and may swallow some.
+func (s Spans) Add(start, end int64) Spans {
+	for len(s) > 0 && s[len(s)-1].End >= start {
+		start = min(start, s[len(s)-1].Start)
 		s = s[:len(s)-1]
 	}
-	return append(s, span{start, end})
+	return append(s, Span{start, end})
 }
 
-// rewound reports whether an entry after the checkpoint undoes earlier ones.
+// Rewound reports whether an entry after the checkpoint undoes earlier ones.
 // Only lines that hold word need a closer look.
-func rewound(in *jsonLines, at position, word string, isRewind func(entry) bool) (found bool, err error) {
-	from := at.first.start
-	if at.saved != nil {
-		from = at.saved.Offset
+func Rewound(in *Lines, at Position, word string, isRewind func(Entry) bool) (found bool, err error) {
+	from := at.First.Start
+	if at.Saved != nil {
+		from = at.Saved.Offset
 	}
-	err = in.forward(from, func(l line) bool {
-		if strings.Contains(l.text, word) {
-			e, ok := l.entry()
+	err = in.forward(from, func(l Line) bool {
+		if strings.Contains(l.Text, word) {
+			e, ok := l.Entry()
 			found = ok && isRewind(e)
 		}
 		return !found

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io/fs"
+	"slices"
 )
 
-const checkpointVersion = 5
+const checkpointVersion = 6
 
 // A file up to probes × probeSize is compared in full with what its checkpoint
 // saw. A larger one is compared at that many evenly spread places.
@@ -26,7 +27,7 @@ type checkpoint struct {
 	// serves only for the same file, unchanged, with the same leaf.
 	Converted bool   `json:",omitzero"`
 	Leaf      string `json:",omitzero"`
-	State     *state
+	State     *State
 }
 
 type stamp struct {
@@ -39,30 +40,36 @@ func stampOf(info fs.FileInfo) stamp {
 	return stamp{identity(info), info.Size(), info.ModTime().UnixNano()}
 }
 
-func checkpointHeader(body []byte) []byte {
-	return fmt.Appendf(nil, "todosync-transcript %d %08x\n", checkpointVersion, crc32.ChecksumIEEE(body))
+// checkpointHeader ends with the format's name, since the format's reader must
+// exist before the body can be decoded into it.
+func checkpointHeader(body []byte, format string) []byte {
+	return fmt.Appendf(nil, "todosync-transcript %d %08x %s", checkpointVersion, crc32.ChecksumIEEE(body), format)
 }
 
 func (c checkpoint) encode() []byte {
 	body, _ := json.Marshal(c) // it holds nothing that cannot be encoded
-	return append(checkpointHeader(body), body...)
+	return slices.Concat(checkpointHeader(body, c.State.Format), []byte("\n"), body)
 }
 
-// loadCheckpoint reports false unless data describes a beginning of the input.
-func loadCheckpoint(data []byte, in *jsonLines, now stamp, leaf string) (c checkpoint, ok bool) {
-	header, body := data[:bytes.IndexByte(data, '\n')+1], data[bytes.IndexByte(data, '\n')+1:]
-	if !bytes.Equal(header, checkpointHeader(body)) || json.Unmarshal(body, &c) != nil || c.State == nil {
+// loadCheckpoint reports false unless opts.Checkpoint describes a beginning of the input.
+func loadCheckpoint(in *Lines, now stamp, opts Options) (c checkpoint, ok bool) {
+	header, body, _ := bytes.Cut(opts.Checkpoint, []byte("\n"))
+	f, known := formatNamed(opts.Formats, string(header[bytes.LastIndexByte(header, ' ')+1:]))
+	if !known || !bytes.Equal(header, checkpointHeader(body, f.Name)) {
 		return c, false
 	}
-	_, known := formatNamed(c.State.Format)
+	c.State = &State{Reader: f.NewReader()}
+	if json.Unmarshal(body, &c) != nil || c.State == nil || c.State.Format != f.Name {
+		return c, false
+	}
 	unchanged := now == c.File
 	grown := now.Identity == c.File.Identity && now.Size > c.File.Size && c.File.Size > 0
 	if c.Converted {
-		ok = unchanged && leaf == c.Leaf
+		ok = unchanged && opts.Leaf == c.Leaf
 	} else {
 		ok = (unchanged || grown) && 0 < c.State.Offset && c.State.Offset <= c.File.Size && in.endsLine(c.State.Offset)
 	}
-	if !ok || !known {
+	if !ok {
 		return c, false
 	}
 	fingerprint, err := in.fingerprint(c.File.Size)
@@ -70,7 +77,7 @@ func loadCheckpoint(data []byte, in *jsonLines, now stamp, leaf string) (c check
 }
 
 // endsLine is false if more was written onto a line that had no line break.
-func (in *jsonLines) endsLine(offset int64) bool {
+func (in *Lines) endsLine(offset int64) bool {
 	if offset == in.size {
 		return true
 	}
@@ -80,7 +87,7 @@ func (in *jsonLines) endsLine(offset int64) bool {
 }
 
 // fingerprint sums up the input's first size bytes.
-func (in *jsonLines) fingerprint(size int64) (uint32, error) {
+func (in *Lines) fingerprint(size int64) (uint32, error) {
 	var sum uint32
 	chunk := make([]byte, probeSize)
 	stride := max(probeSize, (size-probeSize)/(probes-1))

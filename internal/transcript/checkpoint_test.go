@@ -1,4 +1,4 @@
-package transcript
+package transcript_test
 
 import (
 	"fmt"
@@ -10,7 +10,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/todosync/todosync/internal/agent"
+	. "github.com/todosync/todosync/internal/agent/agenttest" //nolint:revive // its names read as a transcript does
 	"github.com/todosync/todosync/internal/testkit"
+	"github.com/todosync/todosync/internal/transcript"
 )
 
 // A writer invents the next lines of a transcript. Line n has the id n.
@@ -21,35 +24,35 @@ type writer struct {
 
 func writers() map[string]writer {
 	marker := func(r *rand.Rand) string {
-		return fmt.Sprintf("[DONE:%d]%s", r.IntN(4), strings.Repeat(" ", r.IntN(40)/39*bufferSize))
+		return fmt.Sprintf("[DONE:%d]%s", r.IntN(4), strings.Repeat(" ", r.IntN(40)/39*transcript.BufferSize))
 	}
 	pick := func(r *rand.Rand, choices ...string) string { return choices[r.IntN(len(choices))] }
 	return map[string]writer{
-		formatPi: {piHeader, func(r *rand.Rand, n int) string {
+		"pi": {PiHeader, func(r *rand.Rand, n int) string {
 			id, parent := fmt.Sprint(n), fmt.Sprint(n-1)
 			if r.IntN(8) == 0 {
 				id, parent = pick(r, id, id, id, parent), fmt.Sprint(r.IntN(n+2))
 			}
-			return piEntry(id, parent, pick(r, piUser("go"), piSays(marker(r)), piCalls("todo"), piCalls("bash"), piList("é"+id),
-				piCustom("rpiv-todo-state", oneTask(id)), piCustom("plannotator-execute", `{"approvedPlan":"<P>"}`), piCustom("plannotator", `{"phase":"idle"}`),
-				piCustom("plan-mode", `{"executing":true,"todos":[{"text":"A"}]}`), piCustom("plan-mode", `{"todos":[]}`),
-				piCustom("todosync-tasks", `{"version": 1, "tasks": [], "nextId": `+id+`}`), piMessage("system", `"toolsRemoved":[{"name":"todo"}]`)))
+			return PiEntry(id, parent, pick(r, PiUser("go"), PiSays(marker(r)), PiCalls("todo"), PiCalls("bash"), PiList("é"+id),
+				PiCustom("rpiv-todo-state", OneTask(id)), PiCustom("plannotator-execute", `{"approvedPlan":"<P>"}`), PiCustom("plannotator", `{"phase":"idle"}`),
+				PiCustom("plan-mode", `{"executing":true,"todos":[{"text":"A"}]}`), PiCustom("plan-mode", `{"todos":[]}`),
+				PiCustom("todosync-tasks", `{"version": 1, "tasks": [], "nextId": `+id+`}`), PiMessage("system", `"toolsRemoved":[{"name":"todo"}]`)))
 		}},
-		Claude: {claudeUser("go"), func(r *rand.Rand, n int) string {
+		"claude": {ClaudeUser("go"), func(r *rand.Rand, n int) string {
 			id, earlier, task := fmt.Sprint(n), fmt.Sprint(n-1-r.IntN(2)), fmt.Sprint(r.IntN(4))
-			result := claudeResult(earlier, `{"task":{"id":"`+task+`"},"success":true,"taskId":"`+task+`","plan":"P"}`)
-			return pick(r, claudeUser("go"), claudeSays(marker(r)), result, result, result,
-				claudeCall(id, id, pick(r, "TaskCreate", "TaskUpdate", "ExitPlanMode"), `{"subject":"`+id+`","status":"completed","addBlocks":["1"]}`),
-				claudeCall(earlier, id, pick(r, "TaskCreate", "TodoWrite"), `{"subject":"A","todos":[{"content":"`+id+`"}]}`))
+			result := ClaudeResult(earlier, `{"task":{"id":"`+task+`"},"success":true,"taskId":"`+task+`","plan":"P"}`)
+			return pick(r, ClaudeUser("go"), ClaudeSays(marker(r)), result, result, result,
+				ClaudeCall(id, id, pick(r, "TaskCreate", "TaskUpdate", "ExitPlanMode"), `{"subject":"`+id+`","status":"completed","addBlocks":["1"]}`),
+				ClaudeCall(earlier, id, pick(r, "TaskCreate", "TodoWrite"), `{"subject":"A","todos":[{"content":"`+id+`"}]}`))
 		}},
-		Codex: {codexHeader, func(r *rand.Rand, n int) string {
+		"codex": {CodexHeader, func(r *rand.Rand, n int) string {
 			id := fmt.Sprint(n)
-			return pick(r, codexMessage("user", "go"), codexMessage("assistant", marker(r)), codexPlan(id, id), codexUpdated(fmt.Sprint(n-1)), pick(r, "\n", codexRollsBack(r.IntN(3))))
+			return pick(r, CodexMessage("user", "go"), CodexMessage("assistant", marker(r)), CodexPlan(id, id), CodexUpdated(fmt.Sprint(n-1)), pick(r, "\n", CodexRollsBack(r.IntN(3))))
 		}},
-		Gemini: {geminiHeader, func(r *rand.Rand, n int) string {
+		"gemini": {GeminiHeader, func(r *rand.Rand, n int) string {
 			id := fmt.Sprint(n - r.IntN(2))
-			rare := pick(r, "\n", "\n", "\n", geminiRewinds(fmt.Sprint(r.IntN(n+1))), geminiSets(geminiWrites("1", "A"), geminiSays(id, "gemini", marker(r))))
-			return pick(r, geminiSays(id, "user", "go"), geminiSays(id, "gemini", marker(r)), geminiWrites(id, id), rare)
+			rare := pick(r, "\n", "\n", "\n", GeminiRewinds(fmt.Sprint(r.IntN(n+1))), GeminiSets(GeminiWrites("1", "A"), GeminiSays(id, "gemini", marker(r))))
+			return pick(r, GeminiSays(id, "user", "go"), GeminiSays(id, "gemini", marker(r)), GeminiWrites(id, id), rare)
 		}},
 	}
 }
@@ -58,7 +61,7 @@ func TestACheckpointNeverChangesTheResult(t *testing.T) {
 	for format, w := range writers() {
 		for seed := range uint64(15) {
 			r := rand.New(rand.NewPCG(seed, 4))
-			path, content, n := save(t, ""), w.header, 0
+			path, content, n := Save(t, ""), w.header, 0
 			var torn string // the rest of a line that is half written
 			var checkpoints [][]byte
 			for step := range 40 {
@@ -85,13 +88,13 @@ func TestACheckpointNeverChangesTheResult(t *testing.T) {
 						content += w.next(r, n)
 					}
 				}
-				if len(content) > probes*probeSize {
+				if len(content) > transcript.Probes*transcript.ProbeSize {
 					content, torn = w.header, ""
 				}
 				testkit.Write(t, path, content)
 
-				var opts Options
-				if format == formatPi && r.IntN(2) == 0 {
+				var opts transcript.Options
+				if format == "pi" && r.IntN(2) == 0 {
 					opts.Leaf = fmt.Sprint(n - r.IntN(2)*r.IntN(n+1))
 				}
 				fresh, freshErr := Read(t.Context(), path, opts)
@@ -114,39 +117,39 @@ func TestACheckpointNeverChangesTheResult(t *testing.T) {
 }
 
 func TestALargeFileThatWasChangedIsReadAfresh(t *testing.T) {
-	padding := piSays(strings.Repeat("x", 2*probes*probeSize))
-	session := func(subject string) string { return piChain(padding, piList(subject), padding, padding, padding) }
+	padding := PiSays(strings.Repeat("x", 2*transcript.Probes*transcript.ProbeSize))
+	session := func(subject string) string { return PiChain(padding, PiList(subject), padding, padding, padding) }
 	later := time.Now().Add(time.Hour)
 	for name, change := range map[string]func(path string) error{
 		"rewritten in place": func(path string) error {
 			testkit.Write(t, path, session("B"))
 			return os.Chtimes(path, later, later)
 		},
-		"replaced by a longer one": func(path string) error { return os.Rename(save(t, session("B")+"\n"), path) },
+		"replaced by a longer one": func(path string) error { return os.Rename(Save(t, session("B")+"\n"), path) },
 		"rewritten with its lines moved": func(path string) error {
 			return os.WriteFile(path, []byte(strings.Replace(session("B"), `"subject"`, ` "subject"`, 1)), 0o666)
 		},
 	} {
-		path := save(t, session("A"))
-		saved := mustRead(t, path, Options{}).Checkpoint
+		path := Save(t, session("A"))
+		saved := MustRead(t, path, transcript.Options{}).Checkpoint
 		if err := change(path); err != nil {
 			t.Fatal(err)
 		}
-		if s := mustRead(t, path, Options{Checkpoint: saved}); s.Items[0].Text != "B" {
+		if s := MustRead(t, path, transcript.Options{Checkpoint: saved}); s.Items[0].Text != "B" {
 			t.Errorf("%s: the old list was kept", name)
 		}
 	}
 }
 
 func TestAnExportIsCheckpointedWhole(t *testing.T) {
-	path := save(t, fixture(t, "opencode.json"))
-	first := mustRead(t, path, Options{})
-	if again := mustRead(t, path, Options{Checkpoint: first.Checkpoint}); !reflect.DeepEqual(again, first) {
+	path := Save(t, Fixture(t, "opencode.json"))
+	first := MustRead(t, path, transcript.Options{})
+	if again := MustRead(t, path, transcript.Options{Checkpoint: first.Checkpoint}); !reflect.DeepEqual(again, first) {
 		t.Errorf("got %+v, want %+v", again, first)
 	}
-	testkit.Write(t, path, strings.Replace(fixture(t, "opencode.json"), "Test it", "Test it well", 1))
-	if s := mustRead(t, path, Options{Checkpoint: first.Checkpoint}); s.Items[2].Text != "Test it well" {
-		t.Errorf("after a new export:\n%s", describe(s))
+	testkit.Write(t, path, strings.Replace(Fixture(t, "opencode.json"), "Test it", "Test it well", 1))
+	if s := MustRead(t, path, transcript.Options{Checkpoint: first.Checkpoint}); s.Items[2].Text != "Test it well" {
+		t.Errorf("after a new export:\n%s", Describe(s))
 	}
 }
 
@@ -161,13 +164,13 @@ func (c *countingReader) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 func TestResumingDoesNotReadAHugeLastEntryAgain(t *testing.T) {
-	content := piChain(piList("A"), piSays(strings.Repeat("x", 20*bufferSize)))
-	var s *state
-	for i, more := range []string{"", "", piEntry("e3", "e2", piUser("go"))} {
+	content := PiChain(PiList("A"), PiSays(strings.Repeat("x", 20*transcript.BufferSize)))
+	var s *transcript.State
+	for i, more := range []string{"", "", PiEntry("e3", "e2", PiUser("go"))} {
 		data := &countingReader{ReaderAt: strings.NewReader(content + more)}
 		var err error
-		s, _, err = convertAndReplay(&jsonLines{ctx: t.Context(), data: data, size: int64(len(content + more))}, s, "")
-		if err != nil || i > 0 && data.bytes > 3*bufferSize {
+		s, _, err = transcript.Replay(t.Context(), data, int64(len(content+more)), s, agent.Formats())
+		if err != nil || i > 0 && data.bytes > 3*transcript.BufferSize {
 			t.Fatalf("read %d took %d bytes (%v)", i, data.bytes, err)
 		}
 	}
@@ -181,17 +184,17 @@ func TestResumingCostsTheSameAtAnySize(t *testing.T) {
 			for n := range turns {
 				content.WriteString(w.turn(n, "output"))
 			}
-			var s *state
+			var s *transcript.State
 			for _, more := range []string{"", w.turn(turns, "output")} {
 				content.WriteString(more)
 				data := &countingReader{ReaderAt: strings.NewReader(content.String())}
 				var err error
-				if s, _, err = convertAndReplay(&jsonLines{ctx: t.Context(), data: data, size: int64(content.Len())}, s, ""); err != nil {
+				if s, _, err = transcript.Replay(t.Context(), data, int64(content.Len()), s, agent.Formats()); err != nil {
 					t.Fatal(err)
 				}
 				read = data.bytes
 			}
-			return read, len(checkpoint{State: s}.encode())
+			return read, len(transcript.Encode(s))
 		}
 		smallRead, smallSize := cost(1001)
 		if read, size := cost(5001); read > smallRead*11/10 || size > smallSize*11/10 {

@@ -4,14 +4,11 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/todosync/todosync/plan"
 )
 
 // What a condenser keeps of a value that is neither a list nor a plan.
@@ -19,8 +16,9 @@ const (
 	roomyLimit = 1 << 20
 	tightLimit = 256 // once the output is past twice roomyLimit
 	maxDepth   = 200
-	// markerOverlap is enough to see a marker that straddles two chunks.
-	markerOverlap = 64
+	// cutMargin is more than the bytes by which a cut string falls short of its limit.
+	cutMargin = 64
+	ellipsis  = "..." // ends a string that was cut
 )
 
 var errSyntax = errors.New("it is cut short, or is not valid JSON")
@@ -144,8 +142,8 @@ func (c *condenser) element(key string, depth int) error {
 	start := len(c.out)
 	err := c.value(key, depth)
 	if key == "content" && start > 2*roomyLimit {
-		block := string(c.out[start:])
-		if !strings.HasPrefix(gjson.Get(block, "type").Str, "tool") && plan.Markers(block) == nil {
+		block := c.out[start:]
+		if !strings.HasPrefix(gjson.GetBytes(block, "type").Str, "tool") && !mayHoldMarker(block) {
 			c.out = append(c.out[:start], '0')
 		}
 	}
@@ -226,7 +224,7 @@ func (c *condenser) opaque(b byte, limit int) error {
 		if b != '"' {
 			c.out = append(c.out, b)
 		}
-		if omitted = omitted || depth > maxDepth || len(c.out)-start > limit-markerOverlap; omitted {
+		if omitted = omitted || depth > maxDepth || len(c.out)-start > limit-cutMargin; omitted {
 			c.out, limit = append(c.out[:start], "null"...), tightLimit
 		}
 		if err != nil || depth == 0 {
@@ -239,12 +237,11 @@ func (c *condenser) opaque(b byte, limit int) error {
 }
 
 // string copies a string whose opening quote has been read, up to about limit
-// bytes. In prose, the markers of the part that is cut are put at its end.
+// bytes. Prose that is cut ends with all its markers, for splitCutText.
 func (c *condenser) string(limit int, prose bool) error {
 	c.out = append(c.out, '"')
-	start, cut := len(c.out), -1
-	var steps []int
-	var seen map[int]bool
+	start, isCut := len(c.out), false
+	var scanner markerScanner
 	for escaped, closed := false, false; !closed; {
 		chunk, err := c.in.ReadSlice('"')
 		if errors.Is(err, io.EOF) {
@@ -257,33 +254,17 @@ func (c *condenser) string(limit int, prose bool) error {
 		} else if closed, escaped = !endsInEscape(chunk[:len(chunk)-1], escaped), false; closed {
 			chunk = chunk[:len(chunk)-1]
 		}
-		c.out = append(c.out, chunk...)
-		if cut < 0 && len(c.out)-start > limit {
-			cut = start + cleanCut(c.out[start:start+limit])
+		if !isCut {
+			c.out = append(c.out, chunk...)
+			chunk, isCut = c.out[start:], len(c.out)-start > limit
 		}
-		if cut < 0 || !closed && len(c.out)-cut < bufferSize {
-			continue
-		}
-		if rest := c.out[max(start, cut-markerOverlap):]; prose && bytes.IndexByte(rest, '[') >= 0 {
-			for _, step := range plan.Markers(string(rest)) {
-				if !seen[step] && len(steps) < plan.MaxSteps {
-					put(&seen, step, true)
-					steps = append(steps, step)
-				}
-			}
-		}
-		// The end of this chunk is looked at again with the next, apart from
-		// what is kept, lest the two join into a marker that nobody wrote.
-		if !closed {
-			tail := string(c.out[len(c.out)-markerOverlap:])
-			c.out = append(append(c.out[:cut], '|'), tail...)
+		if isCut && prose {
+			scanner.write(chunk)
 		}
 	}
-	if cut >= 0 {
-		c.out = append(c.out[:cut], "..."...)
-	}
-	for _, step := range steps {
-		c.out = fmt.Appendf(c.out, " [DONE:%d]", step)
+	if isCut {
+		c.out = append(c.out[:start+cleanCut(c.out[start:start+limit])], ellipsis...)
+		c.out = scanner.appendFound(c.out)
 	}
 	c.out = append(c.out, '"')
 	return nil

@@ -12,7 +12,7 @@ import (
 
 // convert returns the input as JSON Lines in UTF-8: itself, or a copy in spools,
 // which the caller closes.
-func convert(in *jsonLines, spools *[2]spool) (*jsonLines, error) {
+func convert(in *Lines, spools *[2]spool) (*Lines, error) {
 	head, err := in.head()
 	if err != nil {
 		return nil, err
@@ -35,7 +35,7 @@ func convert(in *jsonLines, spools *[2]spool) (*jsonLines, error) {
 	return in, nil
 }
 
-func (in *jsonLines) head() ([]byte, error) {
+func (in *Lines) head() ([]byte, error) {
 	head := make([]byte, min(in.size, headSize))
 	_, err := in.ReadAt(head, 0)
 	return head, err

@@ -7,50 +7,53 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/todosync/todosync/internal/marker"
 )
 
-// An entry is the JSON object on one line.
-type entry struct {
+// An Entry is the JSON object on one line.
+type Entry struct {
 	gjson.Result
-	start  int64 // its offset in the input
-	undone spans // for an entry that holds several messages
+	Start  int64 // its offset in the input
+	Undone Spans // for an entry that holds several messages
 }
 
-// str returns the string at path, or "". It may be kept.
-func str(v gjson.Result, path string) string { return keepable(v.Get(path).Str) }
+// Str returns the string at path, or "". It may be kept.
+func Str(v gjson.Result, path string) string { return keepable(v.Get(path).Str) }
 
 // keepable returns a copy of s that does not pin its line in memory, and that
 // survives a checkpoint unchanged.
 func keepable(s string) string { return strings.Clone(strings.ToValidUTF8(s, "\uFFFD")) }
 
-// firstStr returns the first string at any of the paths that is not empty.
-func firstStr(v gjson.Result, paths ...string) string {
+// FirstStr returns the first string at any of the paths that is not empty.
+func FirstStr(v gjson.Result, paths ...string) string {
 	for _, path := range paths {
-		if s := str(v, path); s != "" {
+		if s := Str(v, path); s != "" {
 			return s
 		}
 	}
 	return ""
 }
 
-// idOf returns an id that may be written as a string or as a number.
-func idOf(v gjson.Result) string {
+// IDOf returns an id that may be written as a string or as a number.
+func IDOf(v gjson.Result) string {
 	if v.Type == gjson.Number {
 		return strconv.FormatFloat(v.Num, 'f', -1, 64)
 	}
 	return keepable(v.Str)
 }
 
-func idsOf(array gjson.Result) []string {
+// IDsOf returns the ids in an array.
+func IDsOf(array gjson.Result) []string {
 	var ids []string
-	for id := range elements(array) {
-		ids = append(ids, idOf(id))
+	for id := range Elements(array) {
+		ids = append(ids, IDOf(id))
 	}
 	return ids
 }
 
-// elements yields the members of an array, and nothing for any other value.
-func elements(array gjson.Result) iter.Seq[gjson.Result] {
+// Elements yields the members of an array, and nothing for any other value.
+func Elements(array gjson.Result) iter.Seq[gjson.Result] {
 	return func(yield func(gjson.Result) bool) {
 		if array.IsArray() {
 			array.ForEach(func(_, member gjson.Result) bool { return yield(member) })
@@ -58,41 +61,69 @@ func elements(array gjson.Result) iter.Seq[gjson.Result] {
 	}
 }
 
-// textOf returns what a message says aloud, given its content: a string or an
+// TextOf returns what a message says aloud, given its content: a string or an
 // array of blocks. Thinking, calls and results are left out.
-func textOf(content gjson.Result) string {
-	if content.Type == gjson.String {
-		return content.Str
-	}
+func TextOf(content gjson.Result) string {
 	var texts []string
-	for block := range elements(content) {
-		switch block.Get("type").Str {
-		case "text", "input_text", "output_text", "":
-			if text := block.Get("text"); text.Type == gjson.String && !block.Get("thought").Bool() {
-				texts = append(texts, text.Str)
-			}
-		}
+	for text := range spokenBlocks(content) {
+		kept, _ := splitCutText(text)
+		texts = append(texts, kept)
 	}
 	return strings.Join(texts, "\n")
 }
 
-// messageName tells an entry from its neighbours, also when it has no id.
-func messageName(id string, e entry) string {
+// MarkersIn returns the markers of what a message says aloud. Unlike the result
+// of TextOf, they include those in the part that was cut from a long text.
+func MarkersIn(content gjson.Result) (found []marker.Marker) {
+	var texts []string
+	for text := range spokenBlocks(content) {
+		if _, markers := splitCutText(text); markers == nil {
+			texts = append(texts, text)
+		} else {
+			found = append(append(found, marker.Find(strings.Join(texts, "\n"))...), markers...)
+			texts = nil
+		}
+	}
+	return append(found, marker.Find(strings.Join(texts, "\n"))...)
+}
+
+func spokenBlocks(content gjson.Result) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if content.Type == gjson.String {
+			yield(content.Str)
+		}
+		for block := range Elements(content) {
+			switch block.Get("type").Str {
+			case "text", "input_text", "output_text", "":
+				if text := block.Get("text"); text.Type == gjson.String && !block.Get("thought").Bool() && !yield(text.Str) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// MessageName tells an entry from its neighbours, also when it has no id.
+func MessageName(id string, e Entry) string {
 	if id == "" {
-		return strconv.FormatInt(e.start, 10)
+		return strconv.FormatInt(e.Start, 10)
 	}
 	return id
 }
 
-// timeOf returns the latest that a record's timestamp can mean, or zero.
-func timeOf(v gjson.Result) time.Time {
-	stamp := v.Get("timestamp").Str
-	at, err := time.Parse(time.RFC3339, stamp)
-	if err != nil || at.Unix() <= 0 || at.Year() >= 9999 {
-		return time.Time{}
+// TimeOf returns the time in a value that is a date or Unix milliseconds, or zero.
+func TimeOf(stamp gjson.Result) time.Time {
+	var at time.Time
+	if stamp.Type == gjson.Number {
+		at = time.UnixMilli(stamp.Int())
+	} else if stamp.Str != "" {
+		at, _ = time.Parse(time.RFC3339, stamp.Str)
 	}
-	if !strings.Contains(stamp, ".") {
-		at = at.Add(time.Second - time.Millisecond)
+	if at.Unix() <= 0 || at.Year() >= 9999 {
+		return time.Time{}
 	}
 	return at.UTC()
 }
+
+// Time returns the entry's own timestamp, or zero.
+func (e Entry) Time() time.Time { return TimeOf(e.Get("timestamp")) }

@@ -2,52 +2,52 @@ package transcript
 
 import "github.com/tidwall/gjson"
 
-// The names of the formats that no hook reports calls in.
-const (
-	formatPi        = "pi" // and oh-my-pi
-	formatSigrun    = "sigrun"
-	formatCodexExec = "codex-exec"
-	formatOpenCode  = "opencode"
-)
-
-// A format is one agent's way of writing a transcript.
-type format struct {
-	name string
-	// recognise reports whether an entry could only be of this format.
-	recognise func(entry) bool
-	// read replays one entry.
-	read func(*state, entry)
-
-	// branch, if set, finds the lines that were undone.
-	branch func(*jsonLines, position) (branch, error)
-	// finish, if set, replays what read held back. It runs after the
-	// checkpoint is taken.
-	finish func(*state)
-	// pending, if set, replays a call that a hook reports, or says that its
-	// shape is unknown.
-	pending func(s *state, c call, response gjson.Result) (known bool)
-	// portable is true if message ids tell sessions apart by themselves, so
+// A Format is one agent's way of writing a transcript.
+type Format struct {
+	// Name is stored in checkpoints. For an agent that has hooks it is the agent's name.
+	Name string
+	// Writers are the programs that write this format, as users know them.
+	Writers []string
+	// Recognise reports whether an entry could only be of this format.
+	Recognise func(Entry) bool
+	// NewReader returns a pointer to a reader that has read nothing.
+	NewReader func() Reader
+	// Branch, if set, finds the lines that were undone.
+	Branch func(*Lines, Position) (Branch, error)
+	// IsIncremental, if set, is true for a tool whose call the next call does
+	// not repeat, so that it must be remembered until the transcript holds it.
+	IsIncremental func(tool string) bool
+	// HasLeaves is true if Branch follows [Options.Leaf].
+	HasLeaves bool
+	// Portable is true if message ids tell sessions apart by themselves, so
 	// that keys leave out the session's id and survive a fork.
-	portable bool
+	Portable bool
 }
 
-func formats() []format {
-	return []format{
-		{name: formatPi, recognise: isPi, read: readPi, branch: piBranch, finish: finishPi, portable: true},
-		{name: formatSigrun, recognise: isSigrun, read: readSigrun, portable: true},
-		{name: Claude, recognise: isClaude, read: readClaude, finish: finishClaude, pending: pendingClaude},
-		{name: Codex, recognise: isCodex, read: readCodex, branch: codexBranch, finish: finishCodex, pending: pendingCodex},
-		{name: formatCodexExec, recognise: isCodexExec, read: readCodexExec},
-		{name: Gemini, recognise: isGemini, read: readGemini, branch: geminiBranch, finish: finishGemini, pending: pendingGemini},
-		{name: formatOpenCode, recognise: isOpenCode, read: readOpenCode},
-	}
+// A Reader replays the entries of one transcript. Its exported fields are saved
+// in checkpoints, under the rules for a [State].
+type Reader interface {
+	Read(*State, Entry)
 }
 
-func formatNamed(name string) (format, bool) {
-	for _, f := range formats() {
-		if f.name == name {
+// A Finisher is a Reader that holds entries back.
+type Finisher interface {
+	// Finish replays those entries. It runs after the checkpoint is taken.
+	Finish(*State)
+}
+
+// A CallReader is a Reader for an agent whose hooks can run ahead of its
+// transcript. It must record markers with [State.MarkCounted].
+type CallReader interface {
+	// ReadCall replays a call that a hook reports, or says that its shape is unknown.
+	ReadCall(s *State, c ToolCall, response gjson.Result) (known bool)
+}
+
+func formatNamed(formats []Format, name string) (Format, bool) {
+	for _, f := range formats {
+		if f.Name == name {
 			return f, true
 		}
 	}
-	return format{}, false
+	return Format{}, false
 }

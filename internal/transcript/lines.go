@@ -30,8 +30,8 @@ func lineTooLong(number int) error {
 		Hint("mirror a copy of the transcript in which that line is shorter")
 }
 
-// jsonLines is the input as JSON Lines in UTF-8, of a fixed size.
-type jsonLines struct {
+// Lines is the input as JSON Lines in UTF-8, of a fixed size.
+type Lines struct {
 	ctx  context.Context
 	data io.ReaderAt
 	size int64
@@ -43,7 +43,7 @@ type jsonLines struct {
 }
 
 // ReadAt fails once the context is done, which ends every pass.
-func (in *jsonLines) ReadAt(p []byte, offset int64) (int, error) {
+func (in *Lines) ReadAt(p []byte, offset int64) (int, error) {
 	if err := in.ctx.Err(); err != nil {
 		return 0, err
 	}
@@ -57,29 +57,32 @@ func (in *jsonLines) ReadAt(p []byte, offset int64) (int, error) {
 	return n, err
 }
 
-func (in *jsonLines) section(start, end int64) io.Reader {
+// Size returns the length of the input in bytes.
+func (in *Lines) Size() int64 { return in.size }
+
+func (in *Lines) section(start, end int64) io.Reader {
 	return io.NewSectionReader(in, start, end-start)
 }
 
-// A line is one line of the input, trimmed, and condensed if it was long.
-type line struct {
-	text       string
-	start, end int64 // end is past the line break
+// A Line is one line of the input, trimmed, and condensed if it was long.
+type Line struct {
+	Text       string
+	Start, End int64 // End is past the line break
 	finished   bool  // it has a line break
 }
 
-// entry reports false unless the line is a JSON object.
-func (l line) entry() (entry, bool) {
-	if !strings.HasPrefix(l.text, "{") || !gjson.Valid(l.text) {
-		return entry{}, false
+// Entry reports false unless the line is a JSON object.
+func (l Line) Entry() (Entry, bool) {
+	if !strings.HasPrefix(l.Text, "{") || !gjson.Valid(l.Text) {
+		return Entry{}, false
 	}
-	return entry{Result: gjson.Result{Type: gjson.JSON, Raw: l.text}, start: l.start}, true
+	return Entry{Result: gjson.Result{Type: gjson.JSON, Raw: l.Text}, Start: l.Start}, true
 }
 
 // load makes a line from its bytes, which are needed only if it is short.
-func (in *jsonLines) load(raw []byte, start, end int64, finished bool) (line, error) {
+func (in *Lines) load(raw []byte, start, end int64, finished bool) (Line, error) {
 	if end-start > maxLine+int64(len("\r\n")) {
-		return line{}, in.tooLong(start)
+		return Line{}, in.tooLong(start)
 	}
 	if end-start > bufferSize {
 		if in.condenser == nil {
@@ -89,20 +92,20 @@ func (in *jsonLines) load(raw []byte, start, end int64, finished bool) (line, er
 		if raw, err = in.condenser.line(in.section(start, end)); errors.Is(err, errSyntax) {
 			raw = []byte("?")
 		} else if err != nil {
-			return line{}, err
+			return Line{}, err
 		}
 	}
 	raw = bytes.TrimSpace(bytes.TrimPrefix(raw, []byte(bom)))
-	l := line{text: string(raw), start: start, end: end, finished: finished}
+	l := Line{Text: string(raw), Start: start, End: end, finished: finished}
 	if !utf8.Valid(raw) {
 		if decoded, err := text.Decode(raw); err == nil {
-			l.text = strings.ToValidUTF8(decoded.Text, "\uFFFD")
+			l.Text = strings.ToValidUTF8(decoded.Text, "\uFFFD")
 		}
 	}
 	return l, nil
 }
 
-func (in *jsonLines) tooLong(start int64) error {
+func (in *Lines) tooLong(start int64) error {
 	number, chunk := 1, make([]byte, bufferSize)
 	for r := in.section(0, start); ; {
 		n, err := r.Read(chunk)
@@ -114,7 +117,7 @@ func (in *jsonLines) tooLong(start int64) error {
 }
 
 // forward visits the lines from an offset on, until visit returns false.
-func (in *jsonLines) forward(from int64, visit func(line) bool) error {
+func (in *Lines) forward(from int64, visit func(Line) bool) error {
 	if in.lines == nil {
 		in.lines = bufio.NewReaderSize(nil, bufferSize+1)
 	}
@@ -141,19 +144,19 @@ func (in *jsonLines) forward(from int64, visit func(line) bool) error {
 	return nil
 }
 
-// entries visits every JSON object in the input.
-func (in *jsonLines) entries(visit func(entry)) error {
-	return in.forward(0, func(l line) bool {
-		if e, ok := l.entry(); ok {
+// Entries visits every JSON object in the input.
+func (in *Lines) Entries(visit func(Entry)) error {
+	return in.forward(0, func(l Line) bool {
+		if e, ok := l.Entry(); ok {
 			visit(e)
 		}
 		return true
 	})
 }
 
-// backward visits the lines that start at or after floor, last first, until
+// Backward visits the lines that start at or after floor, last first, until
 // visit returns false.
-func (in *jsonLines) backward(floor int64, visit func(line) bool) error {
+func (in *Lines) Backward(floor int64, visit func(Line) bool) error {
 	if in.buffer == nil {
 		in.buffer = make([]byte, bufferSize+1)
 	}

@@ -10,32 +10,33 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-// A shape says how to read a snapshot.
-type shape int
+// A Shape says how to read a RawList.
+type Shape int
 
+// The shapes of a list.
 const (
-	shapeNone   shape = iota
-	shapeTasks        // an array of tasks with ids of their own
-	shapeTodos        // an array whose ids, if any, the model made up
-	shapePhases       // an array of named groups of tasks
-	shapeScript       // set by code that only the agent can run
+	ShapeNone   Shape = iota
+	ShapeTasks        // an array of tasks with ids of their own
+	ShapeTodos        // an array whose ids, if any, the model made up
+	ShapePhases       // an array of named groups of tasks
+	ShapeScript       // set by code that only the agent can run
 )
 
-// A snapshot is a whole list as the agent wrote it. Most are soon replaced, so
+// A RawList is a whole list as the agent wrote it. Most are soon replaced, so
 // only the last is decoded.
-type snapshot struct {
+type RawList struct {
 	Tool  string `json:",omitzero"`
-	Shape shape
+	Shape Shape
 	Title string `json:",omitzero"` // the key of a task's title
 	JSON  string `json:",omitzero"`
 	// AllDone overrides the tasks' own statuses.
 	AllDone bool `json:",omitzero"`
-	// Clears is how often the list was emptied before this snapshot.
+	// Clears is how often the list was emptied before this version of it.
 	Clears int `json:",omitzero"`
 }
 
-// A task is an item before it has a number.
-type task struct {
+// A Task is an item before it has a number.
+type Task struct {
 	ID          string   `json:"id"`
 	Subject     string   `json:"subject"`
 	Status      string   `json:"status,omitzero"`
@@ -47,19 +48,19 @@ type task struct {
 	phase, note string
 }
 
-// items decodes the snapshot. It is no list unless it is empty or holds at
+// items decodes the list. It is no list unless it is empty or holds at
 // least one readable task: a change of format must not drop every todo.
-func (s snapshot) items() (items []provider.Item, unreadable int, ok bool) {
+func (s RawList) items() (items []provider.Item, unreadable int, ok bool) {
 	array := gjson.Parse(s.JSON)
 	if !array.IsArray() {
 		return nil, 0, false
 	}
-	var tasks []task
+	var tasks []Task
 	collect := func(members gjson.Result, phase string) {
 		if !members.IsArray() {
 			unreadable++
 		}
-		for member := range elements(members) {
+		for member := range Elements(members) {
 			if t := s.task(member, phase); t.Subject != "" {
 				tasks = append(tasks, t)
 			} else {
@@ -67,14 +68,14 @@ func (s snapshot) items() (items []provider.Item, unreadable int, ok bool) {
 			}
 		}
 	}
-	if s.Shape == shapePhases {
-		for phase := range elements(array) {
-			collect(phase.Get("tasks"), str(phase, "name"))
+	if s.Shape == ShapePhases {
+		for phase := range Elements(array) {
+			collect(phase.Get("tasks"), Str(phase, "name"))
 		}
 	} else {
 		collect(array, "")
 	}
-	items = number(tasks, s.Shape == shapeTasks)
+	items = number(tasks, s.Shape == ShapeTasks)
 	for i := range items {
 		if s.Clears > 0 && items[i].Key != "" {
 			items[i].Key += "/" + strconv.Itoa(s.Clears)
@@ -83,19 +84,20 @@ func (s snapshot) items() (items []provider.Item, unreadable int, ok bool) {
 	return items, unreadable, len(tasks) > 0 || unreadable == 0
 }
 
-func (s snapshot) readable() bool {
+// Readable reports whether the list is empty or holds a task that can be read.
+func (s RawList) Readable() bool {
 	_, _, ok := s.items()
 	return ok
 }
 
-func (s snapshot) task(v gjson.Result, phase string) task {
-	t := task{
-		ID: idOf(v.Get("id")), Subject: text.Trim(str(v, s.Title)), Status: str(v, "status"),
-		ActiveForm: str(v, "activeForm"), Owner: str(v, "owner"), BlockedBy: idsOf(v.Get("blockedBy")),
-		phase: phase, note: firstStr(v, "note", "blocker"),
+func (s RawList) task(v gjson.Result, phase string) Task {
+	t := Task{
+		ID: IDOf(v.Get("id")), Subject: text.Trim(Str(v, s.Title)), Status: Str(v, "status"),
+		ActiveForm: Str(v, "activeForm"), Owner: Str(v, "owner"), BlockedBy: IDsOf(v.Get("blockedBy")),
+		phase: phase, note: FirstStr(v, "note", "blocker"),
 	}
 	if s.Title != "description" {
-		t.Description = str(v, "description")
+		t.Description = Str(v, "description")
 	}
 	if s.AllDone || v.Get("done").Type == gjson.True || v.Get("completed").Type == gjson.True {
 		t.Status = "completed"
@@ -105,7 +107,7 @@ func (s snapshot) task(v gjson.Result, phase string) task {
 
 // number gives each task its id if that is a positive number, else its
 // position, else the next number that is free.
-func number(tasks []task, dependableIDs bool) []provider.Item {
+func number(tasks []Task, dependableIDs bool) []provider.Item {
 	if len(tasks) == 0 {
 		return nil
 	}

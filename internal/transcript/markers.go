@@ -1,103 +1,235 @@
 package transcript
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 	"time"
 
+	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/plan"
 )
 
-// A markerLog holds the newest marker for each step, for as many steps as a plan can have.
+// These bound the log, with plan.MaxSteps for the number of spellings.
+const (
+	keptReports   = 3 // for each spelling in a period
+	keptApprovals = 4
+)
+
+// A Message is an assistant's message, as far as its markers need it.
+type Message struct {
+	Markers []marker.Marker `json:",omitempty"`
+	At      time.Time       `json:",omitzero"`
+	// ID is needed only by [State.Relist].
+	ID string `json:",omitzero"`
+	// Rewound is [State.Rewound] as it was when the message was first written.
+	Rewound int64 `json:",omitzero"`
+	// IsCopy is true for a summary or a copy made by compaction.
+	IsCopy bool `json:",omitzero"`
+}
+
+// A markerLog holds a session's newest markers.
 type markerLog struct {
-	// InPlan is true while an approved plan is being carried out.
-	InPlan bool `json:",omitzero"`
-	// Plan has the markers written for the newest approved plan, Other the rest.
-	Plan, Other map[int]logged `json:",omitzero"`
-	Mentions    map[int]int    `json:",omitzero"` // how often each step was marked
-	Count       int            `json:",omitzero"`
+	Approvals int    `json:",omitzero"` // how many plans were approved
+	Approval  string `json:",omitzero"` // the key of the one being carried out
+	// Periods are in the order of time. Each has at least one marker.
+	Periods []period `json:",omitempty"`
+	// Counts has, for each spelling, the number of messages that held it.
+	Counts map[string]int `json:",omitzero"`
+	Added  int            `json:",omitzero"`
+}
+
+// A period is a part of a session in which no plan was approved or ended.
+type period struct {
+	Approvals int                 `json:",omitzero"`
+	Approval  string              `json:",omitzero"`
+	Markers   map[string][]logged // by spelling, oldest first
 }
 
 // logged is a marker as the log keeps it.
 type logged struct {
+	marker.Marker
 	Order   int
+	Turn    int       `json:",omitzero"`
 	Run     int       `json:",omitzero"`
 	Name    string    // what the key is made from
-	Message string    `json:",omitzero"` // Gemini's id for the message
+	Message string    `json:",omitzero"` // the message's id
 	At      time.Time `json:",omitzero"`
 }
 
-func (m *markerLog) current() *map[int]logged {
-	if m.InPlan {
-		return &m.Plan
-	}
-	return &m.Other
+func isReport(m marker.Marker) bool { return m.NoReport == "" }
+
+// repeats reports whether two markers of one spelling say the same.
+func repeats(a, b marker.Marker) bool {
+	return isReport(a) == isReport(b) && (!isReport(a) || a.Words == b.Words)
 }
 
-func (m *markerLog) add(step int, added logged) {
-	if _, known := m.Mentions[step]; !known && len(m.Mentions) >= plan.MaxSteps {
+// current returns the markers of the present period, or nil if it has none.
+func (l *markerLog) current() map[string][]logged {
+	if last := len(l.Periods) - 1; last >= 0 && l.Periods[last].Approvals == l.Approvals && l.Periods[last].Approval == l.Approval {
+		return l.Periods[last].Markers
+	}
+	return nil
+}
+
+func (l *markerLog) add(spelling string, added logged) {
+	current := l.current()
+	if current == nil {
+		current = map[string][]logged{}
+		l.Periods = append(l.Periods, period{l.Approvals, l.Approval, current})
+	}
+	kept, known := current[spelling]
+	if !known && len(current) >= plan.MaxSteps {
 		return
 	}
-	m.Count++
-	added.Order = m.Count
-	put(&m.Mentions, step, m.Mentions[step]+1)
-	put(m.current(), step, added)
+	l.Added++
+	added.Order = l.Added
+	kept = append(slices.DeleteFunc(kept, func(old logged) bool { return repeats(old.Marker, added.Marker) }), added)
+	noReport := slices.IndexFunc(kept, func(old logged) bool { return !isReport(old.Marker) })
+	switch {
+	case noReport == 0 && len(kept) > keptReports+1:
+		kept = slices.Delete(kept, 1, 2)
+	case noReport < 0 && len(kept) > keptReports, len(kept) > keptReports+1:
+		kept = slices.Delete(kept, 0, 1)
+	}
+	current[spelling] = kept
 }
 
-func (m *markerLog) beginPlan() {
-	for step, old := range m.Plan {
-		if old.Order > m.Other[step].Order {
-			put(&m.Other, step, old)
-		}
-	}
-	m.Plan, m.InPlan = nil, true
+func (l *markerLog) beginPlan(key string) {
+	l.Approvals, l.Approval = l.Approvals+1, key
+	l.Periods = slices.DeleteFunc(l.Periods, func(p period) bool { return p.Approvals <= l.Approvals-keptApprovals })
 }
 
-func (m *markerLog) markers(scope string) []Marker {
-	byOrder := map[int]Marker{}
-	for i, group := range []map[int]logged{m.Other, m.Plan} {
-		for step, one := range group {
-			byOrder[one.Order] = Marker{Step: step, Key: digest(scope, one.Name, step), AfterApproval: i == 1, At: one.At}
+func (l *markerLog) markers(scope string) []Marker {
+	type place struct {
+		*logged
+		spelling string
+		period   int
+	}
+	var places []place
+	approvalKeys := make([]string, len(l.Periods))
+	for i, p := range l.Periods {
+		if p.Approval != "" {
+			approvalKeys[i] = Digest(scope, p.Approval)
+		}
+		for spelling, kept := range p.Markers {
+			for j := range kept {
+				places = append(places, place{&kept[j], spelling, i})
+			}
 		}
 	}
-	var markers []Marker
-	for _, order := range slices.Sorted(maps.Keys(byOrder)) {
-		markers = append(markers, byOrder[order])
+	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.Order, b.Order) })
+	markers := slices.Grow([]Marker(nil), len(places))
+	for _, p := range places {
+		markers = append(markers, Marker{
+			Marker: p.Marker, Key: Digest(scope, p.Name, p.spelling), Turn: p.Turn, At: p.At,
+			Approval: approvalKeys[p.period], Superseded: l.Periods[p.period].Approvals < l.Approvals,
+		})
 	}
 	return markers
 }
 
-// markNamed records the markers of a message that has a name of its own.
-func (s *state) markNamed(steps []int, at time.Time, name ...any) {
-	if len(steps) == 0 {
+// record logs a message's markers. It calls name once for each spelling.
+//
+// Stored keys are made from that name, so it goes to the marker that would have
+// been applied under it: the spelling's first report, or else its first marker.
+func (s *State) record(m Message, name func(spelling string) string) {
+	type group struct {
+		name      string
+		hasReport bool
+		logged    []marker.Marker
+	}
+	groups, spellings := map[string]group{}, make([]string, len(m.Markers))
+	for i, found := range m.Markers {
+		spellings[i] = found.Spelling()
+		g, known := groups[spellings[i]]
+		if !known {
+			g.name = name(spellings[i])
+		}
+		g.hasReport = g.hasReport || isReport(found)
+		groups[spellings[i]] = g
+	}
+	if m.IsCopy || len(m.Markers) == 0 {
 		return
 	}
-	if s.Markers.InPlan && !s.Plan.Numbered.IsZero() {
-		at = s.Plan.Numbered
-	}
-	named := logged{Name: digest(name...), At: at}
-	for _, step := range steps {
-		s.Markers.add(step, named)
+	s.Turns.noteTime(m.At)
+	for i, found := range m.Markers {
+		g := groups[spellings[i]]
+		reports := 0
+		for _, earlier := range g.logged {
+			if isReport(earlier) {
+				reports++
+			}
+		}
+		if g.name == "" || isReport(found) && reports == keptReports ||
+			slices.ContainsFunc(g.logged, func(earlier marker.Marker) bool { return repeats(earlier, found) }) {
+			continue
+		}
+		added := logged{Marker: found, Turn: s.Turns.Count, Run: s.Run.Number, Name: g.name, Message: m.ID, At: m.At}
+		if !isReport(found) && g.hasReport {
+			added.Name = Digest(g.name, "no report")
+		} else if reports > 0 {
+			added.Name = Digest(g.name, reports)
+		}
+		s.Markers.add(spellings[i], added)
+		g.logged = append(g.logged, found)
+		groups[spellings[i]] = g
 	}
 }
 
-// markCounted records markers for an agent whose hooks can run ahead of its
+// MarkNamed records the markers of a message that has a name of its own.
+func (s *State) MarkNamed(m Message, name ...any) {
+	if len(m.Markers) > 0 {
+		named := Digest(name...)
+		s.record(m, func(string) string { return named })
+	}
+}
+
+// MarkCounted records markers for an agent whose hooks can run ahead of its
 // transcript. A payload has no message id, and its text may be joined or
-// trimmed differently, so a marker is named for what both can know: how often
-// its step was marked before. A rewind lowers that count, so it renames too.
-func (s *state) markCounted(steps []int, rewound int64, message string, at time.Time) {
-	for _, step := range steps {
-		s.Markers.add(step, logged{Name: digest(rewound, s.Markers.Mentions[step]), Run: s.Run.Number, Message: message, At: at})
-	}
+// trimmed differently, so a marker is named for what both can know: how many
+// messages held its spelling before. A rewind lowers that count, so it renames too.
+//
+// A copy's markers are not recorded. They are counted, because stored keys rest
+// on counts that include them.
+func (s *State) MarkCounted(m Message) {
+	s.record(m, func(spelling string) string {
+		count, known := s.Markers.Counts[spelling]
+		if !known && len(s.Markers.Counts) >= plan.MaxSteps {
+			return "" // it cannot be counted, and so is not logged
+		}
+		put(&s.Markers.Counts, spelling, count+1)
+		return Digest(m.Rewound, count)
+	})
 }
 
-// markPending records the markers that the transcript does not hold yet. A step
-// that this run has marked is taken as caught up. If it is not, the marker is
-// only late: it gets a key of its own once it is in the transcript.
-func (s *state) markPending(text string) {
-	steps := slices.DeleteFunc(plan.Markers(text), func(step int) bool {
-		last, marked := (*s.Markers.current())[step]
-		return marked && last.Run == s.Run.Number
+// markPending records the markers that the transcript does not hold yet. A
+// report is taken as caught up if this run has a report of its spelling. If it
+// is not, the report is only late: it gets its key once it is in the transcript.
+func (s *State) markPending(found []marker.Marker) {
+	found = slices.DeleteFunc(found, func(pending marker.Marker) bool {
+		return slices.ContainsFunc(s.Markers.current()[pending.Spelling()], func(old logged) bool {
+			return old.Run == s.Run.Number && (isReport(old.Marker) || !isReport(pending))
+		})
 	})
-	s.markCounted(steps, s.Rewound, "", time.Time{})
+	s.MarkCounted(Message{Markers: found, Rewound: s.Rewound})
+}
+
+// ForgetMessages drops the markers and mentions, for a session that starts over.
+func (s *State) ForgetMessages() { s.Markers, s.Turns.Mentions = markerLog{}, nil }
+
+// Relist calls replay to read a list of messages that replaces all earlier
+// ones. A marker that is only listed again keeps its key.
+func (s *State) Relist(replay func()) {
+	before := s.Markers.current()
+	s.List, s.Markers, s.Turns, s.Run = RawList{}, markerLog{}, turnLog{}, Run{}
+	replay()
+	for spelling, kept := range s.Markers.current() {
+		for i, now := range kept {
+			for _, old := range before[spelling] {
+				if old.Message == now.Message && repeats(old.Marker, now.Marker) {
+					kept[i].Name = old.Name
+				}
+			}
+		}
+	}
 }

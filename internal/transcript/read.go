@@ -7,24 +7,21 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"path/filepath"
-	"time"
 
 	"github.com/todosync/todosync/internal/disk"
+	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/internal/problem"
-	"github.com/todosync/todosync/plan"
 )
 
 // Read reads the transcript in a regular file.
 func Read(ctx context.Context, path string, opts Options) (*Session, error) {
 	s, saved, err := readFile(ctx, path, opts)
 	if err == nil && s.ID == "" && opts.SessionID == "" {
-		s.ID = digest(s.Origin, resolve(path))
+		s.ID = Digest(s.Origin, disk.Resolve(path))
 	}
 	session, err := conclude(s, err, path, opts)
 	if err == nil {
 		session.Checkpoint = saved
-		session.setClock(ctx, path)
 	}
 	return session, err
 }
@@ -32,11 +29,23 @@ func Read(ctx context.Context, path string, opts Options) (*Session, error) {
 // ReadStream reads a transcript to its end, and calls it name in messages. It
 // takes and gives no checkpoint. If ctx ends first, a read of r may stay pending.
 func ReadStream(ctx context.Context, r io.Reader, name string, opts Options) (*Session, error) {
-	s, err := readStream(ctx, r, opts.Leaf)
+	s, err := readStream(ctx, r, opts)
 	return conclude(s, err, name, opts)
 }
 
-func readFile(ctx context.Context, path string, opts Options) (*state, []byte, error) {
+// Header returns the entry that shows a file to be of format f. It reads only
+// the beginning of the file.
+func Header(path string, f Format) (Entry, bool) {
+	file, info, err := disk.Files{}.Open(path)
+	if err != nil {
+		return Entry{}, false
+	}
+	defer file.Close()
+	_, first, err := detect(&Lines{ctx: context.Background(), data: file, size: min(info.Size(), bufferSize)}, []Format{f})
+	return first, err == nil
+}
+
+func readFile(ctx context.Context, path string, opts Options) (*State, []byte, error) {
 	if path == "" {
 		return nil, nil, fs.ErrNotExist
 	}
@@ -45,14 +54,15 @@ func readFile(ctx context.Context, path string, opts Options) (*state, []byte, e
 		return nil, nil, err
 	}
 	defer file.Close()
-	in, now := &jsonLines{ctx: ctx, data: file, size: info.Size()}, stampOf(info)
+	in, now := &Lines{ctx: ctx, data: file, size: info.Size()}, stampOf(info)
 
-	var saved *state
-	old, usable := loadCheckpoint(opts.Checkpoint, in, now, opts.Leaf)
+	var saved *State
+	var savedOffset int64
+	old, usable := loadCheckpoint(in, now, opts)
 	if usable && old.Converted {
 		return old.State, opts.Checkpoint, nil
 	} else if usable {
-		saved = old.State
+		saved, savedOffset = old.State, old.State.Offset
 	}
 	// The fingerprint comes first, so that a rewrite during the replay spoils it.
 	next := checkpoint{File: now, Fingerprint: old.Fingerprint}
@@ -61,8 +71,11 @@ func readFile(ctx context.Context, path string, opts Options) (*state, []byte, e
 			return nil, nil, err
 		}
 	}
-	if next.State, next.Converted, err = convertAndReplay(in, saved, opts.Leaf); err != nil {
+	if next.State, next.Converted, err = convertAndReplay(in, saved, opts); err != nil {
 		return nil, nil, err
+	}
+	if next.State == saved && next.File == old.File && saved.Offset == savedOffset {
+		return saved, opts.Checkpoint, nil
 	}
 	if next.Converted {
 		next.Leaf = opts.Leaf
@@ -70,7 +83,7 @@ func readFile(ctx context.Context, path string, opts Options) (*state, []byte, e
 	return next.State, next.encode(), nil
 }
 
-func readStream(ctx context.Context, r io.Reader, leaf string) (*state, error) {
+func readStream(ctx context.Context, r io.Reader, opts Options) (*State, error) {
 	// The pipe lets the context end a read that r itself would block in.
 	piped, pipe := io.Pipe()
 	defer func() { _ = piped.Close() }()
@@ -88,17 +101,17 @@ func readStream(ctx context.Context, r io.Reader, leaf string) (*state, error) {
 	case err != nil && !errors.Is(err, io.EOF):
 		return nil, err
 	case decodeHead(head) != "" && !Sniff(head):
-		return nil, unknownFormat()
+		return nil, unknownFormat(opts.Formats)
 	}
 	if _, err := io.Copy(&copied, buffered); err != nil {
 		return nil, err
 	}
-	s, _, err := convertAndReplay(copied.contents(ctx), nil, leaf)
+	s, _, err := convertAndReplay(copied.contents(ctx), nil, opts)
 	return s, err
 }
 
 // conclude lays what a hook reports over the outcome of a replay.
-func conclude(s *state, err error, name string, opts Options) (*Session, error) {
+func conclude(s *State, err error, name string, opts Options) (*Session, error) {
 	earlier := decodeAhead(opts.Ahead)
 	fromHook := opts.Pending != nil || opts.PendingText != "" || opts.SessionID != ""
 	absent := errors.Is(err, fs.ErrNotExist) && problem.HintOf(err) == "" || errors.Is(err, errEmpty)
@@ -106,7 +119,7 @@ func conclude(s *state, err error, name string, opts Options) (*Session, error) 
 	case absent && fromHook && opts.SessionID == "":
 		return nil, problem.New("the hook's payload has neither a transcript nor a session id").Hint("check for a newer todosync")
 	case absent && fromHook:
-		s = &state{}
+		s = &State{}
 		if opts.Pending != nil {
 			s.Format = opts.Pending.Format
 		} else if len(earlier.Calls) > 0 {
@@ -116,33 +129,27 @@ func conclude(s *state, err error, name string, opts Options) (*Session, error) 
 		return nil, problem.File("read", name, err)
 	}
 	s.ID = cmp.Or(s.ID, opts.SessionID, s.Origin)
-	f, _ := formatNamed(s.Format)
-	if f.finish != nil {
-		f.finish(s)
+	f, known := formatNamed(opts.Formats, s.Format)
+	if known && s.Reader == nil {
+		s.Reader = f.NewReader()
 	}
-	stillAhead, err := s.replayAhead(f, earlier, opts.Pending)
-	if err != nil {
+	if reader, ok := s.Reader.(Finisher); ok {
+		reader.Finish(s)
+	}
+	if err := earlier.replay(s, f, opts.Pending); err != nil {
 		return nil, err
 	}
-	switch {
+	_, hasHooks := s.Reader.(CallReader)
+	switch found := marker.Find(opts.PendingText); {
+	case len(found) == 0:
 	case name == "":
 		// No transcript will ever count this session's markers, so the text must tell them apart.
-		s.markNamed(plan.Markers(opts.PendingText), time.Time{}, opts.PendingText)
-	case absent || f.pending != nil:
-		s.markPending(opts.PendingText)
+		textName := earlier.nameText(opts.PendingText, opts.TurnID)
+		s.record(Message{Markers: found}, func(string) string { return textName })
+	case absent || hasHooks:
+		s.markPending(found)
 	}
 	session := s.session(f, name)
-	session.Ahead = stillAhead
-	return session, nil
-}
-
-// resolve returns one spelling of a path, as far as it exists.
-func resolve(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
+	session.Ahead, err = earlier.encode()
+	return session, err
 }

@@ -3,6 +3,8 @@ package transcript
 import (
 	"cmp"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -14,7 +16,7 @@ var errEmpty = errors.New("it holds no entry yet")
 // maxPreamble is how many lines may come before one that shows the format.
 const maxPreamble = 1000
 
-func convertAndReplay(raw *jsonLines, saved *state, leaf string) (s *state, converted bool, err error) {
+func convertAndReplay(raw *Lines, saved *State, opts Options) (s *State, converted bool, err error) {
 	var spools [2]spool
 	defer spools[0].close()
 	defer spools[1].close()
@@ -28,45 +30,45 @@ func convertAndReplay(raw *jsonLines, saved *state, leaf string) (s *state, conv
 	if converted = in != raw; converted {
 		saved = nil
 	}
-	s, err = replay(in, saved, leaf)
+	s, err = replay(in, saved, opts)
 	return s, converted, err
 }
 
 // replay brings saved up to date, or starts afresh if it is nil or on another
 // branch.
-func replay(in *jsonLines, saved *state, leaf string) (*state, error) {
-	f, first, err := detect(in)
+func replay(in *Lines, saved *State, opts Options) (*State, error) {
+	f, first, err := detect(in, opts.Formats)
 	if err != nil {
 		return nil, err
 	}
-	if leaf != "" && f.name != formatPi {
-		return nil, problem.New("only a pi session has leaves, and this transcript is from %s", f.name).Hint("leave out --leaf")
+	if opts.Leaf != "" && !f.HasLeaves {
+		return nil, problem.New("a transcript from %s has no leaves", f.Name).Hint("leave out --leaf")
 	}
-	b := branch{resumes: true}
-	if f.branch != nil {
-		if b, err = f.branch(in, position{first, saved, leaf}); err != nil {
+	b := Branch{Resumes: true}
+	if f.Branch != nil {
+		if b, err = f.Branch(in, Position{first, saved, opts.Leaf}); err != nil {
 			return nil, err
 		}
 	}
 	s := saved
-	if s == nil || !b.resumes {
-		s = &state{Format: f.name, Origin: digest(first.Get("@ugly").Raw), Orphaned: b.orphaned}
+	if s == nil || !b.Resumes {
+		s = &State{Format: f.Name, Reader: f.NewReader(), Origin: Digest(first.Get("@ugly").Raw), Orphaned: b.Orphaned}
 	}
-	return s, in.forward(s.Offset, func(l line) bool {
-		e, ok := l.entry()
+	return s, in.forward(s.Offset, func(l Line) bool {
+		e, ok := l.Entry()
 		switch {
-		case ok && l.start >= first.start && !b.undone.contain(l.start):
-			e.undone, s.Tip, s.TipIsLast = b.undone, l.start, true
-			f.read(s, e)
+		case ok && l.Start >= first.Start && !b.Undone.Contain(l.Start):
+			e.Undone, s.Tip, s.TipIsLast = b.Undone, l.Start, true
+			s.Reader.Read(s, e)
 		case ok:
 			s.TipIsLast = false
 		case !l.finished:
 			return false // its writer is still at it
-		case l.text != "" && !gjson.Valid(l.text):
+		case l.Text != "" && !gjson.Valid(l.Text):
 			s.Damaged++
 			s.FirstDamaged = cmp.Or(s.FirstDamaged, s.Lines+1)
 		}
-		if s.Offset = l.end; l.finished {
+		if s.Offset = l.End; l.finished {
 			s.Lines++
 		}
 		return true
@@ -74,31 +76,35 @@ func replay(in *jsonLines, saved *state, leaf string) (*state, error) {
 }
 
 // detect returns the format of the first entry that one recognises.
-func detect(in *jsonLines) (found format, first entry, err error) {
+func detect(in *Lines, formats []Format) (found Format, first Entry, err error) {
 	lines := 0
-	err = in.forward(0, func(l line) bool {
-		e, ok := l.entry()
-		for _, f := range formats() {
-			if ok && f.recognise(e) {
+	err = in.forward(0, func(l Line) bool {
+		e, ok := l.Entry()
+		for _, f := range formats {
+			if ok && f.Recognise(e) {
 				found, first = f, e
 				return false
 			}
 		}
-		if torn := !ok && !l.finished && Sniff([]byte(l.text)); l.text != "" && !torn {
+		if torn := !ok && !l.finished && Sniff([]byte(l.Text)); l.Text != "" && !torn {
 			lines++
 		}
 		return lines < maxPreamble
 	})
 	switch {
-	case err != nil, found.name != "":
+	case err != nil, found.Name != "":
 	case lines == 0:
 		err = problem.New("%w", errEmpty).Hint("run the command again once the agent has written to it")
 	default:
-		err = unknownFormat()
+		err = unknownFormat(formats)
 	}
 	return found, first, err
 }
 
-func unknownFormat() error {
-	return problem.New("%w", ErrUnknown).Hint("todosync reads the transcripts of pi, oh-my-pi, sigrun, Claude Code, Codex, Gemini CLI and OpenCode")
+func unknownFormat(formats []Format) error {
+	var writers []string
+	for _, f := range formats {
+		writers = append(writers, f.Writers...)
+	}
+	return problem.New("%w", ErrUnknown).Hint("todosync reads the transcripts of %s", strings.Join(slices.Compact(writers), ", "))
 }

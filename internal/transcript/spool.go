@@ -48,11 +48,11 @@ func (s *spool) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (s *spool) contents(ctx context.Context) *jsonLines {
+func (s *spool) contents(ctx context.Context) *Lines {
 	if s.file != nil {
-		return &jsonLines{ctx: ctx, data: s.file, size: s.size}
+		return &Lines{ctx: ctx, data: s.file, size: s.size}
 	}
-	return &jsonLines{ctx: ctx, data: bytes.NewReader(s.memory), size: s.size}
+	return &Lines{ctx: ctx, data: bytes.NewReader(s.memory), size: s.size}
 }
 
 func (s *spool) close() {

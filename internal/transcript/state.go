@@ -5,18 +5,20 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"strings"
 
 	"github.com/todosync/todosync/provider"
 )
 
-// A state is what the entries replayed so far amount to. It is stored as JSON
+// A State is what the entries replayed so far amount to. It is stored as JSON
 // in checkpoints, so nothing in it may grow with the number of entries, and a
 // change to it or to a reader needs a new checkpointVersion.
-type state struct {
-	Format          string
-	Origin          string `json:",omitzero"` // a digest of the first entry
-	ID              string `json:",omitzero"`
-	Cwd, ParentPath string `json:",omitzero"`
+type State struct {
+	Format                  string
+	Origin                  string `json:",omitzero"` // a digest of the first entry
+	ID                      string `json:",omitzero"`
+	Cwd, ParentPath         string `json:",omitzero"`
+	IsSubagent, AwaitsModel bool   `json:",omitzero"`
 
 	Offset int64 // where the next entry starts
 	Lines  int   // line breaks before Offset
@@ -27,33 +29,38 @@ type state struct {
 	Damaged, FirstDamaged int  `json:",omitzero"` // lines that are not JSON
 	Orphaned              bool `json:",omitzero"` // the branch starts at a missing parent
 
-	List    snapshot    `json:",omitzero"`
-	Markers markerLog   `json:",omitzero"`
-	Plan    *Approval   `json:",omitzero"`
-	Run     run         `json:",omitzero"`
-	Calls   calls       `json:",omitzero"`
-	Pi      piState     `json:",omitzero"`
-	Claude  claudeState `json:",omitzero"`
-	Gemini  geminiState `json:",omitzero"`
-	Rewound int64       `json:",omitzero"` // where the last rewind starts
+	List    RawList   `json:",omitzero"`
+	OwnList string    `json:",omitzero"` // JSON
+	Markers markerLog `json:",omitzero"`
+	Plan    *Approval `json:",omitzero"`
+	Turns   turnLog   `json:",omitzero"`
+	Run     Run       `json:",omitzero"`
+	Calls   Calls     `json:",omitzero"`
+	Rewound int64     `json:",omitzero"` // where the last rewind starts
+
+	// Reader holds what only this format needs to remember.
+	Reader Reader
 }
 
-// prompt begins a run.
-func (s *state) prompt(text string) {
-	s.Run.begin(isCheck(text))
-}
+// OwnTool is the name of the tool through which todosync keeps an agent's list.
+const OwnTool = "tasks"
 
-// approve makes a plan the one that later markers refer to.
-func (s *state) approve(approval Approval) {
+// Approve makes a plan the one that later markers refer to. The approval's Key
+// need only be unique in this session.
+func (s *State) Approve(approval Approval) {
+	approval.Turn = s.Turns.Count
 	s.Plan = &approval
-	s.Markers.beginPlan()
+	s.Markers.beginPlan(approval.Key)
 }
 
-// endPlan records that the approved plan is no longer being carried out.
-func (s *state) endPlan() { s.Plan.Executing, s.Markers.InPlan = false, false }
+// EndPlan records that the approved plan is no longer being carried out.
+func (s *State) EndPlan() { s.Plan.Executing, s.Markers.Approval = false, "" }
 
-func (s *state) session(f format, name string) *Session {
-	out := &Session{format: s.Format, ID: s.ID, Cwd: s.Cwd, ParentPath: s.ParentPath, Activity: s.Run.activity()}
+func (s *State) session(f Format, name string) *Session {
+	out := &Session{
+		Format: s.Format, ID: s.ID, Cwd: s.Cwd, ParentPath: s.ParentPath, IsSubagent: s.IsSubagent, AwaitsModel: s.AwaitsModel,
+		Turn: s.Turns.Count, Mentions: s.Turns.Mentions, Began: s.Turns.Began, Latest: s.Turns.Latest, Activity: s.Run.activity(),
+	}
 	warn := func(line int, hint, message string, args ...any) {
 		out.Warnings = append(out.Warnings, provider.Warning{File: name, Line: line, Message: fmt.Sprintf(message, args...), Hint: hint})
 	}
@@ -69,31 +76,31 @@ func (s *state) session(f format, name string) *Session {
 	out.ListTool = s.List.Tool
 	out.Items, unreadable, out.HasList = s.List.items()
 	switch {
-	case s.List.Shape == shapeScript:
-		warn(0, "install the Codex hook, which is given each list as it is set", "the newest list was set by a script, and cannot be read")
-	case s.List.Shape != shapeNone && !out.HasList:
+	case s.List.Shape == ShapeScript:
+		warn(0, "install the "+strings.Join(f.Writers, " or ")+" hook, which is given each list as it is set", "the newest list was set by a script, and cannot be read")
+	case s.List.Shape != ShapeNone && !out.HasList:
 		warn(0, "check for a newer todosync", "the newest list from %s is of an unknown shape", s.List.Tool)
 	case unreadable > 0:
 		warn(0, "give each task a title", "skipped a task that has no title (%d in all)", unreadable)
 	}
-	if s.Pi.OwnList != "" {
-		out.OwnList, out.ListTool = []byte(s.Pi.OwnList), cmp.Or(out.ListTool, ownTool)
+	if s.OwnList != "" {
+		out.OwnList, out.ListTool = []byte(s.OwnList), cmp.Or(out.ListTool, OwnTool)
 	}
 
 	scope := s.ID
-	if f.portable {
+	if f.Portable {
 		scope = ""
 	}
 	out.Markers = s.Markers.markers(scope)
 	if s.Plan != nil {
 		out.Plan = s.Plan
-		out.Plan.Key = digest(scope, s.Plan.Key)
+		out.Plan.Key = Digest(scope, s.Plan.Key)
 	}
 	return out
 }
 
-// digest returns a short name for a sequence of values.
-func digest(parts ...any) string {
+// Digest returns a short name for a sequence of values.
+func Digest(parts ...any) string {
 	hash := sha256.New()
 	for _, part := range parts {
 		fmt.Fprint(hash, part, "\x00")

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/todosync/todosync/internal/agent"
 	"github.com/todosync/todosync/internal/tasks/freshness"
 	"github.com/todosync/todosync/internal/testkit"
 	"github.com/todosync/todosync/internal/transcript"
@@ -45,7 +46,7 @@ func activityOf(t *testing.T, letters string) transcript.Activity {
 	}
 	path := filepath.Join(t.TempDir(), "session.jsonl")
 	testkit.Write(t, path, session)
-	read, err := transcript.Read(t.Context(), path, transcript.Options{})
+	read, err := transcript.Read(t.Context(), path, transcript.Options{Formats: agent.Formats()})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,33 @@
+// Package claude reads Claude Code's transcripts and describes its hooks.
+package claude
+
+import (
+	"github.com/todosync/todosync/internal/install"
+	"github.com/todosync/todosync/internal/transcript"
+)
+
+// Name is the agent's name, and Title the name by which users know it.
+const (
+	Name  = "claude"
+	Title = "Claude Code"
+)
+
+// ProjectVariable names the directory in which the session began.
+const ProjectVariable = "CLAUDE_PROJECT_DIR"
+
+// Format is a session file, or the output of --output-format stream-json.
+func Format() transcript.Format {
+	return transcript.Format{
+		Name: Name, Writers: []string{Title}, Recognise: recognise, NewReader: func() transcript.Reader { return &reader{} },
+		IsIncremental: func(tool string) bool { return isTaskTool(tool) || tool == exitPlanMode },
+	}
+}
+
+// Hooks says where the hooks are set, and on which events.
+func Hooks() install.Settings {
+	return install.Settings{
+		Kind: Name, Path: ".claude/settings.json", Sign: "CLAUDE.md", Timeout: 10,
+		AfterTool: "PostToolUse", AfterTurn: "Stop", Tools: []string{todoWrite, taskCreate, taskUpdate, exitPlanMode},
+		Note: "newer models get a todo tool only with CLAUDE_CODE_ENABLE_TODO_TOOLS=1; plans and markers work without one",
+	}
+}

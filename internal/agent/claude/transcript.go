@@ -1,0 +1,224 @@
+package claude
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/todosync/todosync/internal/transcript"
+)
+
+const (
+	todoWrite    = "TodoWrite"
+	exitPlanMode = "ExitPlanMode"
+)
+
+// A reader holds the list that the Task tools build up, in the order of its ids.
+type reader struct {
+	Tasks []transcript.Task `json:",omitempty"`
+}
+
+func recognise(e transcript.Entry) bool {
+	switch e.Get("type").Str {
+	case "":
+		return false
+	case "user", "assistant":
+		return e.Get("message.content").Exists()
+	case "summary":
+		return e.Get("leafUuid").Exists()
+	case "file-history-snapshot":
+		return true
+	}
+	return e.Get("sessionId").Type == gjson.String
+}
+
+// Read replays in file order. Following parent links would lose parallel
+// calls, which sit on side branches.
+func (r *reader) Read(s *transcript.State, e transcript.Entry) {
+	if s.ID == "" {
+		s.ID = transcript.FirstStr(e.Result, "sessionId", "session_id")
+	}
+	if s.Cwd == "" {
+		s.Cwd = transcript.Str(e.Result, "cwd")
+	}
+	kind := e.Get("type").Str
+	if kind != "user" && kind != "assistant" || e.Get("isSidechain").Bool() || e.Get("parent_tool_use_id").Str != "" {
+		return
+	}
+	content := e.Get("message.content")
+	if kind == "user" {
+		r.readUser(s, e, content)
+		return
+	}
+	if found := transcript.MarkersIn(content); len(found) > 0 {
+		s.MarkCounted(transcript.Message{Markers: found, At: e.Time()})
+	}
+	for block := range transcript.Elements(content) {
+		if block.Get("type").Str != "tool_use" {
+			continue
+		}
+		tool := transcript.Str(block, "name")
+		s.Run.Call(transcript.MessageName(transcript.Str(e.Result, "message.id"), e), tool)
+		if isTaskTool(tool) {
+			s.Run.Touch(taskUpdate)
+		}
+		if isTaskTool(tool) || tool == todoWrite || tool == exitPlanMode {
+			s.Calls.Begin(transcript.ToolCall{ID: transcript.Str(block, "id"), Tool: tool, Input: block.Get("input").Raw, Start: e.Start})
+		}
+	}
+}
+
+func (r *reader) readUser(s *transcript.State, e transcript.Entry, content gjson.Result) {
+	var results []gjson.Result
+	for block := range transcript.Elements(content) {
+		if block.Get("type").Str == "tool_result" {
+			results = append(results, block)
+		}
+	}
+	for _, block := range results {
+		// The structured result is the line's, so it cannot serve two blocks.
+		var result gjson.Result
+		if len(results) == 1 {
+			if result = e.Get("toolUseResult"); !result.Exists() {
+				result = e.Get("tool_use_result")
+			}
+		}
+		r.readResult(s, e, block, result)
+	}
+	if len(results) > 0 {
+		return
+	}
+
+	text := transcript.TextOf(content)
+	// Approving with "clear context" opens a new session that holds the plan.
+	approved := transcript.Str(e.Result, "planContent")
+	feedback, isFeedback := strings.CutPrefix(text, "Stop hook feedback:")
+	switch {
+	case e.Get("isCompactSummary").Bool():
+		return
+	case isFeedback, transcript.IsCheck(text):
+		s.Run.Begin(transcript.IsCheck(strings.TrimSpace(feedback)))
+	case e.Get("isMeta").Bool():
+	case approved != "":
+		s.Run.Begin(false)
+		s.BeginTurn(nil, e.Time()) // the text is the plan's, not the user's
+	default:
+		s.Run.Begin(false)
+		if prompt, ok := userWords(text); ok && !e.Get("isSynthetic").Bool() {
+			s.BeginTurn(transcript.MentionedPaths(prompt), e.Time())
+		}
+	}
+	if approved != "" {
+		s.Approve(transcript.Approval{Kind: transcript.ApprovedText, Key: transcript.Digest(approved), Text: approved, Executing: true})
+	}
+}
+
+// userWords leaves out what Claude Code sends in the user's name.
+func userWords(text string) (prompt string, ok bool) {
+	if strings.HasPrefix(text, "[Request interrupted by user") {
+		return "", false
+	}
+	return transcript.WithoutElements(text, "system-reminder", "task-notification", "ide_opened_file", "ide_selection",
+		"local-command-stdout", "local-command-stderr", "local-command-caveat", "bash-input", "bash-stdout", "bash-stderr")
+}
+
+func (r *reader) readResult(s *transcript.State, e transcript.Entry, block, result gjson.Result) {
+	id := transcript.Str(block, "tool_use_id")
+	c, called := s.Calls.Take(id)
+	said := transcript.TextOf(block.Get("content"))
+	if !called {
+		c = transcript.ToolCall{ID: id, Tool: toolOf(result, said), Start: e.Start}
+	}
+	if c.Tool == "" || s.Calls.IsFinished(id) {
+		return
+	}
+	s.Calls.Finish(id)
+	if !block.Get("is_error").Bool() && result.Type != gjson.String {
+		r.apply(s, c, result, said)
+	}
+}
+
+// toolOf names the tool of a result whose call is lost, or returns "".
+func toolOf(result gjson.Result, said string) string {
+	switch {
+	case result.Get("newTodos").IsArray():
+		return todoWrite
+	case createdID(said) != "" && result.Get("task").IsObject():
+		return taskCreate
+	case result.Get("updatedFields").IsArray() && result.Get("taskId").Exists():
+		return taskUpdate
+	case saysApproved(said) && result.Get("plan").Exists():
+		return exitPlanMode
+	}
+	return ""
+}
+
+func saysApproved(said string) bool { return strings.HasPrefix(said, "User has approved") }
+
+// apply replays a call that did not fail, and reports whether its shape
+// is known.
+func (r *reader) apply(s *transcript.State, c transcript.ToolCall, result gjson.Result, said string) bool {
+	switch c.Tool {
+	case todoWrite:
+		s.SetList(c, todoWriteList(c, result))
+		return true
+	case exitPlanMode:
+		if result.Get("awaitingLeaderApproval").Bool() || result.Get("isAgent").Bool() {
+			return true
+		}
+		if !saysApproved(said) && !result.Get("plan").Exists() && !result.Get("filePath").Exists() {
+			return false
+		}
+		// The user can edit the plan while approving it, so the result comes first.
+		approval := transcript.Approval{
+			Kind: transcript.ApprovedText, Executing: true,
+			Text: cmp.Or(transcript.Str(result, "plan"), transcript.Str(c.Arguments(), "plan")),
+			Path: cmp.Or(transcript.Str(result, "filePath"), transcript.Str(c.Arguments(), "planFilePath")),
+		}
+		approval.Key = cmp.Or(c.ID, transcript.Digest(approval.Text))
+		s.Approve(approval)
+		return true
+	}
+	return r.applyTaskCall(s, c, result, said)
+}
+
+func todoWriteList(c transcript.ToolCall, result gjson.Result) transcript.RawList {
+	todos := c.Arguments().Get("todos")
+	if !todos.IsArray() {
+		todos = result.Get("newTodos")
+	}
+	return transcript.RawList{Tool: todoWrite, Shape: transcript.ShapeTodos, Title: "content", JSON: todos.Raw}
+}
+
+// Finish counts a TodoWrite that has no result yet: it has not failed.
+func (r *reader) Finish(s *transcript.State) {
+	for _, c := range s.Calls.Open {
+		if list := todoWriteList(c, gjson.Result{}); c.Tool == todoWrite && list.Readable() {
+			s.SetList(c, list)
+		}
+	}
+	r.encodeTasks(s)
+}
+
+// ReadCall replays a call that a hook reports.
+func (r *reader) ReadCall(s *transcript.State, c transcript.ToolCall, response gjson.Result) bool {
+	said := transcript.TextOf(response)
+	switch {
+	case strings.HasPrefix(said, "Error"):
+		return true
+	case c.Tool == todoWrite && !todoWriteList(c, response).Readable():
+		return false
+	case !isTaskTool(c.Tool):
+		return r.apply(s, c, response, said)
+	}
+	s.Run.Touch(taskUpdate)
+	// A change to a list that is not all there would drop the rest of it.
+	partial := r.lacksTasksBefore(c, response, said)
+	known := r.applyTaskCall(s, c, response, said)
+	r.encodeTasks(s)
+	if _, hasFirst := r.search("1"); partial || s.Offset == 0 && !hasFirst {
+		s.List = transcript.RawList{Tool: taskUpdate}
+	}
+	return known
+}

@@ -1,0 +1,190 @@
+package codex
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/todosync/todosync/internal/transcript"
+)
+
+const (
+	updatePlan = "update_plan"
+	rollback   = "thread_rolled_back"
+	// summaryOpening begins a compaction summary that is sent in the user's name.
+	summaryOpening = "Another language model started to solve this problem"
+)
+
+// A reader reads a rollout, which is the file that Codex keeps of a session.
+type reader struct {
+	// Unpaired is the type of the record that began the turn, until the other
+	// record of the same prompt, or an answer, follows it.
+	Unpaired string `json:",omitzero"`
+}
+
+func recognise(e transcript.Entry) bool {
+	switch e.Get("type").Str {
+	case "session_meta", "response_item", "event_msg", "turn_context":
+		return e.Get("payload").IsObject()
+	case "function_call":
+		return e.Get("call_id").Exists()
+	case "":
+		return isBareHeader(e) || e.Get("record_type").Str == "state"
+	}
+	return false
+}
+
+func isBareHeader(e transcript.Entry) bool {
+	return e.Get("id").Type == gjson.String && e.Get("timestamp").Exists() && e.Get("instructions").Exists()
+}
+
+// payloadOf allows for early rollouts, which have no wrapper.
+func payloadOf(e transcript.Entry) gjson.Result {
+	if payload := e.Get("payload"); payload.IsObject() {
+		return payload
+	}
+	return e.Result
+}
+
+func (r *reader) Read(s *transcript.State, e transcript.Entry) {
+	item := payloadOf(e)
+	if s.ID == "" && (e.Get("type").Str == "session_meta" || isBareHeader(e)) {
+		s.ID, s.Cwd = transcript.Str(item, "id"), transcript.Str(item, "cwd")
+		s.IsSubagent = item.Get("source.subagent").Type != gjson.Null || item.Get("thread_source").Str == "subagent"
+	}
+	if text, ok := promptOf(item); ok {
+		r.readPrompt(s, e, item.Get("type").Str, text)
+		return
+	}
+	switch item.Get("type").Str {
+	case rollback:
+		s.Rewound, r.Unpaired = e.Start, ""
+	case "message":
+		if item.Get("role").Str == "assistant" {
+			r.Unpaired = ""
+			if found := transcript.MarkersIn(item.Get("content")); len(found) > 0 {
+				s.MarkCounted(transcript.Message{Markers: found, At: e.Time(), Rewound: s.Rewound, IsCopy: isCompactionOutput(e)})
+			}
+		}
+	case "function_call", "custom_tool_call":
+		c := transcript.ToolCall{ID: transcript.Str(item, "call_id"), Tool: transcript.Str(item, "name"), Start: e.Start}
+		r.Unpaired = ""
+		// Calls are one round until an output comes between them.
+		s.Run.Call("calling", c.Tool)
+		if c.Tool == updatePlan {
+			c.Input = strings.Clone(item.Get("arguments").Raw)
+			s.Calls.Begin(c)
+		} else if c.Tool == "exec" && strings.Contains(item.Get("input").Str, "tools."+updatePlan) {
+			s.Run.Touch(updatePlan)
+			s.SetList(c, transcript.RawList{Tool: updatePlan, Shape: transcript.ShapeScript})
+		}
+	case "function_call_output", "custom_tool_call_output":
+		s.Run.Message = ""
+		if c, called := s.Calls.Take(transcript.Str(item, "call_id")); called {
+			s.Calls.Finish(c.ID)
+			// A call may give an explanation and no plan.
+			if list := listOf(c); list.JSON != "" && planUpdated(item.Get("output")) {
+				s.SetList(c, list)
+			}
+		}
+	}
+}
+
+func isCompactionOutput(e transcript.Entry) bool {
+	return strings.Contains(e.Raw, "compaction_output") && e.Get("metadata.compaction_output").Bool()
+}
+
+// readPrompt begins one turn for a prompt that is recorded twice, as a message and as an event.
+func (r *reader) readPrompt(s *transcript.State, e transcript.Entry, kind, text string) {
+	if isCompactionOutput(e) || strings.HasPrefix(text, summaryOpening) {
+		return
+	}
+	s.Run.Begin(transcript.IsCheck(text))
+	if r.Unpaired != "" && r.Unpaired != kind {
+		r.Unpaired = ""
+		return
+	}
+	if r.Unpaired = strings.Clone(kind); transcript.IsCheck(text) {
+		return
+	}
+	// The editor's extension lists the open files before the user's words.
+	if _, request, found := strings.Cut(text, "## My request for Codex:"); found {
+		text = request
+	}
+	s.BeginTurn(transcript.MentionedPaths(text), e.Time())
+}
+
+// promptOf leaves out the context that Codex sends in the user's name.
+func promptOf(item gjson.Result) (text string, ok bool) {
+	switch kind := item.Get("type").Str; {
+	case kind == "user_message":
+		return item.Get("message").Str, true
+	case kind == "message" && item.Get("role").Str == "user":
+		text = transcript.TextOf(item.Get("content"))
+		return text, !strings.HasPrefix(text, "<") && !strings.HasPrefix(text, "# AGENTS.md")
+	}
+	return "", false
+}
+
+func planUpdated(output gjson.Result) bool { return strings.Contains(output.Raw, "Plan updated") }
+
+func listOf(c transcript.ToolCall) transcript.RawList {
+	arguments := c.Arguments()
+	if arguments.Type == gjson.String && isJSON(arguments.Str) {
+		arguments = gjson.Parse(strings.ToValidUTF8(arguments.Str, "\uFFFD"))
+	}
+	return transcript.RawList{Tool: updatePlan, Shape: transcript.ShapeTodos, Title: "step", JSON: arguments.Get("plan").Raw}
+}
+
+// Finish counts a call that has no output yet: it has not failed.
+func (r *reader) Finish(s *transcript.State) {
+	for _, c := range s.Calls.Open {
+		if list := listOf(c); list.Readable() {
+			s.SetList(c, list)
+		}
+	}
+}
+
+// ReadCall replays a call that a hook reports.
+func (r *reader) ReadCall(s *transcript.State, c transcript.ToolCall, response gjson.Result) bool {
+	list := listOf(c)
+	if c.Tool != updatePlan || !list.Readable() {
+		return false
+	}
+	if response.Str == "" || planUpdated(response) {
+		s.SetList(c, list)
+	}
+	return true
+}
+
+// findBranch finds the turns that were rolled back.
+func findBranch(in *transcript.Lines, at transcript.Position) (transcript.Branch, error) {
+	isRollback := func(e transcript.Entry) bool { return payloadOf(e).Get("type").Str == rollback }
+	if found, err := transcript.Rewound(in, at, rollback, isRollback); !found {
+		return transcript.Branch{Resumes: true}, err
+	}
+	var undone transcript.Spans
+	var turns []int64
+	var unpaired string // a prompt is recorded twice, as a message and as an event
+	err := in.Entries(func(e transcript.Entry) {
+		item := payloadOf(e)
+		kind := item.Get("type").Str
+		_, isPrompt := promptOf(item)
+		switch {
+		case isPrompt && (unpaired == "" || unpaired == kind):
+			turns, unpaired = append(turns, e.Start), kind
+		case isPrompt, kind == "function_call", item.Get("role").Str == "assistant":
+			unpaired = ""
+		case kind == rollback:
+			if n := int(min(item.Get("num_turns").Int(), int64(len(turns)))); n > 0 {
+				undone = undone.Add(turns[len(turns)-n], e.Start)
+				turns, unpaired = turns[:len(turns)-n], ""
+			}
+		}
+	})
+	return transcript.Branch{Undone: undone}, err
+}
+
+// isJSON is for text of any length, which may nest too deeply for gjson.
+func isJSON(s string) bool { return json.Valid([]byte(s)) }

@@ -1,0 +1,100 @@
+// Package opencode reads the sessions that OpenCode exports.
+package opencode
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/todosync/todosync/internal/transcript"
+)
+
+// Name is the agent's name, and Title the name by which users know it.
+const (
+	Name  = "opencode"
+	Title = "OpenCode"
+)
+
+// Format is what "opencode export" prints.
+func Format() transcript.Format {
+	return transcript.Format{Name: Name, Writers: []string{Title}, Recognise: recognise, NewReader: func() transcript.Reader { return &reader{} }}
+}
+
+type reader struct {
+	// FirstUndone is the id of the message from which the user has undone all.
+	// They are still exported, and OpenCode keeps the list that they wrote.
+	FirstUndone string `json:",omitzero"`
+	Undone      bool   `json:",omitzero"` // that message has been read
+}
+
+// An export reaches this reader as its header and then one entry a message.
+func recognise(e transcript.Entry) bool {
+	info := e.Get("info")
+	return strings.HasPrefix(info.Get("id").Str, "ses") || info.Get("id").Exists() && info.Get("directory").Exists() ||
+		info.Get("role").Exists() && e.Get("parts").IsArray()
+}
+
+func (r *reader) Read(s *transcript.State, e transcript.Entry) {
+	parts := e.Get("parts")
+	if !parts.Exists() {
+		parts = e.Get("content")
+	}
+	role := transcript.FirstStr(e.Result, "info.role", "role", "type")
+	id, at := transcript.FirstStr(e.Result, "info.id", "id"), transcript.TimeOf(field(e, "time.created"))
+	r.Undone = r.Undone || id != "" && id == r.FirstUndone
+	switch role {
+	case "":
+		s.ID, s.Cwd = cmp.Or(s.ID, transcript.Str(e.Result, "info.id")), cmp.Or(s.Cwd, transcript.Str(e.Result, "info.directory"))
+		s.IsSubagent = s.IsSubagent || e.Get("info.parentID").Str != ""
+		r.FirstUndone = cmp.Or(r.FirstUndone, transcript.Str(e.Result, "info.revert.messageID"))
+	case "user":
+		prompt, isPrompt := userWords(parts)
+		if isPrompt {
+			s.Run.Begin(transcript.IsCheck(prompt))
+		}
+		if isPrompt && !r.Undone && !transcript.IsCheck(prompt) {
+			s.BeginTurn(transcript.MentionedPaths(prompt), at)
+		}
+	case "assistant":
+		name := transcript.MessageName(id, e)
+		isSummary := field(e, "summary").Type == gjson.True || field(e, "agent").Str == "compaction"
+		if !isSummary && !r.Undone {
+			s.MarkNamed(transcript.Message{Markers: transcript.MarkersIn(parts), At: at}, name)
+		}
+		for part := range transcript.Elements(parts) {
+			if part.Get("type").Str != "tool" {
+				continue
+			}
+			tool := transcript.FirstStr(part, "tool", "name")
+			s.Run.Call(name, tool)
+			if tool == "todowrite" && part.Get("state.status").Str == "completed" {
+				todos := cmp.Or(part.Get("state.input.todos").Raw, part.Get("state.metadata.todos").Raw)
+				s.List = transcript.RawList{Tool: tool, Shape: transcript.ShapeTodos, Title: "content", JSON: todos}
+			}
+		}
+	}
+}
+
+// field returns a field of a message, which newer exports do not wrap in "info".
+func field(e transcript.Entry, path string) gjson.Result {
+	if v := e.Get("info." + path); v.Exists() {
+		return v
+	}
+	return e.Get(path)
+}
+
+// userWords leaves out what OpenCode sends in the user's name: attached files,
+// and the messages that ask for a compaction and to go on after it.
+func userWords(parts gjson.Result) (prompt string, ok bool) {
+	if !parts.IsArray() {
+		return transcript.TextOf(parts), true
+	}
+	var texts []string
+	for part := range transcript.Elements(parts) {
+		if !part.Get("synthetic").Bool() && part.Get("type").Str != "compaction" {
+			texts = append(texts, transcript.TextOf(part.Get("text")))
+		}
+	}
+	return strings.Join(texts, "\n"), len(texts) > 0
+}
