@@ -1,44 +1,241 @@
 package marker
 
-import "strings"
+import (
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
-const maxMarkers = 50_000
+const (
+	maxMarkers = 50_000
+	maxContext = 400 // bytes that are read on each side of a marker
+	wrapWidth  = 56  // a line of this length may have been wrapped
+)
 
-// Find returns the markers of text in order.
+// Find returns the markers of text in order, at most 50,000 of them. Markers of
+// equal Spelling are given once, as a report if one of them is a report. Only
+// reports with different words are given again.
 func Find(text string) []Marker {
-	if start, _ := nextOpening(text); start < 0 {
+	if !hasOpening(text) {
 		return nil
 	}
-	var markers []Marker
-	seen := map[string]int{}
-	fenced := false
-	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
-		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, "```") {
-			fenced = !fenced
-		}
-		from := 0
-		for m, ok := nextMarker(line, 0); ok && len(markers) < maxMarkers; m, ok = nextMarker(line, from) {
-			before := line[max(from, m.start-240):m.start]
-			from = m.end
-			m.Words = strings.Clone(strings.ToValidUTF8(strings.Trim(before, " ,.-"), ""))
-			switch {
-			case fenced:
-				m.NoReport = "it stands in a code fence"
-			case strings.HasPrefix(line, ">"):
-				m.NoReport = "it stands in a quotation"
-			case strings.HasPrefix(line, "- [ ]"):
-				m.NoReport = "its line has an open box"
-			case strings.Contains(before, "will "), strings.Contains(before, "holding back"):
-				m.NoReport = "its sentence promises it"
-			}
-			if at, found := seen[m.Spelling()]; !found {
-				seen[m.Spelling()] = len(markers)
-				markers = append(markers, m.Marker)
-			} else if markers[at].NoReport != "" && m.NoReport == "" {
-				markers[at] = m.Marker
-			}
+	f := finder{first: map[string]int{}, reported: map[[2]string]bool{}}
+	for l := range lines(text) {
+		if f.read(l); len(f.first)+f.repeats >= maxMarkers {
+			break
 		}
 	}
-	return markers
+	return slices.DeleteFunc(f.markers, func(m Marker) bool { return m.Text == "" })
+}
+
+// A line is a line of text, joined with the lines that it was wrapped onto.
+type line struct {
+	text       string // without indentation and bullet
+	indent     int
+	isItem     bool
+	isFenced   bool
+	afterBlank bool
+}
+
+// lines yields the lines of text that are not blank.
+func lines(text string) iter.Seq[line] {
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	return func(yield func(line) bool) {
+		var held line
+		var parts []string
+		flush := func() bool {
+			held.text, parts = strings.Join(parts, "\n"), parts[:0]
+			return held.text == "" || yield(held)
+		}
+		fence, afterBlank := "", false
+		for raw := range strings.Lines(text) {
+			trimmed := strings.TrimSpace(raw)
+			if trimmed == "" {
+				afterBlank = true
+				continue
+			}
+			l := line{text: withoutBullet(trimmed), indent: strings.Index(raw, trimmed[:1]), afterBlank: afterBlank, isFenced: fence != ""}
+			l.isItem, afterBlank = len(l.text) < len(trimmed), false
+			if fence == "" {
+				fence = openingFence(l.text)
+				l.isFenced = fence != ""
+			} else if strings.HasPrefix(trimmed, fence) && strings.Trim(trimmed, fence[:1]) == "" {
+				fence = ""
+			}
+			if len(parts) == 0 || l.afterBlank || l.isItem || l.isFenced || held.isFenced || !isWrapped(parts[len(parts)-1], l.text) {
+				if !flush() {
+					return
+				}
+				held = l
+			}
+			parts = append(parts, l.text)
+		}
+		flush()
+	}
+}
+
+func withoutBullet(s string) string {
+	rest := strings.TrimLeft(s, "-*+•")
+	if number := strings.TrimLeft(s, digits); len(number) < len(s) && strings.IndexAny(number, ".)") == 0 {
+		rest = number[1:]
+	}
+	if len(rest) < len(s) && strings.IndexAny(rest, " \t") == 0 {
+		return strings.TrimSpace(rest)
+	}
+	return s
+}
+
+// openingFence returns the backticks or tildes with which s opens a code fence.
+func openingFence(s string) string {
+	info := strings.TrimLeft(s, s[:1])
+	if (s[0] == '`' || s[0] == '~') && len(s)-len(info) >= 3 && !strings.ContainsAny(info, s[:1]+"^") {
+		return s[:len(s)-len(info)]
+	}
+	return ""
+}
+
+// isWrapped reports whether next continues a sentence that the line above began.
+func isWrapped(above, next string) bool {
+	last, _ := utf8.DecodeLastRuneInString(above)
+	first, _ := utf8.DecodeRuneInString(next)
+	firstWord, _, _ := strings.Cut(next, " ")
+	switch {
+	case strings.ContainsRune(".!?:|。", last), strings.ContainsRune("#>", rune(above[0])), strings.ContainsRune("#>|", first), strings.HasSuffix(firstWord, ":"):
+		return false
+	case last == ']':
+		return unicode.IsLower(first) && (len(above) >= wrapWidth && !strings.HasSuffix(next, "]") || conditions.opens(clause{firstWord}))
+	case above[0] == '[' && first == '[':
+		return false
+	}
+	return unicode.IsLower(first) || last == ',' || unicode.IsLower(last) && len(above) >= wrapWidth ||
+		unendingWords.opens(clause{above[strings.LastIndexByte(above, ' ')+1:]})
+}
+
+// A finder collects the markers of one text, line by line.
+type finder struct {
+	markers  []Marker           // one that a later report replaced is empty
+	first    map[string]int     // the index in markers, by spelling
+	reported map[[2]string]bool // by spelling and words
+	repeats  int                // how many markers repeat a spelling with other words
+
+	above              line // the line before; without text if a marker below may not take its words
+	aboveHasMarkers    bool
+	aboveFollowsMarker bool // above stands directly under a line with markers
+
+	leadIn       line   // the heading, or line ending in a colon, that introduces the present line
+	leadInReason string // why markers under leadIn are no reports, once isLeadInRead
+	isLeadInRead bool
+	underLeadIn  int // how many lines leadIn has introduced
+}
+
+func (f *finder) read(l line) {
+	hasMarkers := hasOpening(l.text)
+	// The line above gives no words if it is under "Next steps:", ends a list, or
+	// stands closer to an earlier marker.
+	if hasMarkers && (f.whyNotUnderLeadIn() != "" || l.afterBlank && (f.above.isItem || f.aboveFollowsMarker)) {
+		f.above.text = ""
+	}
+	leavesList := f.underLeadIn > 0 && !l.isItem && (l.afterBlank || f.above.isItem)
+	if l.indent <= f.leadIn.indent && (leavesList || f.leadIn.isItem) {
+		f.leadIn, f.isLeadInRead = line{}, false
+	}
+	f.underLeadIn++
+	if hasMarkers {
+		f.readMarkers(l)
+	}
+	f.aboveFollowsMarker, f.aboveHasMarkers = f.aboveHasMarkers && !l.afterBlank, hasMarkers
+	if f.above = l; hasMarkers || l.isFenced || l.text[0] == '>' {
+		f.above.text = ""
+	}
+	isHeading := l.text[0] == '#' || strings.HasPrefix(l.text, "**") && strings.HasSuffix(l.text, "**") && !l.isItem
+	if end, _ := utf8.DecodeLastRuneInString(strings.TrimRight(l.text, "*_")); !l.isFenced && (end == ':' || end == '：' || isHeading && !hasMarkers) {
+		f.leadIn, f.isLeadInRead, f.underLeadIn = l, false, 0
+	}
+}
+
+func (f *finder) whyNotUnderLeadIn() string {
+	if !f.isLeadInRead {
+		text := f.leadIn.text
+		_, sentence := lastSentences(strings.TrimRight(text[max(0, len(text)-maxContext):], ".:：*_"))
+		f.leadInReason, f.isLeadInRead = whyNotUnder(clauses(sentence)), true
+	}
+	return f.leadInReason
+}
+
+func (f *finder) readMarkers(l line) {
+	next, more := nextMarker(l.text, 0)
+	lineReason := whyNotInLine(l)
+	p := place{above: f.above.text, endsInMarker: strings.HasSuffix(strings.TrimRight(l.text, " .!*_`)|"), "]")}
+	for from := 0; more && len(f.first)+f.repeats < maxMarkers; {
+		// Adjacent markers stand in one place, and are judged together.
+		group, end := []Marker{next.Marker}, next.end
+		p.setBefore(l.text[from:next.start], from > 0)
+		for {
+			next, more = nextMarker(l.text, end)
+			if !more || !isAdjacent(l.text[end:next.start], len(p.leads) > 0) || len(group) == maxMarkers {
+				break
+			}
+			group, end = append(group, next.Marker), next.end
+		}
+		if !more {
+			next.start = len(l.text)
+		}
+		p.setAfter(l.text[end:next.start], more)
+		from, p.addresses = end, group[0].Addresses
+		reason := lineReason
+		if reason == "" {
+			reason = p.whyNot()
+		}
+		if reason == "" && !p.hasDoneSign() {
+			reason = f.whyNotUnderLeadIn()
+		}
+		group[0].Words, p.earlierReason, p.above = p.takeWords(), reason, ""
+		for _, m := range group {
+			m.NoReport = reason
+			f.add(m)
+		}
+	}
+}
+
+// isAdjacent reports whether gap only joins two markers. A comma after a marker
+// that has words before it may begin a new clause, so it does not join.
+func isAdjacent(gap string, hasLead bool) bool {
+	switch strings.Trim(gap, " \t\n,`*_\"'/&+、") {
+	case "", "and", "or", "nor":
+		return !hasLead || !strings.Contains(gap, ",")
+	}
+	return false
+}
+
+func (f *finder) add(m Marker) {
+	spelling := m.Spelling()
+	at, seen := f.first[spelling]
+	switch {
+	case len(f.first)+f.repeats >= maxMarkers:
+		return
+	case !seen:
+		f.first[spelling] = len(f.markers)
+	case m.NoReport != "":
+		return
+	case f.markers[at].NoReport != "":
+		f.markers[at], f.first[spelling] = Marker{}, len(f.markers)
+	case m.Words == "" || f.reported[[2]string{spelling, m.Words}]:
+		return
+	case f.markers[at].Words == "":
+		f.markers[at].Words, f.reported[[2]string{spelling, m.Words}] = m.Words, true
+		return
+	default:
+		f.repeats++
+	}
+	f.markers = append(f.markers, m)
+	if m.NoReport == "" {
+		f.reported[[2]string{spelling, m.Words}] = true
+	}
+}
+
+func hasOpening(text string) bool {
+	start, _ := nextOpening(text)
+	return start >= 0
 }

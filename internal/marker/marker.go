@@ -48,9 +48,11 @@ func (m Marker) Spelling() string {
 // between "DONE" and the closing bracket. It returns false for a placeholder.
 func parse(text, body string) (Marker, bool) {
 	m := Marker{Text: shortened(text)}
-	if numbers := plan.Markers(text); len(body) > maxBody && len(numbers) == 0 {
-		return m, true
-	} else if len(body) > maxBody {
+	if len(body) > maxBody {
+		numbers := plan.Markers(text)
+		if len(numbers) == 0 {
+			return m, true
+		}
 		body = ":" + strconv.Itoa(numbers[0])
 	}
 	body = strings.TrimSuffix(strings.ReplaceAll(body, "：", ":"), `\`)
@@ -63,7 +65,7 @@ func parse(text, body string) (Marker, bool) {
 	if hasColon {
 		m.Addresses = parseAddresses(steps)
 	}
-	if m.Addresses != nil && !isStepWord(strings.ToLower(name)) {
+	if m.Addresses != nil && !strings.EqualFold(name, "step") {
 		m.Plan = strings.Clone(strings.Trim(name, "`\"'"))
 	}
 	return m, true
@@ -72,6 +74,9 @@ func parse(text, body string) (Marker, bool) {
 // shortened copies a marker's text and cuts it, without changing what
 // plan.Markers finds in it.
 func shortened(text string) string {
+	if len(text) <= maxText {
+		return strings.Clone(strings.ToValidUTF8(text, "?"))
+	}
 	kept := []rune(text[:min(len(text), 4*maxText+4)])
 	if len(kept) <= maxText {
 		return string(kept)
@@ -84,12 +89,12 @@ func shortened(text string) string {
 
 // isPlaceholder reports whether steps stands for any step, as "n" and "<step>" do.
 func isPlaceholder(steps string) bool {
-	if strings.ContainsAny(steps, `<{$%*[`) || strings.Contains(steps, `\d`) {
+	if strings.ContainsAny(steps, `<{$%[`) || strings.Contains(steps, `\d`) {
 		return true
 	}
 	names := strings.FieldsFunc(strings.ToLower(steps), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	if len(names) == 0 {
-		return strings.ContainsAny(steps, ".…#?_")
+		return strings.ContainsAny(steps, ".…#?_*")
 	}
 	return !slices.ContainsFunc(names, func(name string) bool {
 		switch name {
