@@ -30,7 +30,7 @@ func ExecFormat() transcript.Format {
 func Hooks() install.Settings {
 	return install.Settings{
 		Kind: Name, Path: ".codex/hooks.json", Timeout: 10,
-		AfterTool: "PostToolUse", AfterTurn: "Stop", Tools: []string{updatePlan},
+		BeforeTurn: "UserPromptSubmit", AfterTool: "PostToolUse", AfterTurn: "Stop", Tools: []string{updatePlan},
 		Note: "Codex skips a new or changed hook until you trust it: run /hooks there",
 	}
 }

@@ -23,6 +23,6 @@ func Format() transcript.Format {
 func Hooks() install.Settings {
 	return install.Settings{
 		Kind: Name, Path: ".gemini/settings.json", Sign: "GEMINI.md", Timeout: 10_000, // milliseconds
-		AfterTool: "AfterTool", AfterTurn: "AfterAgent", Tools: []string{writeTodos},
+		BeforeTurn: "BeforeAgent", AfterTool: "AfterTool", AfterTurn: "AfterAgent", Tools: []string{writeTodos},
 	}
 }
