@@ -136,3 +136,35 @@ func TestMarkerKeys(t *testing.T) {
 		}
 	}
 }
+
+func TestAPromiseDoesNotStandInForThePayloadsReport(t *testing.T) {
+	const promise, report = "I will write [DONE:1] later.", "Finished. [DONE:1]"
+	for format, lines := range map[string][2]string{
+		"claude": {ClaudeUser("go") + ClaudeSays(promise), ClaudeSays(report)},
+		"codex":  {CodexHeader + CodexMessage("user", "go") + CodexMessage("assistant", promise), CodexMessage("assistant", report)},
+		"gemini": {GeminiHeader + GeminiSays("m1", "user", "go") + GeminiSays("m2", "gemini", promise), GeminiSays("m3", "gemini", report)},
+	} {
+		want := ReadText(t, lines[0]+lines[1]).Markers
+		for _, recorded := range []string{lines[0], lines[0] + lines[1]} {
+			for _, pending := range []string{report, promise + "\n\n" + report} {
+				got := MustRead(t, Save(t, recorded), transcript.Options{PendingText: pending}).Markers
+				if len(got) != 2 || got[0].Key != want[0].Key || got[1].Key != want[1].Key || got[1].NoReport != "" {
+					t.Errorf("%s, %q:\ngot  %+v\nwant %+v", format, pending, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestTurnsWithTheSameTextAndNoTranscriptAreToldApart(t *testing.T) {
+	var ahead []byte
+	key := func(turn string) string {
+		s := MustRead(t, "", transcript.Options{SessionID: "s1", PendingText: "[DONE:1]", TurnID: turn, Ahead: ahead})
+		ahead = s.Ahead
+		return s.Markers[0].Key
+	}
+	plain, first, second := key(""), key("t1"), key("t2")
+	if first != plain || second == first || key("t1") != first || key("t2") != second {
+		t.Errorf("without a turn %s, then %s and %s", plain, first, second)
+	}
+}

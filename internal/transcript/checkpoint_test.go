@@ -23,17 +23,17 @@ type writer struct {
 }
 
 func writers() map[string]writer {
-	marker := func(r *rand.Rand) string {
-		return fmt.Sprintf("[DONE:%d]%s", r.IntN(4), strings.Repeat(" ", r.IntN(40)/39*transcript.BufferSize))
-	}
 	pick := func(r *rand.Rand, choices ...string) string { return choices[r.IntN(len(choices))] }
+	marker := func(r *rand.Rand) string {
+		return fmt.Sprintf("%s [DONE:%d]%s", pick(r, "", "Cache", "I will write", "[DONE:1-2]"), r.IntN(4), strings.Repeat(" ", r.IntN(40)/39*transcript.BufferSize))
+	}
 	return map[string]writer{
 		"pi": {PiHeader, func(r *rand.Rand, n int) string {
 			id, parent := fmt.Sprint(n), fmt.Sprint(n-1)
 			if r.IntN(8) == 0 {
 				id, parent = pick(r, id, id, id, parent), fmt.Sprint(r.IntN(n+2))
 			}
-			return PiEntry(id, parent, pick(r, PiUser("go"), PiSays(marker(r)), PiCalls("todo"), PiCalls("bash"), PiList("é"+id),
+			return PiEntry(id, parent, pick(r, PiUser(id+".md"), PiSays(marker(r)), PiCalls("todo"), PiCalls("bash"), PiList("é"+id),
 				PiCustom("rpiv-todo-state", OneTask(id)), PiCustom("plannotator-execute", `{"approvedPlan":"<P>"}`), PiCustom("plannotator", `{"phase":"idle"}`),
 				PiCustom("plan-mode", `{"executing":true,"todos":[{"text":"A"}]}`), PiCustom("plan-mode", `{"todos":[]}`),
 				PiCustom("todosync-tasks", `{"version": 1, "tasks": [], "nextId": `+id+`}`), PiMessage("system", `"toolsRemoved":[{"name":"todo"}]`)))
@@ -47,11 +47,11 @@ func writers() map[string]writer {
 		}},
 		"codex": {CodexHeader, func(r *rand.Rand, n int) string {
 			id := fmt.Sprint(n)
-			return pick(r, CodexMessage("user", "go"), CodexMessage("assistant", marker(r)), CodexPlan(id, id), CodexUpdated(fmt.Sprint(n-1)), pick(r, "\n", CodexRollsBack(r.IntN(3))))
+			return pick(r, CodexMessage("user", id+".md"), CodexItem(`"type":"user_message"`), CodexMessage("assistant", marker(r)), CodexPlan(id, id), CodexUpdated(fmt.Sprint(n-1)), pick(r, "\n", CodexRollsBack(r.IntN(3))))
 		}},
 		"gemini": {GeminiHeader, func(r *rand.Rand, n int) string {
 			id := fmt.Sprint(n - r.IntN(2))
-			rare := pick(r, "\n", "\n", "\n", GeminiRewinds(fmt.Sprint(r.IntN(n+1))), GeminiSets(GeminiWrites("1", "A"), GeminiSays(id, "gemini", marker(r))))
+			rare := pick(r, `{"$set":{"sessionId":"s1"}}`+"\n", GeminiCopy(id, marker(r)), GeminiCopy(id, marker(r)), GeminiRewinds(fmt.Sprint(r.IntN(n+1))), GeminiSets(GeminiWrites("1", "A"), GeminiSays(id, "gemini", marker(r))))
 			return pick(r, GeminiSays(id, "user", "go"), GeminiSays(id, "gemini", marker(r)), GeminiWrites(id, id), rare)
 		}},
 	}

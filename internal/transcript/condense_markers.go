@@ -18,7 +18,7 @@ const (
 
 	// Each piece of a long text is read after the last contextSize bytes before
 	// it, and the first lineHeadSize bytes of the line in which those begin.
-	contextSize  = 2048
+	contextSize  = 8192
 	lineHeadSize = 128
 )
 
@@ -72,10 +72,16 @@ func (s *markerScanner) write(escaped []byte) {
 		head = head[:cleanCut(head[:lineHeadSize])]
 	}
 	next := slices.Concat(head, s.unread[contextStart:end])
-	for i := range next {
-		if next[i] == '[' && !bytes.HasPrefix(next[i:], []byte("[ ]")) {
-			next[i] = '(' // its markers have been found, but an open box still counts
+	// The context's markers have been found, but an open box in it still counts.
+	for rest := next; ; {
+		bracket := bytes.IndexByte(rest, '[')
+		if bracket < 0 {
+			break
 		}
+		if !bytes.HasPrefix(rest[bracket:], []byte("[ ]")) {
+			rest[bracket] = '('
+		}
+		rest = rest[bracket+1:]
 	}
 	s.unread = append(append(s.unread[:0], next...), s.unread[end:]...)
 }
@@ -110,14 +116,14 @@ func (s *markerScanner) followFences(lines []byte) {
 	if !bytes.Contains(lines, []byte("```")) && !bytes.Contains(lines, []byte("~~~")) {
 		return
 	}
+	const probe = "\n[DONE:1]"
+	fenced := marker.Find("```" + probe)
 	for line := range strings.Lines(unescape(lines)) {
 		if !strings.Contains(line, "```") && !strings.Contains(line, "~~~") {
 			continue
 		}
 		line = strings.ReplaceAll(strings.TrimRight(line[:min(len(line), lineHeadSize)], "\r\n"), "[", "(") + "\n"
-		indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-		probe := marker.Find(s.fence + line + "\n" + indent + "[DONE:1]")
-		if len(probe) == 0 || isReport(probe[0]) {
+		if found := marker.Find(s.fence + line + probe); len(found) == 0 || found[0].NoReport != fenced[0].NoReport {
 			s.fence = ""
 		} else if s.fence == "" {
 			s.fence = line

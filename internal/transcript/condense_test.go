@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/plan"
 )
 
@@ -37,12 +38,49 @@ func TestCuttingAStringKeepsItValidAndItsMarkersExact(t *testing.T) {
 		}
 		var got []int
 		for _, m := range MarkersIn(gjson.ParseBytes(c.out)) {
-			if step := plan.Markers(m.Text); len(step) == 1 && !slices.Contains(got, step[0]) {
-				got = append(got, step[0])
-			}
+			got = append(got, plan.Markers(m.Text)...)
 		}
-		if want := plan.Markers(text.String()); !slices.Equal(got, want) {
+		slices.Sort(got)
+		if want := slices.Sorted(slices.Values(plan.Markers(text.String()))); !slices.Equal(slices.Compact(got), want) {
 			t.Fatalf("found %d markers of %d", len(got), len(want))
+		}
+	}
+}
+
+func TestCuttingAStringKeepsWhatItsMarkersMean(t *testing.T) {
+	lines := func(size int) string { return strings.Repeat("Some more output.\n", size/len(`Some more output.\n`)) }
+	long, longLine := lines(3*bufferSize), strings.Repeat("and so on ", bufferSize/3)
+	texts := []string{
+		long + "\nWire the router [DONE:1,2]\n\nAdd the cache [DONE:auth:T002]\n\n[DONE:what]\n" + long,
+		long + "\nI will write [DONE:1] later.\n\n> [DONE:2]\n\n- [ ] A [DONE:3]\n",
+		"```\n" + long + "[DONE:1]\n" + long + "```\n\nShipped [DONE:2]\n",
+		"Built [DONE:1]\n\n" + long + "```go\n" + long + "[DONE:2]\n```\n" + long + "\nTested [DONE:3]",
+		"I will run ```a```:\n" + long + "```\n" + long + "\n[DONE:1]\n",
+		"> " + longLine + "[DONE:1]\n\n- [ ] " + longLine + "[DONE:2]",
+	}
+	// These put the end of a piece at each place near the markers.
+	for shift := range 120 {
+		texts = append(texts, lines(bufferSize-9100)+strings.Repeat("x", shift)+"\n\n```\n"+lines(9000)+"[DONE:1]\n```\n\nI will write [DONE:2] later.\n\nShipped [DONE:3]\n\n"+long)
+	}
+	meaning := func(markers []marker.Marker) (said []string) {
+		for _, m := range markers {
+			if !isReport(m) {
+				m.Words = ""
+			}
+			said = append(said, fmt.Sprintf("%+v", m))
+		}
+		return said
+	}
+	c := newCondenser()
+	for i, text := range texts {
+		encoded, _ := json.Marshal(text)
+		c.reset(bytes.NewReader(encoded[1:]))
+		if err := c.string(tightLimit, true); err != nil {
+			t.Fatal(err)
+		}
+		cut := gjson.ParseBytes(c.out)
+		if got, want := meaning(MarkersIn(cut)), meaning(marker.Find(text)); !slices.Equal(got, want) || len(TextOf(cut)) > 2*tightLimit {
+			t.Errorf("text %d:\ngot  %q\nwant %q", i, got, want)
 		}
 	}
 }

@@ -150,3 +150,19 @@ func Shown(items []provider.Item) []Titled {
 	}
 	return list
 }
+
+// WantTurns checks the number of turns, then each mention and marker with its
+// turn, as in "2 turns; a.md@1; [DONE:1]@2".
+func WantTurns(t *testing.T, s *transcript.Session, want string) {
+	t.Helper()
+	parts := []string{fmt.Sprint(s.Turn, " turns")}
+	for _, m := range s.Mentions {
+		parts = append(parts, fmt.Sprint(m.Path, "@", m.Turn))
+	}
+	for _, m := range s.Markers {
+		parts = append(parts, fmt.Sprint(m.Text, "@", m.Turn))
+	}
+	if got := strings.Join(parts, "; "); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}

@@ -136,3 +136,23 @@ func GeminiSets(messages ...string) string {
 
 // GeminiRewinds is a line that undoes a message and all after it.
 func GeminiRewinds(id string) string { return fmt.Sprintf(`{"$rewindTo":%q}`+"\n", id) }
+
+// GeminiCopy is a message of the model's as compression writes it again.
+func GeminiCopy(id, text string) string {
+	return fmt.Sprintf(`{"id":%q,"type":"gemini","content":[{"text":%q}]}`+"\n", id, text)
+}
+
+// CodexSummary is a compaction summary, which is written as the model's message.
+func CodexSummary(text string) string {
+	return `{"metadata":{"compaction_output":true},` + CodexMessage("assistant", text)[1:]
+}
+
+// OpenCodeExport is a session with more fields in its header, and messages.
+func OpenCodeExport(fields string, messages ...string) string {
+	return `{"info":{"id":"ses_1"` + fields + `},"messages":[` + strings.Join(messages, ",") + "]}"
+}
+
+// OpenCodeSays is a message of an export, with more fields in its header.
+func OpenCodeSays(id, role, fields, text string) string {
+	return fmt.Sprintf(`{"info":{"id":%q,"role":%q%s},"parts":[{"type":"text","text":%q}]}`, id, role, fields, text)
+}

@@ -19,3 +19,17 @@ func TestEdges(t *testing.T) {
 		{"approved with clear context", `{"type":"user","planContent":"P","message":{"content":"Implement the following plan:"}}`, `plan text text="P" executing`},
 	})
 }
+
+func TestOnlyTheUsersWordsBeginTurns(t *testing.T) {
+	with := func(field, line string) string { return "{" + field + "," + line[1:] }
+	s := ReadText(t, ClaudeUser("<ide_opened_file>open.md</ide_opened_file>\nwork on a.md")+ClaudeSays("[DONE:1]")+
+		`{"type":"system","subtype":"compact_boundary","content":"[DONE:7]"}`+"\n"+
+		with(`"isCompactSummary":true`, ClaudeUser("So far: summary.md [DONE:8]"))+
+		`{"type":"summary","leafUuid":"u","summary":"[DONE:9]"}`+"\n"+
+		with(`"isMeta":true`, ClaudeUser("skill.md"))+with(`"isSidechain":true`, ClaudeUser("child.md"))+
+		ClaudeUser("Stop hook feedback:\nsee hook.md")+ClaudeUser("[todo check] check.md")+ClaudeUser("[Request interrupted by user]")+
+		ClaudeUser("<task-notification>wrote notes.md</task-notification>")+ClaudeSays("[DONE:2]")+
+		ClaudeUser("<command-name>/go</command-name><command-args>b.md</command-args>")+
+		with(`"planContent":"P"`, ClaudeUser("Implement the following plan: edit README.md")))
+	WantTurns(t, s, "3 turns; a.md@1; b.md@2; [DONE:1]@1; [DONE:2]@1")
+}

@@ -1,6 +1,7 @@
 package pi_test
 
 import (
+	"fmt"
 	"testing"
 
 	. "github.com/todosync/todosync/internal/agent/agenttest" //nolint:revive // its names read as a transcript does
@@ -64,6 +65,40 @@ func TestOwnListIsKeptApart(t *testing.T) {
 	for leaf, want := range map[string]string{"e1": older, "": newer} {
 		if s := MustRead(t, path, transcript.Options{Leaf: leaf}); s.HasList || s.ListTool != "tasks" || string(s.OwnList) != want {
 			t.Errorf("leaf %q: %+v", leaf, s)
+		}
+	}
+}
+
+func TestOnlyTheUsersWordsBeginTurns(t *testing.T) {
+	s := ReadText(t, PiChain(PiUser(`<file name="/proj/my plan.md">see inner.md</file> use mirror <file> on a.md`), PiSays("[DONE:1]"),
+		`"type":"compaction","summary":"summary.md [DONE:3]"`, `"type":"branch_summary","summary":"branch.md [DONE:4]"`,
+		`"type":"custom_message","content":"context.md [DONE:5]"`, PiUser("[todo check] check.md"),
+		PiResult("plannotator_mark_done", `{"step":2,"completed":true}`), PiUser(`<skill name="x" location="SKILL.md">skill.md</skill> b.md`)))
+	WantTurns(t, s, "2 turns; /proj/my plan.md@1; plan.md@1; a.md@1; b.md@2; [DONE:1]@1; [DONE:2]@1")
+}
+
+func TestAwaitsModel(t *testing.T) {
+	path := Save(t, PiChain(PiCustom("x", "{}"), PiUser("go"), PiCustom("x", "{}"), PiCalls("bash"), PiResult("bash", "{}"), PiSays("ok"),
+		`"type":"custom_message","content":"news"`, `"type":"custom_message","content":"[todo check]"`))
+	for i, want := range []bool{false, true, true, false, true, false, false, true} {
+		if s := MustRead(t, path, transcript.Options{Leaf: fmt.Sprint("e", i+1)}); s.AwaitsModel != want {
+			t.Errorf("after entry %d: %v", i+1, s.AwaitsModel)
+		}
+	}
+}
+
+func TestTheTurnInWhichPlannotatorTookTheSteps(t *testing.T) {
+	for _, test := range []struct {
+		approval, then string
+		want           int
+	}{
+		{PiCustom("plannotator-execute", `{"lastSubmittedPath":"P.md"}`), PiSays(""), 2},
+		{PiCustom("plannotator-execute", `{"lastSubmittedPath":"P.md"}`), PiCustom("plannotator", `{"phase":"idle"}`), 1},
+		{PiCustom("plannotator-execute", `{"lastSubmittedPath":"P.md","approvedPlan":"P"}`), PiSays(""), 1},
+		{PiCustom("plannotator-handoff", `{"planFilePath":"P.md"}`), PiSays(""), 1},
+	} {
+		if s := ReadText(t, PiChain(PiUser("plan"), test.approval, test.then, PiUser("go on"))); s.Plan.Turn != test.want {
+			t.Errorf("%s, then %s: turn %d, want %d", test.approval, test.then, s.Plan.Turn, test.want)
 		}
 	}
 }
