@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -14,18 +12,19 @@ import (
 )
 
 const (
-	editWait     = 15 * time.Second
-	editAttempts = 20
+	editWait = 15 * time.Second // for other calls to Edit
+	saveWait = 2 * time.Second  // for other programs to stop saving the plan
 )
-
-var errChanged = errors.New("another program keeps changing it")
 
 // Edit replaces the content of the plan at path with what change makes of it.
 // Other calls to Edit, in any process, wait their turn. If a program that takes
-// no lock saves the plan meanwhile, change is called again on what it saved.
+// no lock saves the plan meanwhile, Edit alters no byte of what it saved, and
+// calls change again on that.
 //
-// Edit writes through links and keeps the file's mode. If change fails or
-// changes nothing, nothing is written.
+// Edit writes through symbolic links and keeps the file's mode. A tick also keeps
+// hard links where the kernel can keep other writers out of the file: on Windows,
+// and for the file's owner on a local disk of Linux. If change fails or changes
+// nothing, nothing is written.
 func Edit(ctx context.Context, path string, change func(data []byte) ([]byte, error)) error {
 	files, name := disk.From(ctx), filepath.Base(path)
 	path, err := filepath.EvalSymlinks(path)
@@ -38,67 +37,51 @@ func Edit(ctx context.Context, path string, change func(data []byte) ([]byte, er
 	}
 	defer release()
 
-	for range editAttempts {
-		var before, after []byte
-		if before, err = files.Read(path, MaxSize); err != nil {
-			return problem.File("read", name, err)
+	var interruption error
+	// finished ends the attempts, unless err says that a save came in between.
+	finished := func(verb string, err error) (bool, error) {
+		switch {
+		case errors.Is(err, disk.ErrChanged), errors.Is(err, disk.ErrInUse):
+			interruption = err
+			return false, nil
+		case err != nil:
+			return true, problem.File(verb, name, err)
 		}
-		if after, err = change(before); err != nil || bytes.Equal(before, after) {
-			return err
-		}
-		if err = write(files, path, before, after); !errors.Is(err, errChanged) {
-			break
-		}
+		return true, nil
 	}
-	if err != nil {
-		return problem.File("write", name, err)
+	err = disk.Retry(ctx, time.Now().Add(saveWait), func() (bool, error) {
+		interruption = nil
+		before, err := files.ReadSaved(path, MaxSize)
+		if err != nil {
+			return finished("read", err)
+		}
+		after, err := change(before)
+		if err != nil || bytes.Equal(before, after) {
+			return true, err
+		}
+		return finished("write", write(ctx, path, before, after))
+	})
+	if interruption != nil && errors.Is(err, disk.ErrBusy) {
+		return problem.New("cannot write %s: %w", name, interruption).Hint("run the command again when that program has finished")
 	}
-	return nil
+	return err
 }
 
-func write(files disk.Files, path string, before, after []byte) error {
+func write(ctx context.Context, path string, before, after []byte) error {
 	if err := disk.CheckWritable(path); err != nil {
 		return err
 	}
-	file, err := files.Edit(path)
-	if err != nil {
-		return err
+	files := disk.From(ctx)
+	if onlyMarksDiffer(before, after) {
+		if err := files.Patch(ctx, path, before, after); !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
 	}
-	info, err := checkUnchanged(file, before)
-	inPlace := err == nil && onlyMarksDiffer(before, after)
-	if inPlace {
-		err = writeMarks(file, before, after)
-	}
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
-	switch {
-	case err != nil:
-		return err
-	case !inPlace:
-		temp := filepath.Join(filepath.Dir(path), ".todosync-plan.tmp")
-		return files.Replace(disk.Replacement{Path: path, Data: after, Temp: temp, Like: info, Durable: true})
-	}
-	if now, err := os.Stat(path); err != nil || !os.SameFile(info, now) {
-		return errChanged // saved by rename, so the marks went into the old file
-	}
-	return nil
+	return files.ReplaceUnchanged(path, filepath.Join(filepath.Dir(path), ".todosync-plan.tmp"), before, after)
 }
 
-func checkUnchanged(file *disk.Writer, before []byte) (fs.FileInfo, error) {
-	current, err := file.ReadAll(MaxSize)
-	if err != nil {
-		return nil, err
-	}
-	if !bytes.Equal(current, before) {
-		return nil, errChanged
-	}
-	return file.Stat()
-}
-
-// onlyMarksDiffer reports whether the change is single bytes inside boxes.
-// Those are written in place: no reader sees half of one, and hard links,
-// attributes and other programs' edits to the rest of the file all survive.
+// onlyMarksDiffer reports whether the change is single bytes inside boxes. Those
+// can be written in place, with no sync, since a crash cannot leave half of one.
 func onlyMarksDiffer(before, after []byte) bool {
 	if len(before) != len(after) {
 		return false
@@ -109,15 +92,4 @@ func onlyMarksDiffer(before, after []byte) bool {
 		}
 	}
 	return true
-}
-
-func writeMarks(file *disk.Writer, before, after []byte) error {
-	for i := range before {
-		if before[i] != after[i] {
-			if err := file.WriteAt(after[i:i+1], int64(i)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -3,7 +3,12 @@ package disk
 import (
 	"context"
 	"errors"
+	"fmt"
+	"hash/fnv"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -32,12 +37,23 @@ func (f Files) LockForEdit(ctx context.Context, path string, wait time.Duration)
 	target, flag := editLockTarget(path)
 	lock, err := f.Flock(ctx, target, flag, wait)
 	if flockUnsupported(err) {
-		return func() {}, nil
+		// The next best lock keeps out the processes of this machine.
+		target, flag = lockInTempDir(path)
+		lock, err = f.Flock(ctx, target, flag|NoFollow, wait)
+		if err != nil && !errors.Is(err, ErrBusy) && ctx.Err() == nil {
+			return func() {}, nil
+		}
 	}
 	if err != nil {
 		return nil, err
 	}
 	return func() { _ = lock.Unlock() }, nil
+}
+
+func lockInTempDir(path string) (target string, flag int) {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(strings.ToLower(path)))
+	return filepath.Join(os.TempDir(), fmt.Sprintf("todosync-%x.lock", hash.Sum64())), os.O_RDONLY | os.O_CREATE
 }
 
 // Retry calls try until it succeeds or fails, and returns ErrBusy at the deadline.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -17,12 +18,15 @@ const NoFollow = unix.O_NOFOLLOW
 
 const nonBlock = unix.O_NONBLOCK
 
+// leaseWait is how long open waits for a file that another todosync is editing.
+const leaseWait = 2 * time.Second
+
 // open differs from os.OpenFile in that it never waits for a pipe's other end.
 func open(path string, flag int, perm uint32) (*os.File, error) {
 	if flag&os.O_EXCL == 0 { // a file that is being created is no pipe
 		flag |= nonBlock
 	}
-	for {
+	for waited := time.Duration(0); ; {
 		fd, err := unix.Open(path, flag|unix.O_CLOEXEC|unix.O_NOCTTY, perm)
 		switch {
 		case err == nil:
@@ -32,6 +36,10 @@ func open(path string, flag int, perm uint32) (*os.File, error) {
 			}
 			return os.NewFile(uintptr(fd), path), nil
 		case errors.Is(err, unix.EINTR):
+		case errors.Is(err, unix.EWOULDBLOCK) && waited < leaseWait:
+			// Another process holds a lease, for which an ordinary open would wait.
+			time.Sleep(time.Millisecond)
+			waited += time.Millisecond
 		case errors.Is(err, unix.ELOOP) && flag&NoFollow != 0:
 			return nil, ErrNotRegular
 		default:
@@ -63,6 +71,17 @@ func rename(from, to string) error {
 		return &fs.PathError{Op: "rename", Path: to, Err: err}
 	}
 	return nil
+}
+
+// exchangeError reports errors.ErrUnsupported for a file system that cannot exchange names.
+func exchangeError(path string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, unix.EINVAL):
+		return errors.ErrUnsupported
+	}
+	return &fs.PathError{Op: "rename", Path: path, Err: err}
 }
 
 func writable(path string, info fs.FileInfo) bool {

@@ -2,12 +2,8 @@ package disk
 
 import (
 	"errors"
-	"fmt"
-	"hash/fnv"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/windows"
@@ -55,10 +51,6 @@ func imitate(*os.File, fs.FileInfo) {}
 
 // editLockTarget is a file in the temp directory: Windows cannot lock a
 // directory, and a lock on the file itself would keep its readers out.
-func editLockTarget(path string) (target string, flag int) {
-	hash := fnv.New64a()
-	_, _ = hash.Write([]byte(strings.ToLower(path)))
-	return filepath.Join(os.TempDir(), fmt.Sprintf("todosync-%x.lock", hash.Sum64())), os.O_RDONLY | os.O_CREATE
-}
+func editLockTarget(path string) (target string, flag int) { return lockInTempDir(path) }
 
 func flockUnsupported(err error) bool { return errors.Is(err, errors.ErrUnsupported) }

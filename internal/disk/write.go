@@ -24,15 +24,6 @@ func (f Files) Create(path string) (*Writer, error) {
 	return &Writer{f, file}, nil
 }
 
-// Edit opens an existing regular file to change it in place.
-func (f Files) Edit(path string) (*Writer, error) {
-	file, _, err := f.openRegular(path, os.O_RDWR)
-	if err != nil {
-		return nil, err
-	}
-	return &Writer{f, file}, nil
-}
-
 // WriteAt writes data at an offset.
 func (w *Writer) WriteAt(data []byte, offset int64) error {
 	if err := w.files.before("write", w.file.Name()); err != nil {
@@ -41,12 +32,6 @@ func (w *Writer) WriteAt(data []byte, offset int64) error {
 	_, err := w.file.WriteAt(data, offset)
 	return err
 }
-
-// ReadAll returns the file's content, which must be at most limit bytes.
-func (w *Writer) ReadAll(limit int64) ([]byte, error) { return ReadAll(w.file, limit) }
-
-// Stat describes the open file.
-func (w *Writer) Stat() (fs.FileInfo, error) { return w.file.Stat() }
 
 // Sync waits until the content is on disk.
 func (w *Writer) Sync() error {
