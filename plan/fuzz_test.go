@@ -17,7 +17,7 @@ import (
 func addPlans(f *testing.F) {
 	for _, source := range []string{
 		"# Café\n- [ ] A\n  wraps\n  - [x] sub\n```md\n- [ ] S\n```\n1. [/]* B <!--\n-->\n", "1. A\n2. B\n", cursorPlan,
-		"---\ntodos: [{content: A}, {content: B, status: }]\n---\n",
+		"---\ntodos: [{content: A}, {content: B, status: }]\n---\n", "# Task 1\n- [DONE: é:1] A\n## 1.1 B\n- [ ] B\n",
 	} {
 		for _, save := range savings {
 			f.Add([]byte(save(source)))
@@ -25,7 +25,7 @@ func addPlans(f *testing.F) {
 	}
 }
 
-// FuzzTick checks that a tick changes one step's state and nothing else that is read.
+// FuzzTick checks that a tick or an untick changes one step's state and nothing else that is read.
 func FuzzTick(f *testing.F) {
 	addPlans(f)
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -37,15 +37,24 @@ func FuzzTick(f *testing.F) {
 			return
 		}
 		parse(t, string(p.AddBoxes()), plan.Options{})
+		for _, s := range p.Sections {
+			if s.First < 1 || s.First > s.Last || s.Last > len(p.Steps) || p.Steps[s.First-1].Example || p.Steps[s.Last-1].Example {
+				t.Fatalf("a section is %+v", s)
+			}
+		}
 		for i, step := range p.Steps[:min(len(p.Steps), 4)] {
 			if step.Number != i+1 || step.Text == "" {
 				t.Fatalf("step %d is %+v", i+1, step)
 			}
-			ticked, err := p.Tick(i + 1)
+			set, state := p.Tick, provider.Done
+			if step.State == provider.Done {
+				set, state = p.Untick, provider.Open
+			}
+			ticked, err := set(i + 1)
 			if err != nil {
 				continue
 			}
-			p.Steps[i].State = provider.Done
+			p.Steps[i].State = state
 			if got := outline(withoutExamples(parse(t, string(ticked), plan.Options{}))); got != outline(withoutExamples(p)) {
 				t.Fatalf("ticking %d gives %q with the steps %q, want %q", i+1, ticked, got, outline(p))
 			}
@@ -123,6 +132,7 @@ func BenchmarkWorstCase(b *testing.B) {
 		{"inline comments", "", "a<!--\n", "\n\n-->"},
 		{"near misses", "", "- [] a\n", ""},
 		{"numbered list", "", "1. a\n", ""},
+		{"headings", "", "# a\n## b\n", "- [ ] A"},
 		{"open under ticked", "- [x] A\n", "  - [ ] a\n", ""},
 		{"deep indents", "- [ ] A\n  - b\n", strings.Repeat("\t", 20) + "c\n", ""},
 		{"Windows-1252", "- [ ] ", "\x80", ""},

@@ -102,7 +102,13 @@ func (s *scanner) visibleLine(l line) {
 	title, level := heading(content)
 	isHeading := level > 0
 	afterBullet, ordered, hasBullet := cutBullet(content)
-	b, hasBox := cutBox(trimBlanks(afterBullet))
+	var b box
+	var hasBox bool
+	if hasBullet {
+		b, hasBox = cutItemBox(trimBlanks(afterBullet))
+	} else {
+		b, hasBox = cutBox(content)
+	}
 	isItem := hasBullet && (startsBlank(afterBullet) || hasBox)
 	isProse := !isFence && !isHeading && !isItem && !hasBox && !isRule(content) && !interruptsParagraph(content)
 
@@ -168,7 +174,7 @@ func (s *scanner) openItem(l line, indent int, b box) {
 		s.Steps = append(s.Steps, Step{
 			Item: provider.Item{Number: len(s.Steps) + 1, Text: stepText, State: state, Heading: s.heading},
 			Line: s.lineNumber,
-			mark: mark{span: span{end - len(b.inside), end}},
+			mark: mark{span: span{end - len(b.inside), end}, isMarker: b.isMarker},
 		})
 		if !s.opts.Plannotator {
 			s.addToSections(len(s.Steps))

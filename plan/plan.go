@@ -45,7 +45,8 @@ type Plan struct {
 }
 
 // A Step is a checkbox item that is not nested under another, or a todo in a
-// Cursor plan's front matter.
+// Cursor plan's front matter. An item with a marker in place of its box, as in
+// "- [DONE:1] Text", is a done step.
 type Step struct {
 	provider.Item
 	Line int

@@ -81,6 +81,30 @@ func TestSteps(t *testing.T) {
 	})
 }
 
+func TestAMarkerInPlaceOfABox(t *testing.T) {
+	const rest = " A\n- [ ] B\n- [ ] C"
+	for _, marker := range []string{"[DONE:1]", "[done: 7]", "[ Done : 2.1 ]", "[DONE:1,2]", "[DONE:T002]", "[DONE:docs/café.md:1-3]"} {
+		checkReadings(t, []reading{{marker, "- " + marker + rest, "done:A|B|C", "1:a marker stands in place of its box"}})
+		p := parse(t, "- "+marker+rest, plan.Options{})
+		if got, err := p.Untick(1); err != nil || string(got) != "- [ ]"+rest {
+			t.Errorf("unticking %s gives %q (%v)", marker, got, err)
+		}
+		if got, err := p.Tick(1, 2); err != nil || string(got) != "- "+marker+" A\n- [x] B\n- [ ] C" {
+			t.Errorf("ticking beside %s gives %q (%v)", marker, got, err)
+		}
+		if got := outline(parse(t, "- "+marker+rest, plan.Options{Plannotator: true})); got != "B|C" {
+			t.Errorf("plannotator's steps beside %s are %q", marker, got)
+		}
+	}
+	checkReadings(t, []reading{
+		{"no marker", "- [DONE:n] reports a step\n- [DONE] A\n- [DONE:1](u) A\n- [UNDONE:1] A\n- [DONE:1 A\n- [ ] B", "B", ""},
+		{"no bullet", "- [ ] A\n[DONE:1] B", "A [DONE:1] B", ""},
+		{"no text", "- [DONE:1]\n- [ ] B", "B", "1:no text"},
+		{"nested", "- [x] A\n  - [DONE:1.1] A1\n- [ ] B", "done:A|B", ""},
+		{"in a fence", "~~~\n- [DONE:1] S\n~~~\n- [ ] B", "B", ""},
+	})
+}
+
 func TestNearMisses(t *testing.T) {
 	for line, words := range map[string]string{
 		"- [] B": `"[]" is not a box`, "- [  ] B": "is not a box", "- [ x] B": "is not a box", "- [?] B": `"[?]"`, "- [✓] B": "is not a box",

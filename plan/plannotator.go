@@ -116,11 +116,14 @@ func (p *Plan) compareWithPlannotator(boxes []plannotatorBox) {
 	}
 	switch {
 	case i < len(p.Steps) && (i == len(boxes) || p.Steps[i].mark.start < boxes[i].at):
-		cause := ""
-		if p.Steps[i].Line == 1 && p.file.HasBOM() {
+		cause, remedy := "", hint
+		switch {
+		case p.Steps[i].mark.isMarker:
+			cause, remedy = " (a marker stands in place of its box)", `replace the marker with "[x]"`
+		case p.Steps[i].Line == 1 && p.file.HasBOM():
 			cause = " (a byte order mark stands before it)"
 		}
-		p.warnOfNumbering(p.Steps[i].Line, hint, "plannotator does not count line %d%s, so its step numbers differ from here on", p.Steps[i].Line, cause)
+		p.warnOfNumbering(p.Steps[i].Line, remedy, "plannotator does not count line %d%s, so its step numbers differ from here on", p.Steps[i].Line, cause)
 	case i < len(boxes):
 		p.warnOfNumbering(boxes[i].line, hint, "plannotator counts line %d as a step, so its step numbers differ from here on", boxes[i].line)
 	}

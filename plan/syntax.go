@@ -24,6 +24,8 @@ func cutBullet(s string) (rest string, ordered, ok bool) {
 type box struct {
 	inside string
 	after  string // the rest of the line
+	// isMarker is true for a marker such as [DONE:1] that was typed in the box's place.
+	isMarker bool
 }
 
 // cutBox reads short brackets at the start of s. Links and labels are not boxes.
@@ -37,11 +39,28 @@ func cutBox(s string) (box, bool) {
 	}
 	b := box{inside: s[1:end], after: s[end+1:]}
 	symbols := strings.TrimFunc(b.inside, func(r rune) bool { return isBlank(r) || r == '\uFE0F' })
-	isLink := b.after != "" && strings.IndexByte("([:", b.after[0]) >= 0
-	return b, utf8.RuneCountInString(symbols) <= 1 && (!isLink || symbols == "")
+	return b, utf8.RuneCountInString(symbols) <= 1 && (!startsLink(b.after) || symbols == "")
 }
 
+// cutItemBox reads what follows a list item's bullet: a box, or a marker in its place.
+func cutItemBox(s string) (box, bool) {
+	if b, ok := cutBox(s); ok || !strings.HasPrefix(s, "[") {
+		return b, ok
+	}
+	inside, after, closed := strings.Cut(s[1:], "]")
+	word, address, _ := strings.Cut(inside, ":")
+	// Every address has a digit, which the placeholder in [DONE:n] lacks.
+	isMarker := closed && strings.EqualFold(strings.TrimFunc(word, isBlank), "done") && strings.ContainsAny(address, "0123456789")
+	return box{inside: inside, after: after, isMarker: true}, isMarker && !startsLink(after)
+}
+
+// startsLink reports whether s makes a link of the brackets before it.
+func startsLink(s string) bool { return s != "" && strings.IndexByte("([:", s[0]) >= 0 }
+
 func (b box) state() (provider.State, bool) {
+	if b.isMarker {
+		return provider.Done, true
+	}
 	switch b.inside {
 	case "x", "X":
 		return provider.Done, true

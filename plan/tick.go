@@ -12,12 +12,13 @@ import (
 type mark struct {
 	span
 	isStatus      bool   // a Cursor status, not a box
+	isMarker      bool   // a marker in the box's place
 	before, after string // what a status needs around it where it had none
 }
 
 // isDelicate reports whether the plan must be read again to prove the edit. YAML
 // has spellings in which a new status means something else, and replacing
-// a non-breaking space can change the guess at a file of mixed encodings.
+// a non-breaking space or a marker can change the guess at a file of mixed encodings.
 func (m mark) isDelicate() bool { return m.isStatus || m.end-m.start > 1 }
 
 func (m mark) edit(done bool) text.Edit {
