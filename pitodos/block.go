@@ -36,6 +36,10 @@ type record struct {
 	nth     int    // which of several equal texts, from 1; 0 for a unique text
 	sum     string // of the block's content, to notice edits
 	reason  string // why it was dropped, if not plain
+	// closedAs is the status of a dropped todo that someone had closed while its item
+	// was unfinished, and closedIn is the state that the item had.
+	closedAs string
+	closedIn provider.State
 }
 
 func (r *record) comment() string {
@@ -48,6 +52,7 @@ func (r *record) comment() string {
 	for _, f := range [...][2]string{
 		{"state", string(r.state)}, {"reason", r.reason}, {"text", r.text}, {"alias", r.alias}, {"heading", r.heading},
 		{"key", r.key}, {"kind", string(r.kind)}, {"source", r.source}, {"root", r.root}, {"todo", r.todo}, {"sum", r.sum},
+		{"closedAs", r.closedAs}, {"closedIn", string(r.closedIn)},
 	} {
 		if f[1] != "" {
 			out = appendQuoted(append(append(append(out, `,"`...), f[0]...), `":`...), f[1])
@@ -89,6 +94,10 @@ func parseRecord(encoded string) (r record, ok bool) {
 			r.todo = value.Str
 		case "sum":
 			r.sum = value.Str
+		case "closedAs":
+			r.closedAs = value.Str
+		case "closedIn":
+			r.closedIn = provider.State(value.Str)
 		}
 		return true
 	})

@@ -15,14 +15,14 @@ import (
 func (y *syncing) jobs() []*job {
 	var drops, resets, updates, creates []*job
 	for _, c := range y.left {
-		drops = append(drops, y.dropJobs(c)...)
+		drops = append(drops, y.dropJobs(c, !y.req.Forget && !y.overwritten[c])...)
 	}
 	all := y.updates()
 	for i := range all {
 		u, c := &all[i], y.paired[i]
 		switch {
 		case u.state == provider.Dropped:
-			drops = append(drops, y.dropJobs(c)...)
+			drops = append(drops, y.dropJobs(c, false)...)
 		case c != nil && c.damaged != nil:
 			y.result.Todos[i] = provider.Todo{ID: c.damaged.id}
 			y.skipUnreadable(u.number, u.text, c.damaged)
@@ -152,8 +152,9 @@ func (y *syncing) duplicateJob(duplicate *entry, u *update, keeper *job) *job {
 	return j
 }
 
-// dropJobs drops the todos of a candidate whose item has left the source.
-func (y *syncing) dropJobs(c *candidate) []*job {
+// dropJobs drops the todos of a candidate whose item has left the source or was
+// cancelled. With keepClosure, a todo that someone had closed remembers that.
+func (y *syncing) dropJobs(c *candidate, keepClosure bool) []*job {
 	switch {
 	case c == nil:
 		return nil
@@ -180,6 +181,9 @@ func (y *syncing) dropJobs(c *candidate) []*job {
 			rewrite: func(e *entry) (todo, provider.Change) {
 				if e == nil {
 					return todo{}, provider.Change{}
+				}
+				if keepClosure {
+					return drop(e, withClosure(last, e), reason, y.start)
 				}
 				return drop(e, last, reason, y.start)
 			},

@@ -83,13 +83,18 @@ func (u *update) lastOf(e *entry) *record {
 	return &e.block.record
 }
 
-// status keeps what a person has set until the item's own state changes.
+// status keeps what a person has set until the item's own state changes. A todo
+// that was closed before it was dropped is closed again if its item returns unchanged.
 func (u *update) status(e *entry) string {
 	current, last := e.status, u.lastOf(e).state
 	switch {
 	case u.close:
 		return statusDone
-	case u.state == provider.Done, u.reset, last != "" && last != u.state, last == "" && current == statusOpen:
+	case u.state == provider.Done, u.reset:
+		return statusOf(u.state)
+	case e.block.closedIn == u.state && isClosed(e.block.closedAs) && isClosed(current):
+		return e.block.closedAs
+	case last != "" && last != u.state, last == "" && current == statusOpen:
 		return statusOf(u.state)
 	}
 	return current
@@ -189,6 +194,19 @@ func union[T any](own, others []T, name func(T) string) []T {
 		}
 	}
 	return own
+}
+
+// withClosure adds to the record of an item that has left its source whether someone
+// had closed its todo before the item was done. The drop overwrites that status.
+func withClosure(last record, e *entry) record {
+	state := last.state
+	if e.hasBlock {
+		state = e.block.state // last says dropped if an earlier run found the todo locked
+	}
+	if isClosed(e.status) && (state == provider.Open || state == provider.Active) {
+		last.closedAs, last.closedIn = e.status, state
+	}
+	return last
 }
 
 // drop closes the todo of an item that has left its source. The number goes

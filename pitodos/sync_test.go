@@ -2,6 +2,7 @@ package pitodos
 
 import (
 	"context"
+	"os"
 	"strings"
 	"testing"
 
@@ -52,6 +53,65 @@ func TestADryRunPredictsAndWritesNothing(t *testing.T) {
 		}
 		if got := actions(t.Context(), t, p, provider.Options{}, c.req); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestAClosedTodoIsClosedWhenItsItemReturns(t *testing.T) {
+	open, active, done := step(1, "A", provider.Open), step(1, "A", provider.Active), step(1, "A", provider.Done)
+	with := func(req provider.Request, change func(*provider.Request)) provider.Request { change(&req); return req }
+	closing := with(planOf(open), func(r *provider.Request) { r.Close = []int{1} })
+	setStatus := func(status string) func(*peer.Todo) { return func(t *peer.Todo) { t.Status = status } }
+	overwrite := func(t *peer.Todo) { t.Title, t.Status = "1. Quite another step", "done" }
+	const lock, unlock = "lock", "unlock"
+	gone := planOf()
+	// An event is a request to sync, an edit of the todo, or a change of its lock.
+	for name, c := range map[string]struct {
+		events []any
+		want   string
+	}{
+		"closed by a request":   {[]any{closing, gone, planOf(open)}, "done"},
+		"closed by a person":    {[]any{setStatus("closed"), gone, planOf(open)}, "closed"},
+		"gone twice":            {[]any{closing, gone, gone, planOf(open), gone, planOf(open), planOf(open)}, "done"},
+		"closed while active":   {[]any{planOf(active), setStatus("done"), gone, planOf(active)}, "done"},
+		"locked when it left":   {[]any{closing, lock, gone, unlock, gone, planOf(open)}, "done"},
+		"never closed":          {[]any{setStatus("blocked"), gone, planOf(open)}, "open"},
+		"ticked, then unticked": {[]any{planOf(done), gone, planOf(open)}, "open"},
+		"returns active":        {[]any{closing, gone, planOf(active)}, "in_progress"},
+		"reopened while gone":   {[]any{closing, gone, setStatus("open"), planOf(open)}, "open"},
+		"reopened once back":    {[]any{closing, gone, planOf(open), setStatus("open"), gone, planOf(open)}, "open"},
+		"reset as it returns":   {[]any{closing, gone, with(planOf(open), func(r *provider.Request) { r.Reset = []int{1} })}, "open"},
+		"cancelled":             {[]any{closing, planOf(step(1, "A", provider.Dropped)), planOf(open)}, "open"},
+		"closed by plannotator": {[]any{overwrite, gone, planOf(open)}, "open"},
+		"forgotten": {[]any{
+			closing, provider.Request{List: gone.List, Forget: true}, provider.Request{List: planOf(open).List, Revive: true},
+		}, "open"},
+	} {
+		dir := peer.Dir(t.TempDir())
+		id := syncOneStep(t, string(dir)).Todos[0].ID
+		for _, event := range c.events {
+			var err error
+			switch event := event.(type) {
+			case provider.Request:
+				actions(t.Context(), t, Provider{Dir: string(dir)}, provider.Options{}, event)
+			case func(*peer.Todo):
+				err = dir.Update(id, event)
+			case string:
+				if event == lock {
+					testkit.Write(t, dir.LockPath(id), "{}")
+				} else {
+					err = os.Remove(dir.LockPath(id))
+				}
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			if body := testkit.Read(t, dir.Path(id)); strings.Contains(body, "closedAs") && (name == "never closed" || name == "ticked, then unticked") {
+				t.Errorf("%s: the todo has a key that it does not need:\n%s", name, body)
+			}
+		}
+		if todos := dir.List(); len(todos) != 1 || todos[0].Status != c.want || strings.Contains(todos[0].Body, "closedAs") {
+			t.Errorf("%s: got %+v, want the status %s", name, todos, c.want)
 		}
 	}
 }
