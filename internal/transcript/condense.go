@@ -240,7 +240,7 @@ func (c *condenser) opaque(b byte, limit int) error {
 // bytes. Prose that is cut ends with all its markers, for splitCutText.
 func (c *condenser) string(limit int, prose bool) error {
 	c.out = append(c.out, '"')
-	start, isCut := len(c.out), false
+	start, cut := len(c.out), -1
 	var scanner markerScanner
 	for escaped, closed := false, false; !closed; {
 		chunk, err := c.in.ReadSlice('"')
@@ -254,17 +254,20 @@ func (c *condenser) string(limit int, prose bool) error {
 		} else if closed, escaped = !endsInEscape(chunk[:len(chunk)-1], escaped), false; closed {
 			chunk = chunk[:len(chunk)-1]
 		}
-		if !isCut {
-			c.out = append(c.out, chunk...)
-			chunk, isCut = c.out[start:], len(c.out)-start > limit
+		c.out = append(c.out, chunk...)
+		scanFrom := cut
+		if cut < 0 && len(c.out)-start > limit {
+			cut, scanFrom = start+cleanCut(c.out[start:start+limit]), start
+		} else if cut < 0 || !closed && len(c.out)-cut < bufferSize {
+			continue
 		}
-		if isCut && prose {
-			scanner.write(chunk)
+		if prose {
+			scanner.write(c.out[scanFrom:])
 		}
+		c.out = c.out[:cut]
 	}
-	if isCut {
-		c.out = append(c.out[:start+cleanCut(c.out[start:start+limit])], ellipsis...)
-		c.out = scanner.appendFound(c.out)
+	if cut >= 0 {
+		c.out = scanner.appendFound(append(c.out, ellipsis...))
 	}
 	c.out = append(c.out, '"')
 	return nil

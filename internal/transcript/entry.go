@@ -64,7 +64,7 @@ func Elements(array gjson.Result) iter.Seq[gjson.Result] {
 // TextOf returns what a message says aloud, given its content: a string or an
 // array of blocks. Thinking, calls and results are left out.
 func TextOf(content gjson.Result) string {
-	var texts []string
+	texts := make([]string, 0, 4)
 	for text := range spokenBlocks(content) {
 		kept, _ := splitCutText(text)
 		texts = append(texts, kept)
@@ -75,14 +75,17 @@ func TextOf(content gjson.Result) string {
 // MarkersIn returns the markers of what a message says aloud. Unlike the result
 // of TextOf, they include those in the part that was cut from a long text.
 func MarkersIn(content gjson.Result) (found []marker.Marker) {
-	var texts []string
+	texts := make([]string, 0, 4)
 	for text := range spokenBlocks(content) {
 		if _, markers := splitCutText(text); markers == nil {
 			texts = append(texts, text)
 		} else {
 			found = append(append(found, marker.Find(strings.Join(texts, "\n"))...), markers...)
-			texts = nil
+			texts = texts[:0]
 		}
+	}
+	if found == nil {
+		return marker.Find(strings.Join(texts, "\n"))
 	}
 	return append(found, marker.Find(strings.Join(texts, "\n"))...)
 }

@@ -133,6 +133,11 @@ func (l *markerLog) markers(scope string) []Marker {
 // Stored keys are made from that name, so it goes to the marker that would have
 // been applied under it: the spelling's first report, or else its first marker.
 func (s *State) record(m Message, name func(spelling string) string) {
+	if len(m.Markers) == 1 { // the usual message needs no grouping
+		spelling := m.Markers[0].Spelling()
+		s.log(m, m.Markers[0], spelling, name(spelling))
+		return
+	}
 	type group struct {
 		name      string
 		hasReport bool
@@ -148,10 +153,6 @@ func (s *State) record(m Message, name func(spelling string) string) {
 		g.hasReport = g.hasReport || isReport(found)
 		groups[spellings[i]] = g
 	}
-	if m.IsCopy || len(m.Markers) == 0 {
-		return
-	}
-	s.Turns.noteTime(m.At)
 	for i, found := range m.Markers {
 		g := groups[spellings[i]]
 		reports := 0
@@ -164,15 +165,22 @@ func (s *State) record(m Message, name func(spelling string) string) {
 			slices.ContainsFunc(g.logged, func(earlier marker.Marker) bool { return repeats(earlier, found) }) {
 			continue
 		}
-		added := logged{Marker: found, Turn: s.Turns.Count, Run: s.Run.Number, Name: g.name, Message: m.ID, At: m.At}
+		named := g.name
 		if !isReport(found) && g.hasReport {
-			added.Name = Digest(g.name, "no report")
+			named = Digest(g.name, "no report")
 		} else if reports > 0 {
-			added.Name = Digest(g.name, reports)
+			named = Digest(g.name, reports)
 		}
-		s.Markers.add(spellings[i], added)
+		s.log(m, found, spellings[i], named)
 		g.logged = append(g.logged, found)
 		groups[spellings[i]] = g
+	}
+}
+
+func (s *State) log(m Message, found marker.Marker, spelling, name string) {
+	if !m.IsCopy && name != "" {
+		s.Turns.noteTime(m.At)
+		s.Markers.add(spelling, logged{Marker: found, Turn: s.Turns.Count, Run: s.Run.Number, Name: name, Message: m.ID, At: m.At})
 	}
 }
 

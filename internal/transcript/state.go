@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/todosync/todosync/provider"
@@ -101,11 +102,22 @@ func (s *State) session(f Format, name string) *Session {
 
 // Digest returns a short name for a sequence of values.
 func Digest(parts ...any) string {
-	hash := sha256.New()
+	text := make([]byte, 0, 128)
 	for _, part := range parts {
-		fmt.Fprint(hash, part, "\x00")
+		switch part := part.(type) { // fmt gives the same text, but slowly
+		case string:
+			text = append(text, part...)
+		case int:
+			text = strconv.AppendInt(text, int64(part), 10)
+		case int64:
+			text = strconv.AppendInt(text, part, 10)
+		default:
+			text = fmt.Append(text, part)
+		}
+		text = append(text, 0)
 	}
-	return hex.EncodeToString(hash.Sum(nil)[:10])
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:10])
 }
 
 // put sets a key in a map that may not exist yet.

@@ -73,7 +73,8 @@ func (w *walk) visit(l transcript.Line) (more bool) {
 	if ok {
 		e, ok = l.Entry()
 	}
-	if !ok || isHeader(e) {
+	parent := e.Get("parentId")
+	if !ok || !parent.Exists() && isHeader(e) {
 		w.passed = w.passed || l.Text != ""
 		return true
 	}
@@ -81,7 +82,7 @@ func (w *walk) visit(l transcript.Line) (more bool) {
 	if w.saved != nil && l.Start < w.saved.Offset {
 		w.Resumes, w.saved = l.Start == w.saved.Tip, nil
 	}
-	w.wanted, w.found, w.start = e.Get("parentId").Str, true, l.Start
+	w.wanted, w.found, w.start = parent.Str, true, l.Start
 	return w.wanted != "" && !w.Resumes
 }
 

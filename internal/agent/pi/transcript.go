@@ -1,6 +1,7 @@
 package pi
 
 import (
+	"strconv"
 	"strings"
 	"time"
 
@@ -41,7 +42,7 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 		if role == "toolResult" {
 			r.readResult(s, e, message)
 		} else {
-			ReadMessage(s, e, message, entryName(e))
+			ReadMessage(s, e, message, entryName)
 		}
 	case "custom_message":
 		s.AwaitsModel = readCustomMessage(s, e.Get("content")) || s.AwaitsModel
@@ -56,8 +57,9 @@ func entryName(e transcript.Entry) string {
 	return transcript.MessageName(transcript.Str(e.Result, "id"), e) + " " + transcript.Str(e.Result, "timestamp")
 }
 
-// ReadMessage reads any of pi's messages but a tool result.
-func ReadMessage(s *transcript.State, e transcript.Entry, message gjson.Result, name string) {
+// ReadMessage reads any of pi's messages but a tool result. The keys of its
+// markers are made from what name returns.
+func ReadMessage(s *transcript.State, e transcript.Entry, message gjson.Result, name func(transcript.Entry) string) {
 	content := message.Get("content")
 	switch message.Get("role").Str {
 	case "user":
@@ -73,11 +75,11 @@ func ReadMessage(s *transcript.State, e transcript.Entry, message gjson.Result, 
 		readCustomMessage(s, content)
 	case "assistant":
 		if found := transcript.MarkersIn(content); len(found) > 0 {
-			s.MarkNamed(transcript.Message{Markers: found, At: timeOf(e, message)}, name)
+			s.MarkNamed(transcript.Message{Markers: found, At: timeOf(e, message)}, name(e))
 		}
 		for block := range transcript.Elements(content) {
 			if block.Get("type").Str == "toolCall" {
-				s.Run.Call(name, transcript.Str(block, "name"))
+				s.Run.Call(strconv.FormatInt(e.Start, 10), transcript.Str(block, "name"))
 			}
 		}
 	case "system":

@@ -49,6 +49,6 @@ func (*reader) Read(s *transcript.State, e transcript.Entry) {
 			pi.SetNumbered(s, tasks)
 		}
 	case "pi.user", "pi.assistant", "pi.system":
-		pi.ReadMessage(s, e, message, s.Origin+" "+e.Get("id").Raw)
+		pi.ReadMessage(s, e, message, func(e transcript.Entry) string { return s.Origin + " " + e.Get("id").Raw })
 	}
 }
