@@ -21,9 +21,18 @@ import (
 )
 
 func TestSniffLeavesPlansAndProse(t *testing.T) {
-	for _, text := range []string{"", "\n", "- [ ] A", "[DONE:1] finished", "[ ] A", "[link](url)", "{{ template }}", "{braces} in prose", "---\ntodos: []", "\xFF\xFE-\x00 \x00"} {
+	for _, text := range []string{"", "\n", "- [ ] A", "[DONE:1] finished", "[ ] A", "[link](url)", "{{ template }}", "{braces} in prose",
+		"# Plan\n{\"type\":\"example\"}\n- [ ] A", "1. A\n{\"type\":\"example\"}", "---\ntodos: []", "\xFF\xFE-\x00 \x00"} {
 		if transcript.Sniff([]byte(text)) {
 			t.Errorf("%q is not JSON", text)
+		}
+	}
+}
+
+func TestSniffPassesOverABanner(t *testing.T) {
+	for _, content := range []string{PiHeader, GeminiHeader, Fixture(t, "opencode.json")} {
+		if !transcript.Sniff([]byte("# saved on Monday\n" + content)) {
+			t.Errorf("%.40q is taken for text", content)
 		}
 	}
 }

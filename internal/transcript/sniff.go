@@ -20,10 +20,23 @@ func Sniff(head []byte) bool {
 	decoded := decodeHead(head)
 	first, rest, _ := strings.Cut(decoded, "\n")
 	second, _, _ := strings.Cut(rest, "\n")
-	isEntry := strings.HasPrefix(second, `{"`) && strings.Contains(second, `"type":`)
+	isEntry := strings.HasPrefix(second, `{"`) && (strings.Contains(second, `"type":`) || strings.Contains(second, `"sessionId":`))
 	isExport := strings.HasPrefix(strings.Join(strings.Fields(rest), ""), `{"info":{`)
 	opensFence := strings.HasPrefix(first, "```") || strings.HasPrefix(first, "~~~")
-	return startsAsJSON(decoded) || (isEntry || isExport) && !opensFence
+	return startsAsJSON(decoded) || (isEntry || isExport) && !opensFence && !hasListItem(decoded)
+}
+
+// hasListItem is true if a line begins as an item of a Markdown list does. No
+// line of JSON begins so.
+func hasListItem(text string) bool {
+	for line := range strings.Lines(text) {
+		bullet, _, _ := strings.Cut(strings.TrimSpace(line), " ")
+		number := strings.TrimRight(bullet, ".)")
+		if bullet == "-" || bullet == "*" || bullet == "+" || number != bullet && number != "" && strings.Trim(number, "0123456789") == "" {
+			return true
+		}
+	}
+	return false
 }
 
 func startsAsJSON(head string) bool {
