@@ -35,12 +35,10 @@ func Choose(words string, readings []Reading) (index int, ok bool) {
 	texts, shared := make([][]string, len(readings)), make([][]string, len(readings))
 	for i, r := range readings {
 		texts[i] = termsOf(r.Text)
-		shared[i] = slices.DeleteFunc(slices.Clone(texts[i]), func(term string) bool { return !slices.Contains(said, term) })
+		shared[i] = without(said, without(said, texts[i]))
 	}
 	// sharesMore reports whether the words share a term with reading i that j lacks.
-	sharesMore := func(i, j int) bool {
-		return slices.ContainsFunc(shared[i], func(term string) bool { return !slices.Contains(shared[j], term) })
-	}
+	sharesMore := func(i, j int) bool { return len(without(shared[i], shared[j])) > 0 }
 	fits := func(i int) bool { return isClearFit(shared[i], said, texts[i]) }
 	counts := func(i int) bool {
 		// A weak reading counts if the words fit it or hold half of its text, unless
@@ -60,7 +58,11 @@ func Choose(words string, readings []Reading) (index int, ok bool) {
 	}
 	return onlyTarget(readings, func(i int) bool {
 		for j, other := range readings {
-			if other.Target != readings[i].Target && (!sharesMore(i, j) || sharesMore(j, i) && (strong(j) || fits(j))) {
+			if other.Target == readings[i].Target {
+				continue
+			}
+			// Only the terms that the other text lacks can tell the two apart.
+			if !isClearFit(without(shared[i], texts[j]), without(said, texts[j]), without(texts[i], texts[j])) || sharesMore(j, i) && (strong(j) || fits(j)) {
 				return false
 			}
 		}
@@ -89,6 +91,14 @@ func onlyTarget(readings []Reading, counts func(index int) bool) (index int, ok 
 	return index, ok
 }
 
+// without returns the terms that the sorted list others lacks.
+func without(terms, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(terms), func(term string) bool {
+		_, found := slices.BinarySearch(others, term)
+		return found
+	})
+}
+
 // isClearFit reports whether the shared terms are a large part of what was said
 // or of a step's text, so that they are not shared by chance.
 func isClearFit(shared, said, text []string) bool {
@@ -96,7 +106,7 @@ func isClearFit(shared, said, text []string) bool {
 	if n <= 1 {
 		return n > 0 && (n >= size(said) || 2*n >= shorter && longer <= 4)
 	}
-	return 2*n >= shorter || n >= 3 && 3*n >= shorter
+	return 2*n >= shorter
 }
 
 // size counts terms as words. Chinese and Japanese give overlapping pairs of
@@ -110,7 +120,7 @@ func size(terms []string) (words float64) {
 	return words
 }
 
-// termsOf returns the distinct roots of the words that can tell text from another
+// termsOf returns the sorted, distinct roots of the words that can tell text from another
 // step's. A label gives none, but "Task 2" names a heading and is one term.
 func termsOf(text string) []string {
 	var roots []string

@@ -31,6 +31,7 @@ func TestChoose(t *testing.T) {
 		{"Add refunds", "Add login|Add invoices", none},
 		{"Removed it", "Remove the flag|Add invoices", none},
 		{"Tests for the router", "Wire the router|Write tests", none},
+		{"Cache headers for the login", "Add cache headers|Login form with validation and a reset link", none},
 		{"Task 2 is complete", "Write it|Task 2: Parser", 1},
 		{"Task 2 is complete", "Task 1: Lexer|Task 2: Read the config file into typed settings", 1},
 		{"Step 2 done", "Write it|Task 2: Parser", none},

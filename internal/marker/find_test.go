@@ -35,6 +35,7 @@ func TestWords(t *testing.T) {
 		"Cache added. Marking [DONE:2].":                                  "Cache added",
 		"Cache added. [DONE:2] Tests pass.":                               "Cache added Tests pass",
 		"Task 2 is complete [DONE:2]":                                     "Task 2 is complete",
+		"Step 3: Router [DONE:7]":                                         "Step 3: Router",
 		"Recap: login [DONE:1]":                                           "Recap: login",
 		"Users can now log in [DONE:1]":                                   "Users can now log in",
 		"Now that the cache is in, [DONE:1]":                              "Now that the cache is in",

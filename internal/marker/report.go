@@ -72,7 +72,8 @@ func (p *place) whyNot() string {
 		return questioned
 	case p.isHedgedInOtherLanguage():
 		return withheld
-	case exampleOpeners.ends(p.lead), slices.ContainsFunc(p.leads, instructions.opens), isObject && instructions.in(p.lead):
+	case exampleOpeners.ends(p.lead), len(p.leads) > 0 && len(p.tails) == 1 && isExample(p.tail) && !p.beginsAnew,
+		slices.ContainsFunc(p.leads, instructions.opens), isObject && instructions.in(p.lead):
 		return explained
 	}
 	byTail := p.whyNotByTail(isObject)
@@ -130,12 +131,14 @@ func (p *place) verb() (index int, isObject bool) {
 	}
 	for i := len(lead) - 1; i >= 0; i-- {
 		word, opening := lead[i:i+1], lead[:i]
-		isVerb := i == 0 || verbOpeners.ends(opening)
+		isVerb := i == 0 || verbOpeners.ends(opening) || strings.HasSuffix(lead[i-1], "ly")
 		isBare := i == len(lead)-1 && !p.leadIsParted
+		isPassive := i > 0 && (lead[i-1] == "is" || lead[i-1] == "are")
+		isOrder := len(verbOpeners.skip(opening)) == 0 && (isBare || i > 0) && (p.runsOn || !objectlessVerbs.opens(word))
 		switch {
 		case markingVerbs.opens(word) && (isVerb || !p.leadIsParted && !nounOpeners.ends(opening)),
-			writingVerbs.opens(word) && isVerb && (persons.in(opening) || len(verbOpeners.skip(opening)) == 0 && (isBare || i > 0)),
-			writingVerbs.opens(word) && !p.leadIsParted && (isInside || isBare && (writers.in(opening) || markerNouns.in(opening) || isVerb && strings.IndexAny(p.after, "`\"") == 0)),
+			writingVerbs.opens(word) && isVerb && (persons.in(opening) || isOrder),
+			writingVerbs.opens(word) && !p.leadIsParted && (isInside && !nounOpeners.ends(opening) && !isDone(opening) || isBare && !isPassive && (writers.in(opening) || markerNouns.in(opening) || isVerb && strings.IndexAny(p.after, "`\"") == 0)),
 			isBare && persons.in(opening) && refusals.ends(opening):
 			return i, true
 		}
@@ -147,8 +150,13 @@ func (p *place) verb() (index int, isObject bool) {
 	if i := markingVerbs.index(lead); i >= 0 && (persons.in(lead[:i]) || lead[len(lead)-1] == "as") && (objectWords.ends(lead) || isInside) {
 		return i, true
 	}
+	if len(lead) == 0 {
+		return -1, false
+	}
 	// A tag stands at an end of its clause, unless the clause says "done" itself.
-	isEmbedded := isInside && len(labelWords.skip(lead)) > 0 && !isDone(lead) && !isDone(p.tail)
+	last := lead[len(lead)-1]
+	saysDone := isDone(lead[:len(lead)-1]) || doneWords.ends(lead) || isPast(last) && !persons.in(lead) && !writers.in(lead) || isDone(p.tail)
+	isEmbedded := isInside && (len(labelWords.skip(lead)) > 0 && !saysDone || last == "that")
 	return -1, !p.leadIsParted && (nounOpeners.ends(lead) || isEmbedded)
 }
 
@@ -157,7 +165,8 @@ func (p *place) verb() (index int, isObject bool) {
 func (p *place) whyNotAfterVerb(verb int) string {
 	opening, sentence := linkWords.skip(p.lead[:verb]), slices.Concat(slices.Concat(p.leads, p.tails)...)
 	word := p.lead[verb : verb+1]
-	isWriter := len(ownOpeners.skip(opening)) == 0 || slices.Contains(opening, "i") && !subordinators.in(opening) || copulas.ends(opening)
+	isWriter := len(ownOpeners.skip(opening[slices.Index(opening, "i")+1:])) == 0 && !subordinators.in(opening) || copulas.ends(opening)
+	followsPlan := slices.Contains(p.lead, "then") || slices.Contains(sentence, "first") || ownPlans.inBeforeDone(slices.Concat(p.leads[:len(p.leads)-1]...))
 	switch {
 	case slices.ContainsFunc(p.leads, isCondition):
 		return promised
@@ -165,9 +174,9 @@ func (p *place) whyNotAfterVerb(verb int) string {
 		return "" // "Marking [DONE:2]."
 	case conditions.in(opening), conditions.in(p.tail), laterTimes.in(sentence):
 		return promised
-	case isWriter && markingNow.in(p.lead) && !slices.Contains(p.lead, "first"):
+	case isWriter && markingNow.in(p.lead) && !followsPlan:
 		return "" // "I can now mark [DONE:2]."
-	case p.lead[0] != "then" && slices.Equal(opening, clause{"i", "will"}) && (p.leadIsParted || p.lead[0] == "so" && slices.ContainsFunc(p.leads, isDone)):
+	case !followsPlan && slices.Equal(opening, clause{"i", "will"}) && (p.leadIsParted || p.lead[0] == "so" && slices.ContainsFunc(p.leads, isDone)):
 		return "" // "The tests pass, so I will mark [DONE:2]."
 	case futures.in(sentence), ownPlans.in(sentence):
 		return promised
@@ -182,7 +191,7 @@ func (p *place) whyNotAsNoun() string {
 	switch {
 	case futures.in(p.lead), conditions.ends(p.lead):
 		return promised
-	case isDone(p.lead) && !p.runsOn, presentations.in(p.lead), slices.ContainsFunc(p.tails, isCompletion):
+	case isDone(p.lead) && !p.runsOn && (doneWords.in(p.lead) || !persons.in(p.lead)), presentations.in(p.lead), slices.ContainsFunc(p.tails, isCompletion):
 		return "" // "That takes care of [DONE:2]."
 	}
 	return explained
@@ -202,7 +211,7 @@ func (p *place) whyNotByTail(isObject bool) string {
 		return withheld // "[DONE:2] (not yet)"
 	case retractions.ends(p.tail) && len(copulas.skip(said)) <= 2 && !p.beginsAnew:
 		return retracted
-	case p.runsOn && predicates.opens(said) && !isCompletion(said):
+	case (p.runsOn || markerNouns.ends(p.lead)) && predicates.opens(said) && !isCompletion(said):
 		// The marker is the subject: "[DONE:2] ticks the step", "[DONE:2] will follow".
 		if refusals.in(p.tail) {
 			return withheld
@@ -231,7 +240,7 @@ func (p *place) whyNotAsTag() string {
 	first, lead, all := p.leads[0], p.lead, slices.Concat(p.leads...)
 	endsDone := len(p.leads) > 1 && isDone(lead) && !conditions.in(lead) && !futures.in(lead)
 	switch {
-	case (isUnfinished(lead) || isState(lead)) && !p.namesOtherStep(lead), slices.ContainsFunc(p.leads, p.saysOwnStepIsOpen):
+	case (isUnfinished(lead) && !strings.Contains(p.before, `"`) || isState(lead)) && !p.namesOtherStep(lead), slices.ContainsFunc(p.leads, p.saysOwnStepIsOpen):
 		return withheld
 	case isState(first) && !endsDone && !p.namesOtherStep(first):
 		return listedOpen
@@ -239,7 +248,7 @@ func (p *place) whyNotAsTag() string {
 		return explained
 	case isCondition(lead) && (p.leadIsParted || len(p.tails) > 0 || slices.Contains(lead, "then")), // "If the tests pass: [DONE:2]"
 		len(p.leads) > 1 && isCondition(first) && first[0] != "after" && !strings.Contains(p.before, ";") && (doneWords.in(lead) || len(lead) <= 2 || futures.opens(lead)),
-		lead[len(lead)-1] == "then", lead[len(lead)-1] == "and" && len(p.leads) > 1 && !isDone(all), slices.Contains(lead, "then") && slices.Contains(lead, "only"),
+		lead[len(lead)-1] == "then", lead[len(lead)-1] == "and" && len(p.leads) > 1 && !isDone(all), slices.Contains(lead, "then") && (slices.Contains(lead, "only") || copulas.ends(lead)),
 		(ownPlans.inBeforeDone(all) || all[0] == "will") && !endsDone:
 		return promised
 	case p.sharesSentence && !isDone(all) && !slices.Contains(all, "but") && !strings.ContainsAny(p.before, ";|"):

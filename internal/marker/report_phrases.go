@@ -6,17 +6,19 @@ var (
 	markingVerbs = newPhrases(`mark, marking, marked, tick, ticking, ticked, say, saying, said, says, claim, claiming, claimed,
 		declare, declaring, withhold, withholding, withheld, hold, holding, held, retract, retracting, retracted, withdraw,
 		withdrawing, disregard, mention, mentions, mentioned, mentioning, contain, contains, containing, contained,
-		deserve, deserves, warrant, warrants, justify, justifies, earn, earns`)
+		mean, imply, deserve, deserves, warrant, warrants, justify, justifies, earn, earns`)
 	// writingVerbs may also end the description of a step: "Lock the file before writing".
 	writingVerbs = newPhrases(`write, writes, writing, wrote, written, emit, emits, emitting, emitted, output, outputs, outputting,
 		print, prints, printing, printed, put, puts, putting, add, adds, adding, include, includes, including, included, use, uses,
 		using, used, send, sends, sending, sent, post, posting, posted, report, reports, reporting, reported, type, types, typing,
 		typed, append, appends, appending, give, giving, gave, tag, tagging, tagged, flag, flagging, signal, issue, issuing, call, calling,
 		reply, replies, respond, answer, end, ends, ending, finish, close, closing, commit, follow, confirm, record, recording, log, leave,
-		leaving, left, omit, omitting, omitted, skip, skipping, ignore, ignores, ignoring, ignored, undo, revert, reverting, remove,
+		leaving, left, omit, omitting, omitted, skip, skipping, skipped, deferred, postponed, dropped, kept, ignore, ignores, ignoring, ignored, undo, revert, reverting, remove,
 		removed, removing, drop, dropping, scratch, take, taking, keep, keeping, save, saving, defer, deferring, postpone, postponing, see,
 		sees, saw, get, expect, expects, expected, accept, accepts, parse, parses, read, reads, treat, treats, match, matches,
 		recognize, recognise, recognizes, recognises, support, supports, marks, set, do, consider, check`)
+	// objectlessVerbs are the writingVerbs that may be all of a step, as "Commit" is.
+	objectlessVerbs = newPhrases(`commit, save, give, log, check, read, match, set, end, record, parse, reply, respond, answer, follow, tag, removed`)
 	// markingForms and closingVerbs are the verbs with which a writer marks a step.
 	markingForms = newPhrases(`marking, marked, ticking, ticked, reporting, declaring, claiming, calling, emitting, writing, adding, including,
 		sending, posting, tagging, flagging, closing, recording, outputting, confirming, issuing, appending, putting`)
@@ -31,15 +33,15 @@ var (
 	// verbOpeners may stand before a verb, and not before a noun.
 	verbOpeners = newPhrases(`i, we, you, me, will, would, shall, should, can, could, may, might, must, not, never, to, and, but, so, then,
 		now, just, only, also, please, simply, always, am, are, be, have, before, after, without, of, from, on, by, than, avoid, yet, accidentally, do not,
-		almost, nearly, already, previously, earlier, normally, usually, mistakenly, wrongly, prematurely, deliberately, actually, even, still`)
+		almost, already, earlier, even, still`)
 	// ownOpeners may stand before a verb whose subject is the writer.
 	ownOpeners = newPhrases(`i, we, am, are, have, can, now, hereby, therefore, thus, hence, officially, finally, also, so, let me, go ahead,
-		time to, safe to, happy to, glad to, pleased to, ready to, already, it is, this, that, step, can be, forgot to`)
+		time to, safe to, happy to, glad to, pleased to, ready to, will, just, already, it is, this, that, step, can be, forgot to`)
 	// nounOpeners make a noun of the marker after them.
 	nounOpeners = newPhrases(`no, not, nor, a, an, the, any, my, your, without, before, until, of, for, about, than, towards, toward, whether,
-		between, if, when, once, why, bare, plain, stray, earlier, previous, premature, literal, except, count as, counts as, qualify as, qualifies as, maybe, perhaps, possibly, probably, almost, nearly, reach, reaching, accidental, mistaken, spurious`)
+		between, if, when, to, at, as, be, been, into, why, bare, plain, stray, earlier, previous, premature, literal, except, maybe, perhaps, possibly, probably, almost, nearly, reach, reaching, accidental, mistaken, spurious, with, away from, short of`)
 	exampleOpeners = newPhrases(`e.g, eg, i.e, like, such as, as in, for example, for instance, example, the form, the format, syntax is,
-		format is, form is, convention is, like this, like so, as follows`)
+		format is, form is, marker is, output is, convention is, like this, like so, as follows`)
 	// unendingWords do not end a sentence, so the next line continues it.
 	unendingWords = newPhrases(`write, mark, say, emit, with, no, a, an, the, as, like, to, and, or, not, will`)
 )
@@ -79,7 +81,7 @@ var (
 // Words that say how far the work is.
 var (
 	doneWords = newPhrases(`done, complete, completed, completes, finished, wrote, written, built, made, ran, did, got, took, set up, pass,
-		passes, passing, green, works, in place, is in, recap, implemented, merged, verified, takes care, wraps up, concludes, finishes, ✅, ✔, ✓, ☑, 🎉`)
+		passes, passing, green, works, in place, is in, recap, implemented, merged, verified, takes care, wraps up, concludes, finishes, closed, ✅, ✔, ✓, ☑, 🎉`)
 	unfinished = newPhrases(`not done, not finished, not finish, not complete, not completed, not implemented, not started, not ready,
 		not yet, not fully, not quite, not been, not be completed, not verified, not there, not get to, is unfinished, is incomplete, is pending,
 		is blocked, am blocked, is still open, is in progress, still in progress, still pending, still failing, still fail, still fails,
@@ -101,12 +103,12 @@ var (
 var (
 	subjectWords = newPhrases(`marker, markers, tag, line, above, earlier, itself, for step, for this, for that, for it, from earlier,
 		in my last message, in my previous message, in the last commit, in a commit message, in a commit, in a message, in a reply,
-		in the message, in the commit message, in your reply, now, also, still, then, just, only, simply, both`)
+		in the message, in the commit message, in your reply, no longer, never, always, now, also, still, then, just, only, simply, both`)
 	predicates = newPhrases(`is, are, was, were, means, mean, meant, ticks, ticked, tick, marks, closes, tells, signals, indicates, denotes,
 		refers, names, counts, gets, goes, works, comes, follows, stays, remains, waits, needs, requires, depends,
 		does, did, will, would, can, could, should, may, might, must, has, have, had, to, syntax, instead, appears, belongs, applies, stands,
 		seems, looks, triggers, causes, makes, becomes, refer, go, come, stay, remain, wait, need`)
-	copulas = newPhrases(`is, are, was, were, has been, have been, now, also, both, all, fully, finally`)
+	copulas = newPhrases(`is, are, was, were, has been, have been, can be, can now be, now, also, both, all, fully, finally`)
 )
 
 // nextOpeners begin, and nextWords stand anywhere in, a clause about the work to come.
@@ -138,4 +140,5 @@ var checkResults = newPhrases(`tests pass, tests passed, tests passing, tests ar
 var commonWords = newPhrases(`done, complete, completed, completes, finish, finished, finishes, finishing, step, steps, task, tasks, phase,
 	item, plan, mark, marks, marked, marking, marker, recap, summary, status, progress, refs, closes, ok, okay, great, good, all, both, now, also,
 	just, too, so, and, but, the, a, an, of, to, as, for, with, i, we, my, me, it, its, this, that, these, here, there, is, are, am, was, were,
-	be, been, has, have, had, do, does, did, can, not, no, up, out, off, new, ready, successfully, everything, work, works, working, feat, chore`)
+	be, been, has, have, had, do, does, did, can, not, no, up, out, off, new, ready, successfully, everything, work, works, working, feat, chore,
+	file, files, code, changes`)

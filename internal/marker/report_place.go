@@ -20,8 +20,8 @@ type place struct {
 	above               string   // the line above, for the first marker of a line
 
 	leadIsParted bool // punctuation stands between lead and the marker
-	beginsAnew   bool // tail begins with a capital letter
-	runsOn       bool // neither punctuation nor a capital letter parts tail from the marker
+	beginsAnew   bool // tail begins with a capital letter or with code
+	runsOn       bool // tail does not begin anew, and no punctuation parts it from the marker
 
 	sharesSentence bool   // the marker before this one is in the same sentence
 	earlierReason  string // NoReport of the marker before this one
@@ -56,7 +56,7 @@ func (p *place) setAfter(text string, precedesMarker bool) {
 	}
 	at := strings.IndexFunc(p.after, isWordRune)
 	first, _ := utf8.DecodeRuneInString(p.after[max(at, 0):])
-	p.beginsAnew = unicode.IsUpper(first)
+	p.beginsAnew = unicode.IsUpper(first) || strings.HasSuffix(p.after[:max(at, 0)], " `")
 	p.runsOn = at >= 0 && !p.beginsAnew && !strings.ContainsAny(p.after[:at], pauses+"-")
 }
 
@@ -68,7 +68,7 @@ func (p *place) hasDoneSign() bool {
 // takeWords returns the words that say what the marker's writer finished, and
 // notes whether it took those after the marker.
 func (p *place) takeWords() string {
-	before := p.finishedPart(p.before)
+	before := finishedPart(p.before, isAboutNext)
 	if p.sharesSentence && p.tookAfter {
 		before = ""
 	}
@@ -76,7 +76,8 @@ func (p *place) takeWords() string {
 	if p.tookAfter = false; hasSubject(before) || isAdjacent {
 		return cutWords(before, len(before)-maxWordsSize)
 	}
-	previous, after := p.finishedPart(p.previous), p.finishedPart(p.after)
+	isAboutOther := func(c clause) bool { return isAboutNext(c) || p.namesOtherStep(c) && !isDone(c) }
+	previous, after := finishedPart(p.previous, isAboutOther), finishedPart(p.after, isAboutOther)
 	if !hasSubject(previous) {
 		previous = ""
 	}
@@ -91,7 +92,7 @@ func (p *place) takeWords() string {
 		if !strings.ContainsFunc(rest, unicode.IsLetter) {
 			rest = whole
 		}
-		previous = p.finishedPart(rest)
+		previous = finishedPart(rest, isAboutOther)
 	}
 	if !hasSubject(previous) {
 		previous = before
@@ -99,14 +100,14 @@ func (p *place) takeWords() string {
 	return cutWords(previous, len(previous)-maxWordsSize)
 }
 
-// finishedPart cuts a sentence before its first clause about the work to come, and
-// trims the punctuation around what is left.
-func (p *place) finishedPart(sentence string) string {
+// finishedPart cuts a sentence before its first unwanted clause, and trims the
+// punctuation around what is left. A question gives nothing.
+func finishedPart(sentence string, isUnwanted func(clause) bool) string {
 	if strings.HasSuffix(sentence, "?") {
 		return ""
 	}
 	for start, c := range eachClause(sentence) {
-		if isAboutNext(c) || p.namesOtherStep(c) && !isDone(c) && !slices.ContainsFunc(p.addresses, func(a string) bool { return strings.Trim(a, digits) != "" }) {
+		if isUnwanted(c) {
 			sentence = sentence[:start]
 			break
 		}
@@ -116,6 +117,7 @@ func (p *place) finishedPart(sentence string) string {
 	return strings.TrimPrefix(sentence, "and ")
 }
 
+// isAboutNext reports whether c is about the work to come.
 func isAboutNext(c clause) bool {
 	if len(c) > 1 && (c[0] == "and" || c[0] == "but" || c[0] == "so" || !strings.ContainsFunc(c[0], isWordRune)) {
 		c = c[1:]
