@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/adrg/frontmatter"
 	"github.com/tidwall/gjson"
@@ -19,7 +18,8 @@ import (
 // missing would mint a duplicate.
 func decodeResaved(id, content string) (t todo, resaved, ok bool) {
 	t, ok = decode(id, content)
-	if ok && beginsAsUTF8(content) {
+	// A note appended in another encoding must not garble the text above it, which names the item.
+	if ok && text.BeginsAsUTF8(content) {
 		return t, false, true
 	}
 	file, err := text.Decode([]byte(content))
@@ -33,17 +33,6 @@ func decodeResaved(id, content string) (t todo, resaved, ok bool) {
 		t, ok = decode(id, content)
 	}
 	return t, ok, ok
-}
-
-// beginsAsUTF8 goes by the first character outside ASCII. A note appended in
-// another encoding must not garble the text above it, which names the item.
-func beginsAsUTF8(content string) bool {
-	if utf8.ValidString(content) {
-		return true
-	}
-	first := strings.IndexFunc(content, func(r rune) bool { return r >= utf8.RuneSelf })
-	_, size := utf8.DecodeRuneInString(content[first:])
-	return size > 1
 }
 
 // maxYAMLHeader bounds the parser, which needs a hundred times its input in memory.

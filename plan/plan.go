@@ -83,6 +83,7 @@ func Parse(data []byte, opts Options) (*Plan, error) {
 		}
 		return nil, err
 	}
+	p.warnOfEncoding()
 	return p, nil
 }
 

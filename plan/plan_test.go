@@ -105,6 +105,16 @@ func TestAMarkerInPlaceOfABox(t *testing.T) {
 	})
 }
 
+func TestAPlanThatIsNotUnicodeGetsAWarning(t *testing.T) {
+	checkReadings(t, []reading{
+		{"Windows-1252", "# Plan\n- [ ] Caf\xe9", "Café", "2:read as Windows-1252"},
+		{"Windows-1251", "- [ ] \xd2\xe5\xf1\xf2", "Òåñò", "1:Cyrillic"},
+		{"Cursor todos", "---\ntodos:\n- content: Caf\xe9\n---", "Café", "3:does not count|3:read as Windows-1252"},
+		{"a stray byte", "- [ ] Café\n\n\xff", "Café", "3:not UTF-8"},
+		{"UTF-16", savings["UTF-16 without BOM"]("- [ ] Тест"), "Тест", ""},
+	})
+}
+
 func TestNearMisses(t *testing.T) {
 	for line, words := range map[string]string{
 		"- [] B": `"[]" is not a box`, "- [  ] B": "is not a box", "- [ x] B": "is not a box", "- [?] B": `"[?]"`, "- [✓] B": "is not a box",

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
@@ -31,6 +32,26 @@ func (p *Plan) alwaysWarn(line int, hint, format string, args ...any) {
 func (p *Plan) warnOfNumbering(line int, hint, format string, args ...any) {
 	p.alwaysWarn(line, hint, format, args...)
 	p.Warnings[len(p.Warnings)-1].Topic = TopicNumbering
+}
+
+// warnOfEncoding warns at the first line that is not in a Unicode encoding.
+func (p *Plan) warnOfEncoding() {
+	isSound, message := utf8.ValidString, "this line has bytes that are not UTF-8, which are shown as \uFFFD"
+	if p.file.IsWindows1252() {
+		isSound = func(s string) bool { return utf8.RuneCountInString(s) == len(s) }
+		message = "the plan is not UTF-8, so it is read as Windows-1252, which garbles other scripts such as Cyrillic"
+	}
+	if isSound(p.file.Text) {
+		return
+	}
+	number := 0
+	for l := range lines(p.file.Text, 0) {
+		number++
+		if !isSound(l.text) {
+			break
+		}
+	}
+	p.alwaysWarn(number, "open it in its own encoding and save it as UTF-8", "%s", message)
 }
 
 func (p *Plan) warnOfNoSteps() {

@@ -2,9 +2,11 @@ package text
 
 import (
 	"errors"
+	"io"
 	"os/exec"
 	"strings"
 	"testing"
+	"testing/iotest"
 )
 
 func TestDecodeAndApply(t *testing.T) {
@@ -15,6 +17,7 @@ func TestDecodeAndApply(t *testing.T) {
 		{"Windows-1252", "\xE9 \x80\x81?", "é €\uFFFD?"},
 		{"surrogate pair", "\xFF\xFE\x3C\xD8\x89\xDF?\x00", "🎉?"},
 		{"lone surrogate and odd length", "\xFE\xFF\xD8\x3C\x00?\x01", "\uFFFD?"},
+		{"two low surrogates", "\xFE\xFF\xDC\x00\xDC\x00\x00?\x01", "\uFFFD?"},
 		{"UTF-16BE without BOM", "\x00a\x00?", "a?"},
 	} {
 		f, err := Decode([]byte(c.raw))
@@ -30,6 +33,44 @@ func TestDecodeAndApply(t *testing.T) {
 	if _, err := Decode([]byte("PK\x03\x04\x00\x00")); !errors.Is(err, errBinary) {
 		t.Errorf("an archive gives %v", err)
 	}
+}
+
+func TestNewReader(t *testing.T) {
+	for raw, want := range map[string]string{
+		"": "", "a": "a", "\xEF\xBB\xBFé": "é", "\xE9": "\xE9", "\xFF\xFE\xE9\x00": "é", "\x00a\x00b": "ab",
+	} {
+		if got, err := io.ReadAll(NewReader(iotest.OneByteReader(strings.NewReader(raw)))); err != nil || string(got) != want {
+			t.Errorf("%q reads as %q (%v), want %q", raw, got, err, want)
+		}
+	}
+	if _, err := io.ReadAll(NewReader(iotest.TimeoutReader(strings.NewReader("a")))); !errors.Is(err, iotest.ErrTimeout) {
+		t.Errorf("a failed read gives %v", err)
+	}
+}
+
+// FuzzApply replaces each bracket, and checks that just those bytes changed.
+func FuzzApply(f *testing.F) {
+	for _, raw := range []string{"é\xFF[a[", "\xE9\x81[", "\xFF\xFE\x00\xDC\x00\xDC[\x00\x3C\xD8[\x00\x01"} {
+		f.Add([]byte(raw))
+	}
+	f.Fuzz(func(t *testing.T, raw []byte) {
+		file, err := Decode(raw)
+		if err != nil {
+			return
+		}
+		var edits []Edit
+		for i := range len(file.Text) {
+			if file.Text[i] == '[' {
+				edits = append(edits, Edit{Start: i, End: i + 1, New: "("})
+			}
+		}
+		got := file.Apply(edits)
+		edited, _ := Decode(got)
+		if edited.Text != strings.ReplaceAll(file.Text, "[", "(") ||
+			strings.ReplaceAll(string(got), "[", "(") != strings.ReplaceAll(string(raw), "[", "(") {
+			t.Fatalf("%q became %q", raw, got)
+		}
+	})
 }
 
 func TestDisplay(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/text"
 )
 
 // convert returns the input as JSON Lines in UTF-8: itself, or a copy in spools,
@@ -20,8 +21,8 @@ func convert(in *Lines, spools *[2]spool) (*Lines, error) {
 	if bytes.HasPrefix(head, []byte("\x28\xB5\x2F\xFD")) || bytes.HasPrefix(head, []byte("\x1F\x8B")) {
 		return nil, problem.New("it is compressed").Hint(`unpack it first, or pipe it from zstdcat or zcat to "todosync mirror -"`)
 	}
-	if decoder := utf16Decoder(head); decoder != nil && Sniff(head) {
-		if _, err := io.Copy(&spools[0], decoder.Reader(in.section(0, in.size))); err != nil {
+	if text.IsUTF16(head) && Sniff(head) {
+		if _, err := io.Copy(&spools[0], text.NewReader(in.section(0, in.size))); err != nil {
 			return nil, err
 		}
 		in = spools[0].contents(in.ctx)

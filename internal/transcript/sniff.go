@@ -1,11 +1,11 @@
 package transcript
 
 import (
+	"bytes"
+	"io"
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/todosync/todosync/internal/text"
 )
@@ -51,23 +51,8 @@ func startsAsJSON(head string) bool {
 
 // decodeHead returns the first bytes as text, from the first that is not blank.
 func decodeHead(head []byte) string {
-	if decoder := utf16Decoder(head); decoder != nil {
-		head, _ = decoder.Bytes(head)
-	}
-	return strings.TrimLeft(string(head), bom+" \t\r\n")
-}
-
-// utf16Decoder returns nil unless head begins a file in UTF-16.
-func utf16Decoder(head []byte) *encoding.Decoder {
-	is, bigEndian := text.IsUTF16(head)
-	if !is {
-		return nil
-	}
-	order := unicode.LittleEndian
-	if bigEndian {
-		order = unicode.BigEndian
-	}
-	return unicode.UTF16(order, unicode.UseBOM).NewDecoder()
+	decoded, _ := io.ReadAll(text.NewReader(bytes.NewReader(head)))
+	return strings.TrimLeft(string(decoded), text.BOM+" \t\r\n")
 }
 
 // isDocument is true for JSON that is not one entry a line: an export, or
