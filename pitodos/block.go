@@ -1,6 +1,8 @@
 package pitodos
 
 import (
+	"hash/fnv"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,26 +44,38 @@ type record struct {
 	closedIn provider.State
 }
 
-func (r *record) comment() string {
-	out := make([]byte, 0, 160+len(r.text)+len(r.heading))
-	out = strconv.AppendInt(append(out, `{"v":`...), recordVersion, 10)
-	out = strconv.AppendInt(append(out, `,"n":`...), int64(r.number), 10)
-	if r.nth > 0 {
-		out = strconv.AppendInt(append(out, `,"nth":`...), int64(r.nth), 10)
-	}
-	for _, f := range [...][2]string{
-		{"state", string(r.state)}, {"reason", r.reason}, {"text", r.text}, {"alias", r.alias}, {"heading", r.heading},
-		{"key", r.key}, {"kind", string(r.kind)}, {"source", r.source}, {"root", r.root}, {"todo", r.todo}, {"sum", r.sum},
-		{"closedAs", r.closedAs}, {"closedIn", string(r.closedIn)},
-	} {
-		if f[1] != "" {
-			out = appendQuoted(append(append(append(out, `,"`...), f[0]...), `":`...), f[1])
-		}
-	}
-	safe := strings.ReplaceAll(strings.ReplaceAll(string(out), "--", `-\u002d`), ">", `\u003e`)
-	return blockBegin + safe + "}" + commentEnd
+// A recordJSON is a record as it is stored, with the keys in their stored order.
+type recordJSON struct {
+	Version  int            `json:"v"`
+	Number   int            `json:"n"`
+	Nth      int            `json:"nth,omitempty"`
+	State    provider.State `json:"state,omitempty"`
+	Reason   string         `json:"reason,omitempty"`
+	Text     string         `json:"text,omitempty"`
+	Alias    string         `json:"alias,omitempty"`
+	Heading  string         `json:"heading,omitempty"`
+	Key      string         `json:"key,omitempty"`
+	Kind     provider.Kind  `json:"kind,omitempty"`
+	Source   string         `json:"source,omitempty"`
+	Root     string         `json:"root,omitempty"`
+	Todo     string         `json:"todo,omitempty"`
+	Sum      string         `json:"sum,omitempty"`
+	ClosedAs string         `json:"closedAs,omitempty"`
+	ClosedIn provider.State `json:"closedIn,omitempty"`
 }
 
+func (r *record) comment() string {
+	encoded := stringify(&recordJSON{
+		Version: recordVersion, Number: r.number, Nth: max(r.nth, 0), State: r.state, Reason: r.reason,
+		Text: r.text, Alias: r.alias, Heading: r.heading, Key: r.key,
+		Kind: r.kind, Source: r.source, Root: r.root, Todo: r.todo, Sum: r.sum,
+		ClosedAs: r.closedAs, ClosedIn: r.closedIn,
+	})
+	safe := strings.ReplaceAll(strings.ReplaceAll(string(encoded), "--", `-\u002d`), ">", `\u003e`)
+	return blockBegin + safe + commentEnd
+}
+
+// parseRecord uses gjson, since a scan parses the record of every todo.
 func parseRecord(encoded string) (r record, ok bool) {
 	if !validJSON(encoded) {
 		return r, false
@@ -199,13 +213,9 @@ func (r *record) detailsSum() string {
 	return details
 }
 
-// digest is FNV-1a. It skips white space, which editors and git rewrite.
+// digest skips white space, which editors and git rewrite.
 func digest(s string) string {
-	sum := uint32(2166136261)
-	for i := range len(s) {
-		if s[i] > ' ' {
-			sum = (sum ^ uint32(s[i])) * 16777619
-		}
-	}
-	return strconv.FormatUint(uint64(sum), 36)
+	hash := fnv.New32a()
+	_, _ = hash.Write(slices.DeleteFunc([]byte(s), func(c byte) bool { return c <= ' ' }))
+	return strconv.FormatUint(uint64(hash.Sum32()), 36)
 }

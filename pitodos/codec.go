@@ -3,6 +3,7 @@ package pitodos
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -129,28 +130,31 @@ func (t *todo) stringOf(value gjson.Result) string {
 	return s
 }
 
+// A headerJSON holds the keys of pi-todos in its order, each string already quoted.
+type headerJSON struct {
+	ID        json.RawMessage   `json:"id"`
+	Title     json.RawMessage   `json:"title"`
+	Tags      []json.RawMessage `json:"tags"`
+	Status    json.RawMessage   `json:"status"`
+	CreatedAt json.RawMessage   `json:"created_at"`
+	Assignee  json.RawMessage   `json:"assigned_to_session,omitempty"`
+}
+
 // encode returns byte for byte what pi-todos would write, with any extra keys last.
 func (t *todo) encode() []byte {
-	out := make([]byte, 0, 256+len(t.title)+len(t.body))
-	out = t.appendString(append(out, "{\n  \"id\": "...), t.id)
-	out = t.appendString(append(out, ",\n  \"title\": "...), t.title)
-	out = append(out, ",\n  \"tags\": ["...)
+	header := headerJSON{
+		ID: t.quote(t.id), Title: t.quote(t.title), Tags: make([]json.RawMessage, len(t.tags)),
+		Status: t.quote(t.status), CreatedAt: t.quote(t.createdAt),
+	}
 	for i, tag := range t.tags {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = t.appendString(append(out, "\n    "...), tag)
+		header.Tags[i] = t.quote(tag)
 	}
-	if len(t.tags) > 0 {
-		out = append(out, "\n  "...)
-	}
-	out = t.appendString(append(out, "],\n  \"status\": "...), t.status)
-	out = t.appendString(append(out, ",\n  \"created_at\": "...), t.createdAt)
 	if t.assignee != "" {
-		out = t.appendString(append(out, ",\n  \"assigned_to_session\": "...), t.assignee)
+		header.Assignee = t.quote(t.assignee)
 	}
+	out := bytes.TrimSuffix(marshal(&header, "  "), []byte("\n}"))
 	for _, f := range t.extra {
-		out = appendIndented(append(appendQuoted(append(out, ",\n  "...), f.name), ": "...), f.json)
+		out = fmt.Appendf(out, ",\n  %s: %s", stringify(f.name), indented(f.json))
 	}
 	out = append(out, "\n}\n"...)
 	if body := strings.TrimRightFunc(strings.TrimLeft(t.body, "\n"), text.IsSpace); body != "" {
@@ -159,36 +163,42 @@ func (t *todo) encode() []byte {
 	return out
 }
 
-func (t *todo) appendString(out []byte, s string) []byte {
+func (t *todo) quote(s string) json.RawMessage {
 	if spelled, ok := t.spelling[s]; ok {
-		return append(out, spelled...)
+		return json.RawMessage(spelled)
 	}
-	return appendQuoted(out, s)
+	return stringify(s)
 }
 
-func appendIndented(out []byte, value string) []byte {
-	var indented bytes.Buffer
-	if len(value) > 4096 || strings.Count(value, "[")+strings.Count(value, "{") > 8 || json.Indent(&indented, []byte(value), "  ", "  ") != nil {
-		return append(out, value...) // indenting deep nesting would multiply its size
+// indented lays out the value of an extra key.
+func indented(value string) string {
+	var out bytes.Buffer
+	if len(value) > 4096 || strings.Count(value, "[")+strings.Count(value, "{") > 8 || json.Indent(&out, []byte(value), "  ", "  ") != nil {
+		return value // indenting deep nesting would multiply its size
 	}
-	return append(out, indented.Bytes()...)
+	return out.String()
 }
 
-// appendQuoted is JSON.stringify. encoding/json also escapes U+2028 and U+2029.
-func appendQuoted(out []byte, s string) []byte {
-	const hex = "0123456789abcdef"
-	out = append(out, '"')
-	for _, r := range s {
-		switch short := strings.IndexRune("\"\\\b\f\n\r\t", r); {
-		case r >= ' ' && r != '"' && r != '\\':
-			out = utf8.AppendRune(out, r)
-		case short >= 0:
-			out = append(out, '\\', `"\bfnrt`[short])
-		default:
-			out = append(out, '\\', 'u', '0', '0', hex[r>>4], hex[r&15])
-		}
+func marshal(value any, indent string) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	_ = encoder.Encode(value) // strings, numbers and JSON that was checked cannot fail
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+}
+
+// unescaper undoes the escapes that encoding/json writes and JavaScript does not.
+// The first pair steps over an escaped backslash.
+var unescaper = strings.NewReplacer(`\\`, `\\`, `\u2028`, "\u2028", `\u2029`, "\u2029", `\ufffd`, "\uFFFD")
+
+// stringify is JavaScript's JSON.stringify.
+func stringify(value any) []byte {
+	encoded := marshal(value, "")
+	if !bytes.Contains(encoded, []byte(`\u`)) {
+		return encoded
 	}
-	return append(out, '"')
+	return []byte(unescaper.Replace(string(encoded)))
 }
 
 // equal reports whether writing u in place of t would change nothing that matters.

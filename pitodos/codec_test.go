@@ -59,6 +59,7 @@ Text.
 
 func TestStringsAreSpelledAsInJavaScript(t *testing.T) {
 	for s, want := range map[string]string{
+		`\u2028 \ufffd`:      `\\u2028 \\ufffd`,
 		"<>&":                "<>&",
 		"\u2028\u2029":       "\u2028\u2029",
 		"\"\\\b\f\t\n\r":     `\"\\\b\f\t\n\r`,
@@ -66,7 +67,7 @@ func TestStringsAreSpelledAsInJavaScript(t *testing.T) {
 		"/\x7fé日😀":           "/\x7fé日😀",
 		"not UTF-8: \xff ok": "not UTF-8: \ufffd ok",
 	} {
-		if got := string(appendQuoted(nil, s)); got != `"`+want+`"` {
+		if got := string(stringify(s)); got != `"`+want+`"` {
 			t.Errorf("%q is written %s, want %q", s, got, want)
 		}
 	}

@@ -69,7 +69,7 @@ func (u *unreadable) mayBeAnyones() bool {
 }
 
 func (u *unreadable) hasTag(tag string) bool {
-	return strings.Contains(u.head, string(appendQuoted(nil, tag)))
+	return strings.Contains(u.head, string(stringify(tag)))
 }
 
 // todoID returns the id of a file that pi-todos lists and that can be locked.
