@@ -4,87 +4,130 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/tidwall/gjson"
+	"github.com/tailscale/hujson"
+
+	"github.com/todosync/todosync/internal/text"
 )
 
-// A document is JSON text that is edited in place. Removing a member is the
-// exact inverse of adding it.
+// A document is JSON text, with the comments that Gemini CLI allows. hujson finds
+// its values, and edits are made at their offsets: hujson's own Patch does not
+// indent what it adds. Removing a member is the exact inverse of adding it.
 type document string
 
-// A node is a value in a document. A member of an object starts at its key.
+// A node is a value in a document. The zero node stands for one that is not there.
 type node struct {
-	gjson.Result
-	key              string
+	value hujson.ValueTrimmed
+	key   string
+	// A member of an object has its key at start and its value at open.
 	start, open, end int
+	// comma is where the comma after it stands, if it has one.
+	comma int
 }
 
-// plain returns the text with its byte order mark and its comments, which Gemini
-// CLI allows, turned into as many spaces.
-func (d document) plain() string {
-	out := []byte(d)
-	blank := func(from, to int) int {
-		for ; from < to; from++ {
-			if out[from] != '\n' {
-				out[from] = ' '
-			}
-		}
-		return to - 1
-	}
-	past := func(from int, closer string) int {
-		if at := bytes.Index(out[from:], []byte(closer)); at >= 0 {
-			return from + at + len(closer)
-		}
-		return len(out)
-	}
-	for i, quoted := 0, false; i < len(out); i++ {
-		switch rest := string(d[i:]); {
-		case quoted && out[i] == '\\':
-			i++
-		case out[i] == '"':
-			quoted = !quoted
-		case quoted:
-		case i == 0 && strings.HasPrefix(rest, "\uFEFF"):
-			i = blank(0, len("\uFEFF"))
-		case strings.HasPrefix(rest, "//"):
-			i = blank(i, past(i, "\n"))
-		case strings.HasPrefix(rest, "/*"):
-			i = blank(i, past(i+2, "*/"))
-		}
-	}
-	return string(out)
+// maxContainers bounds the nesting, since hujson parses by recursion.
+const maxContainers = 100_000
+
+// A syntaxError says why and where a document is not JSON.
+type syntaxError struct {
+	line  int
+	cause error
 }
 
+// parse returns the document's value, which is the zero node if it has none.
+func (d document) parse() (node, *syntaxError) {
+	if strings.Count(string(d), "[")+strings.Count(string(d), "{") > maxContainers {
+		return node{}, &syntaxError{1, errors.New("it has over 100,000 arrays and objects")}
+	}
+	source := d.forParser()
+	root, err := hujson.Parse(source)
+	if err != nil && hujson.Extra(source).IsValid() {
+		return node{}, nil
+	}
+	if err != nil {
+		failure := &syntaxError{line: 1, cause: cmp.Or(errors.Unwrap(err), err)}
+		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d,", &failure.line)
+		return node{}, failure
+	}
+	for v := range root.All() {
+		if members := (node{value: v.Value}).members(); len(members) > 0 && members[len(members)-1].comma > 0 {
+			return node{}, &syntaxError{1 + strings.Count(string(d[:v.EndOffset]), "\n"), errors.New("a comma stands before the closing bracket")}
+		}
+	}
+	return newNode(root), nil
+}
+
+// forParser hides from hujson what it refuses and agents accept, and moves no offset:
+// a byte order mark, a comment with odd characters, and one that no line end follows.
+func (d document) forParser() []byte {
+	source := []byte(d + "\n")
+	if strings.HasPrefix(string(d), text.BOM) {
+		copy(source, "   ")
+	}
+	for at := 0; at < len(source); {
+		r, size := utf8.DecodeRune(source[at:])
+		if r == utf8.RuneError && size == 1 || r == '\u2028' || r == '\u2029' {
+			copy(source[at:at+size], "???")
+		}
+		at += size
+	}
+	return source
+}
+
+// root is parse for a document that is known to be valid.
 func (d document) root() node {
-	plain := d.plain()
-	raw := strings.TrimSpace(plain)
-	start := strings.Index(plain, raw)
-	return node{Result: gjson.Parse(raw), start: start, open: start, end: start + len(raw)}
+	root, _ := d.parse()
+	return root
+}
+
+func newNode(v hujson.Value) node {
+	return node{value: v.Value, start: v.StartOffset, open: v.StartOffset, end: v.EndOffset}
+}
+
+func (n node) exists() bool   { return n.value != nil }
+func (n node) isObject() bool { return n.exists() && n.value.Kind() == '{' }
+func (n node) isArray() bool  { return n.exists() && n.value.Kind() == '[' }
+
+func (n node) isTrue() bool {
+	literal, _ := n.value.(hujson.Literal)
+	return literal.Bool()
+}
+
+// text returns the value if it is a string.
+func (n node) text() string {
+	if literal, ok := n.value.(hujson.Literal); ok && literal.Kind() == '"' {
+		return literal.String()
+	}
+	return ""
 }
 
 // members lists what an object or an array holds.
 func (n node) members() (members []node) {
-	if !n.IsObject() && !n.IsArray() {
-		return nil
-	}
-	at := 1
-	skip := func() int {
-		at = len(n.Raw) - len(strings.TrimLeft(n.Raw[at:], " \t\r\n,:"))
-		return n.open + at
-	}
-	n.ForEach(func(key, value gjson.Result) bool {
-		m := node{Result: value, key: key.Str, start: skip()}
-		if n.IsObject() {
-			at += len(key.Raw)
+	add := func(v hujson.Value, isLast bool) *node {
+		m := newNode(v)
+		// hujson gives a last member AfterExtra only if a comma follows it.
+		if !isLast || v.AfterExtra != nil {
+			m.comma = v.EndOffset + len(v.AfterExtra)
 		}
-		m.open = skip()
-		at += len(value.Raw)
-		m.end = n.open + at
 		members = append(members, m)
-		return true
-	})
+		return &members[len(members)-1]
+	}
+	switch container := n.value.(type) {
+	case *hujson.Array:
+		for i, element := range container.Elements {
+			add(element, i == len(container.Elements)-1)
+		}
+	case *hujson.Object:
+		for i, member := range container.Members {
+			m := add(member.Value, i == len(container.Members)-1)
+			m.key, m.start = newNode(member.Name).text(), member.Name.StartOffset
+		}
+	}
 	return members
 }
 
@@ -97,6 +140,8 @@ func (n node) member(key string) (found node) {
 	}
 	return found
 }
+
+func (d document) raw(n node) string { return string(d[n.open:n.end]) }
 
 func (d document) newline() string {
 	if strings.Contains(string(d), "\r\n") {
@@ -116,7 +161,7 @@ func (d document) add(to node, key string, value any) document {
 	root, members := d.root(), to.members()
 	unit, oneLine := "  ", false
 	if top := root.members(); len(top) > 0 {
-		unit, oneLine = cmp.Or(d.indentAt(top[0].start), unit), !strings.Contains(root.Raw, "\n")
+		unit, oneLine = cmp.Or(d.indentAt(top[0].start), unit), !strings.Contains(d.raw(root), "\n")
 	}
 	at, indent := to.open+1, d.indentAt(to.open)+unit
 	before, after := d.newline()+indent, d.newline()+d.indentAt(to.open)
@@ -146,15 +191,14 @@ func (d document) remove(from, gone node) document {
 	switch i := slices.IndexFunc(members, func(m node) bool { return m.start == gone.start }); {
 	case i > 0:
 		// Only blanks go with it: someone may have put a comment in between.
-		comma := members[i-1].end + strings.IndexByte(d.plain()[members[i-1].end:], ',')
+		comma := members[i-1].comma
 		between := d[comma+1 : gone.start]
 		if strings.TrimSpace(string(between)) == "" {
 			between = ""
 		}
 		return d[:comma] + between + d[gone.end:]
 	case len(members) > 1:
-		comma := gone.end + strings.IndexByte(d.plain()[gone.end:], ',')
-		return d[:gone.start] + document(strings.TrimLeft(string(d[comma+1:]), " \t\r\n"))
+		return d[:gone.start] + document(strings.TrimLeft(string(d[gone.comma+1:]), " \t\r\n"))
 	}
 	rest := string(d[gone.end:])
 	if lead := string(d[from.open+1 : gone.start]); strings.TrimSpace(lead) != "" {

@@ -3,8 +3,6 @@ package install
 import (
 	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -95,7 +93,7 @@ func (s Settings) entries(d document) (entries []entry) {
 		for _, group := range event.members() {
 			list := group.member("hooks")
 			for _, hook := range list.members() {
-				command := hook.Get("command").Str
+				command := hook.member("command").text()
 				var keep []string
 				if at := strings.LastIndex(command, commandEnd+keepComment); at >= 0 {
 					command, keep = command[:at+len(commandEnd)], strings.Fields(command[at+len(commandEnd+keepComment):])
@@ -116,22 +114,20 @@ func (s Settings) load(ctx context.Context, site Site, events []string) (path st
 		return path, nil, err
 	}
 	const hint = "correct it, then run the command again"
-	plain := document(data).plain()
-	var syntax *json.SyntaxError
-	switch root := document(data).root(); {
+	root, syntax := document(data).parse()
+	switch {
 	case bytes.IndexByte(data, 0) >= 0:
 		err = problem.New("%s is UTF-16 or binary, which the agent cannot read", s.Path).Hint("save it as UTF-8")
-	case root.Raw == "" && strings.TrimSpace(plain) == "":
-	case errors.As(json.Unmarshal([]byte(plain), new(json.RawMessage)), &syntax):
-		line := 1 + strings.Count(plain[:max(syntax.Offset-1, 0)], "\n")
-		err = problem.New("%s:%d: not valid JSON: %w", s.Path, line, syntax).Hint(hint)
-	case !root.IsObject():
+	case syntax != nil:
+		err = problem.New("%s:%d: not valid JSON: %w", s.Path, syntax.line, syntax.cause).Hint(hint)
+	case !root.exists():
+	case !root.isObject():
 		err = problem.New("%s must hold one JSON object", s.Path).Hint(hint)
-	case root.member("hooks").Exists() && !root.member("hooks").IsObject():
+	case root.member("hooks").exists() && !root.member("hooks").isObject():
 		err = problem.New("%s: hooks must be an object", s.Path).Hint(hint)
 	default:
 		for _, event := range events {
-			if list := root.member("hooks").member(event); list.Exists() && !list.IsArray() {
+			if list := root.member("hooks").member(event); list.exists() && !list.isArray() {
 				err = problem.New("%s: hooks.%s must be an array", s.Path, event).Hint(hint)
 			}
 		}
@@ -176,7 +172,7 @@ func (s Settings) Install(ctx context.Context, site Site, opts Options) (Change,
 func (s Settings) isCurrent(d document, command string, opts Options) bool {
 	var events []string
 	for _, e := range s.entries(d) {
-		if e.command != command || e.path[2].Get("matcher").Str != s.group(e.event(), command, opts).Matcher {
+		if e.command != command || e.path[2].member("matcher").text() != s.group(e.event(), command, opts).Matcher {
 			return false
 		}
 		events = append(events, e.event())
@@ -192,16 +188,16 @@ func prepare(data []byte, events []string) (d document, empty []string) {
 	switch {
 	case data == nil:
 		return "{}\n", nil
-	case !d.root().Exists():
-		at := len(d) - len(strings.TrimPrefix(string(d), "\uFEFF"))
+	case !d.root().exists():
+		at := len(d) - len(strings.TrimPrefix(string(d), text.BOM))
 		return d[:at] + "{}" + document(d.newline()) + d[at:], []string{keepBlankFile}
 	case len(d.root().members()) == 0:
 		return d, []string{keepFile}
-	case hooks.Exists() && len(hooks.members()) == 0:
+	case hooks.exists() && len(hooks.members()) == 0:
 		return d, []string{"hooks"}
 	}
 	for _, event := range events {
-		if list := hooks.member(event); list.Exists() && len(list.members()) == 0 {
+		if list := hooks.member(event); list.exists() && len(list.members()) == 0 {
 			empty = append(empty, event)
 		}
 	}
@@ -211,9 +207,9 @@ func prepare(data []byte, events []string) (d document, empty []string) {
 func addGroup(d document, event string, group hookGroup) document {
 	hooks := d.root().member("hooks")
 	switch list := hooks.member(event); {
-	case list.Exists():
+	case list.exists():
 		return d.add(list, "", group)
-	case hooks.Exists():
+	case hooks.exists():
 		return d.add(hooks, event, []hookGroup{group})
 	}
 	return d.add(d.root(), "hooks", map[string][]hookGroup{event: {group}})
@@ -238,7 +234,7 @@ func (s Settings) without(data []byte) (rest []byte, keep []string) {
 		d = d.remove(path[level+1], path[level])
 	}
 	switch bare := "{}" + d.newline(); {
-	case slices.Contains(keep, keepBlankFile) && d.root().Raw == "{}":
+	case slices.Contains(keep, keepBlankFile) && d.raw(d.root()) == "{}":
 		d = document(strings.Replace(string(d), bare, "", 1))
 	case !slices.Contains(keep, keepFile) && string(d) == bare:
 		return nil, keep
@@ -283,7 +279,7 @@ func (s Settings) Examine(ctx context.Context, site Site) State {
 	if program := unquote(word); !CanRun(program) {
 		state.Findings = append(state.Findings, site.broken(s.Kind, path, "the hook cannot find "+program))
 	}
-	if document(data).root().member("disableAllHooks").Bool() {
+	if document(data).root().member("disableAllHooks").isTrue() {
 		finding := site.broken(s.Kind, path, "the hook is off: disableAllHooks is set")
 		finding.Hint = "remove that setting"
 		state.Findings = append(state.Findings, finding)

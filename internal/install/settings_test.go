@@ -31,6 +31,7 @@ var settingsFiles = map[string]string{
 	"tabs and CRLF":   "{\r\n\t\"z\": 1,\r\n\t\"a\": {}\r\n}\r\n",
 	"byte order mark": "\uFEFF{\n    \"z\": \"//not a comment\"\n}",
 	"comments":        "/* top */ {\n  \"z\": 1 // why, \"hooks\": }\n}\n",
+	"odd comments":    "/* caf\xe9 */ {} // a\u2028b",
 	"comment alone":   "{ // later\n}\n",
 	"no hooks yet":    "{\n  \"hooks\": {},\n  \"z\": 1\n}\n",
 	"empty event":     "{\n  \"hooks\": {\n    \"Stop\": [ ]\n  }\n}\n",
@@ -190,6 +191,9 @@ func TestDirectoryGoesOnlyIfInstallMadeIt(t *testing.T) {
 func TestUnusableSettingsAreRefused(t *testing.T) {
 	for original, want := range map[string]string{
 		"{\n\"a\": 1,\n}":                    "settings.json:3: not valid JSON",
+		"{\n\"a\": [1,]}":                    "settings.json:2: not valid JSON",
+		"{\n\n\"a\" 1}":                      "settings.json:3: not valid JSON: invalid character",
+		strings.Repeat("[", 8<<20):           "over 100,000",
 		"[]":                                 "one JSON object",
 		`{"hooks": null}`:                    "hooks must be an object",
 		`{"hooks": {"Stop": "x"}}`:           "hooks.Stop must be an array",
@@ -197,7 +201,7 @@ func TestUnusableSettingsAreRefused(t *testing.T) {
 		"\xff\xfe{\x00}\x00":                 "UTF-16",
 	} {
 		if _, err := roundTrip(t, original); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q: %v, want %s", original, err, want)
+			t.Errorf("%.40q: %v, want %s", original, err, want)
 		}
 	}
 }
