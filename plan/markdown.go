@@ -111,6 +111,9 @@ func (s *scanner) visibleLine(l line) {
 	}
 	isItem := hasBullet && (startsBlank(afterBullet) || hasBox)
 	isProse := !isFence && !isHeading && !isItem && !hasBox && !isRule(content) && !interruptsParagraph(content)
+	if !hasBox && !nested && isColouredStep(content) {
+		s.warn(s.lineNumber, "remove the colour codes", "not a step: a terminal's colour codes stand before the box")
+	}
 
 	switch {
 	case isProse && s.item.wraps && (nested || !isBoldLine(content) && !hasOtherBullet(content)):

@@ -122,6 +122,9 @@ func TestNearMisses(t *testing.T) {
 	} {
 		checkReadings(t, []reading{{line, "- [ ] A\n" + line + "\n- [ ] C", "A|C", "2:" + words}})
 	}
+	checkReadings(t, []reading{{
+		"colour codes", "\x1b[1;32m- [x] A\x1b[0m\n- \x1b[2m[ ]\x1b[m B\n\n\x1b[1mProse\n- [ ] \x1b[1mC", "\x1b[1mC", "1:colour codes|2:colour codes",
+	}})
 }
 
 func TestExamples(t *testing.T) {

@@ -93,6 +93,23 @@ func hasOtherBullet(s string) bool {
 	return len(rest) < len(s) && ok && b.hasText()
 }
 
+// isColouredStep is true for a step that a terminal's colour codes hide, as in
+// output that was redirected to a file.
+func isColouredStep(s string) bool {
+	head, rest, found := strings.Cut(s, "\x1b[")
+	if !found {
+		return false
+	}
+	var plain strings.Builder
+	plain.WriteString(head)
+	for piece := range strings.SplitSeq(rest, "\x1b[") {
+		plain.WriteString(strings.TrimPrefix(strings.TrimLeft(piece, "0123456789;"), "m"))
+	}
+	afterBullet, _, hasBullet := cutBullet(trimBlanks(plain.String()))
+	b, hasBox := cutItemBox(trimBlanks(afterBullet))
+	return hasBullet && hasBox && b.hasText()
+}
+
 // heading returns the text and level of a "# Heading" line. Other lines have level 0.
 func heading(s string) (title string, level int) {
 	rest := strings.TrimLeft(s, "#")
