@@ -188,7 +188,7 @@ func (f *finder) readMarkers(l line) {
 		if reason == "" {
 			reason = p.whyNot()
 		}
-		if reason == "" && !p.hasDoneSign() {
+		if reason == "" && f.whyNotUnderLeadIn() != "" && !p.hasDoneSign() {
 			reason = f.whyNotUnderLeadIn()
 		}
 		group[0].Words, p.earlierReason, p.above = p.takeWords(), reason, ""

@@ -159,3 +159,18 @@ func BenchmarkFind(b *testing.B) {
 		}
 	}
 }
+
+func BenchmarkFindInMessage(b *testing.B) {
+	for name, text := range map[string]string{
+		"sentence": "Added the cache. [DONE:2]",
+		"subject":  "Add the cache [DONE:2]",
+		"prose":    "The queue no longer blocks when it is full, and callers must check the error [DONE:4]",
+		"promise":  "I will write [DONE:1] once the tests pass.",
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				Find(text)
+			}
+		})
+	}
+}

@@ -27,7 +27,7 @@ func whyNotInLine(l line) string {
 		return fenced
 	case l.text[0] == '>':
 		return quoted
-	case containsOneOf(start, `[ ]|[ \]|☐|⬜|🔲`), strings.Contains(l.text, "| [ ]"), strings.Contains(l.text, " - [ ] "):
+	case containsOneOf(start, []string{"[ ]", `[ \]`, "☐", "⬜", "🔲"}), strings.Contains(l.text, "| [ ]"), strings.Contains(l.text, " - [ ] "):
 		return openBox
 	}
 	return ""
@@ -42,7 +42,8 @@ func whyNotUnder(leadIn []clause) string {
 	first, last, all := leadIn[0], leadIn[len(leadIn)-1], slices.Concat(leadIn...)
 	isAboutMarkers := markingVerbs.in(last) || writingVerbs.in(last) || markerNouns.in(last)
 	switch {
-	case isState(last), isState(first) && !isDone(last), isUnfinished(last), stateOpeners.opens(linkWords.skip(last)):
+	case isState(last), isState(first) && !isDone(last), isUnfinished(last), stateOpeners.opens(linkWords.skip(last)),
+		planWords.in(last) && !doneWords.in(last) && !isPast(last[0]) && !markingNow.in(last):
 		return listedOpen
 	case isAboutMarkers && refusals.inBeforeDone(last):
 		return withheld
@@ -58,11 +59,13 @@ func whyNotUnder(leadIn []clause) string {
 
 // whyNot returns why the marker's sentence makes it no report, or "".
 //
-// Most reports are a tag on a description of work, and that description may hold
-// any word. So a negation, a condition or a future counts only where it is said
-// of the marker itself, or of the state of its step.
+// A marker is either a tag on a description of work ("Add the cache [DONE:2]") or
+// an object that its sentence talks about ("I almost wrote [DONE:2]"). A tag is a
+// report unless the sentence says that the step is open; the description itself
+// may hold any word. An object is a report only in a few known forms.
 func (p *place) whyNot() string {
-	verb, isObject := p.verb()
+	verb := p.markingVerb()
+	isObject := verb >= 0 || p.isNeededByLead()
 	switch {
 	case strings.Count(p.before, "~~")%2 == 1 && strings.Contains(p.after, "~~"):
 		return retracted
@@ -95,69 +98,46 @@ func (p *place) whyNot() string {
 // isQuoted reports whether the marker stands in quotation marks with other words,
 // other than as the message of a commit that was made.
 func (p *place) isQuoted() bool {
-	before, after := p.previous+p.before, p.after+p.following
-	opening := strings.LastIndexAny(before, `"“`)
-	if opening < 0 || before[opening] == '"' && (strings.Count(before, `"`)%2 == 0 || opening > 0 && !strings.ContainsAny(before[opening-1:opening], " \n(=`*")) ||
-		strings.Contains(before[opening:], "”") {
+	before := p.previous + p.before
+	opening := openQuote(before)
+	if opening < 0 {
 		return false
 	}
+	after := p.after + p.following
 	closing := strings.IndexAny(after, `"”`)
 	return (closing >= 0 || p.reachesNext) && strings.ContainsFunc(before[opening:]+after[:max(closing, 0)], unicode.IsLetter) &&
 		!strings.Contains(strings.ToLower(before[:opening]), "committed")
 }
 
+// openQuote returns the offset of the quotation mark that is open at the end of s, or -1.
+func openQuote(s string) int {
+	at := max(strings.LastIndexByte(s, '"'), strings.LastIndex(s, "“"))
+	if at < 0 || strings.Contains(s[at:], "”") {
+		return -1
+	}
+	beginsWord := at == 0 || strings.ContainsAny(s[at-1:at], " \n(=`*")
+	if s[at] == '"' && (strings.Count(s, `"`)%2 == 0 || !beginsWord) {
+		return -1
+	}
+	return at
+}
+
 // isInCodeSample reports whether the marker shares its backticks with other words,
-// in the middle of a sentence.
+// in the middle of a sentence or as an example.
 func (p *place) isInCodeSample() bool {
 	opening := strings.LastIndexByte(p.before, '`')
 	inside, outside, _ := strings.Cut(p.after, "`")
-	return strings.Count(p.before, "`")%2 == 1 && !p.sharesSentence && strings.ContainsFunc(p.before[opening:]+inside, unicode.IsLetter) &&
-		strings.ContainsFunc(outside, unicode.IsLetter) && !isDone(slices.Concat(clauses(p.before[:opening])...))
+	if strings.Count(p.before, "`")%2 == 0 || p.sharesSentence || !strings.ContainsFunc(p.before[opening:]+inside, unicode.IsLetter) {
+		return false
+	}
+	introduction := slices.Concat(clauses(p.before[:opening])...)
+	return exampleOpeners.ends(introduction) || strings.ContainsFunc(outside, unicode.IsLetter) && !isDone(introduction)
 }
 
 // isAsked reports whether the marker's own clause is a question.
 func (p *place) isAsked() bool {
 	endsClause := len(p.tails) == 0 || len(p.tails) == 1 && (p.runsOn || len(p.tail) == 1)
 	return endsClause && strings.ContainsAny(p.after, "?？") || questionOpeners.opens(linkWords.skip(p.lead))
-}
-
-// verb reports whether the marker is an object in the clause before it. The index
-// is that of the verb in the clause, or -1 if there is no verb.
-func (p *place) verb() (index int, isObject bool) {
-	lead := p.lead
-	isInside := p.runsOn && !p.reachesNext && !linkWords.opens(p.tail)
-	if strings.HasSuffix(p.before, "A ") && !isInside {
-		return -1, false // "A" is a name here, as in "Option A [DONE:1]".
-	}
-	for i := len(lead) - 1; i >= 0; i-- {
-		word, opening := lead[i:i+1], lead[:i]
-		isVerb := i == 0 || verbOpeners.ends(opening) || strings.HasSuffix(lead[i-1], "ly")
-		isBare := i == len(lead)-1 && !p.leadIsParted
-		isPassive := i > 0 && (lead[i-1] == "is" || lead[i-1] == "are")
-		isOrder := len(verbOpeners.skip(opening)) == 0 && (isBare || i > 0) && (p.runsOn || !objectlessVerbs.opens(word))
-		switch {
-		case markingVerbs.opens(word) && (isVerb || !p.leadIsParted && !nounOpeners.ends(opening)),
-			writingVerbs.opens(word) && isVerb && (persons.in(opening) || isOrder),
-			writingVerbs.opens(word) && !p.leadIsParted && (isInside && !nounOpeners.ends(opening) && !isDone(opening) || isBare && !isPassive && (writers.in(opening) || markerNouns.in(opening) || isVerb && strings.IndexAny(p.after, "`\"") == 0)),
-			isBare && persons.in(opening) && refusals.ends(opening):
-			return i, true
-		}
-		if !objectWords.opens(word) && !isNumber(lead[i]) {
-			break
-		}
-	}
-	// "Mark the cache step as [DONE:2]" has other words between verb and marker.
-	if i := markingVerbs.index(lead); i >= 0 && (persons.in(lead[:i]) || lead[len(lead)-1] == "as") && (objectWords.ends(lead) || isInside) {
-		return i, true
-	}
-	if len(lead) == 0 {
-		return -1, false
-	}
-	// A tag stands at an end of its clause, unless the clause says "done" itself.
-	last := lead[len(lead)-1]
-	saysDone := isDone(lead[:len(lead)-1]) || doneWords.ends(lead) || isPast(last) && !persons.in(lead) && !writers.in(lead) || isDone(p.tail)
-	isEmbedded := isInside && (len(labelWords.skip(lead)) > 0 && !saysDone || last == "that")
-	return -1, !p.leadIsParted && (nounOpeners.ends(lead) || isEmbedded)
 }
 
 // whyNotAfterVerb judges a marker that is the object of a verb. It is a report
@@ -187,11 +167,14 @@ func (p *place) whyNotAfterVerb(verb int) string {
 }
 
 // whyNotAsNoun judges a marker that is a noun of its clause, as in "my [DONE:2]".
+// It is a report only if the words next to it say that it is done.
 func (p *place) whyNotAsNoun() string {
 	switch {
 	case futures.in(p.lead), conditions.ends(p.lead):
 		return promised
-	case isDone(p.lead) && !p.runsOn && (doneWords.in(p.lead) || !persons.in(p.lead)), presentations.in(p.lead), slices.ContainsFunc(p.tails, isCompletion):
+	case slices.ContainsFunc(p.tails, isCompletion):
+		return "" // "With that, [DONE:4] is complete."
+	case !p.runsOn && !refusals.in(p.lead) && !modals.in(p.lead) && presentations.ends(p.lead):
 		return "" // "That takes care of [DONE:2]."
 	}
 	return explained
@@ -199,11 +182,12 @@ func (p *place) whyNotAsNoun() string {
 
 // whyNotByTail judges what the words after the marker say about the marker.
 func (p *place) whyNotByTail(isObject bool) string {
+	if len(p.tail) == 0 {
+		return ""
+	}
 	said, rest := subjectWords.skip(p.tail), slices.Concat(p.tails...)
 	followsDone := slices.ContainsFunc(p.leads, isDone)
 	switch {
-	case len(p.tail) == 0:
-		return ""
 	case p.runsOn && laterTimes.opens(said):
 		return promised
 	case isState(p.tail) && (len(p.tails) == 1 || !nextOpeners.opens(p.tail)) && (len(p.leads) == 0 || !p.reachesNext) && !p.namesOtherStep(p.tail),
@@ -230,8 +214,8 @@ func (p *place) whyNotByTail(isObject bool) string {
 // whyNotAsTag judges a marker that is attached to a description of work.
 func (p *place) whyNotAsTag() string {
 	if len(p.leads) == 0 {
-		if previous := clauses(p.previous); len(p.tails) == 0 && slices.ContainsFunc(previous, p.saysOwnStepIsOpen) {
-			return withheld
+		if len(p.tails) == 0 && strings.ContainsAny(p.previous, digits) && slices.ContainsFunc(clauses(p.previous), p.saysOwnStepIsOpen) {
+			return withheld // "Step 2 is not done. [DONE:2]"
 		} else if !p.sharesSentence || strings.ContainsAny(p.before, ";|") {
 			return ""
 		}
@@ -246,15 +230,34 @@ func (p *place) whyNotAsTag() string {
 		return listedOpen
 	case isExample(first):
 		return explained
-	case isCondition(lead) && (p.leadIsParted || len(p.tails) > 0 || slices.Contains(lead, "then")), // "If the tests pass: [DONE:2]"
-		len(p.leads) > 1 && isCondition(first) && first[0] != "after" && !strings.Contains(p.before, ";") && (doneWords.in(lead) || len(lead) <= 2 || futures.opens(lead)),
-		lead[len(lead)-1] == "then", lead[len(lead)-1] == "and" && len(p.leads) > 1 && !isDone(all), slices.Contains(lead, "then") && (slices.Contains(lead, "only") || copulas.ends(lead)),
-		(ownPlans.inBeforeDone(all) || all[0] == "will") && !endsDone:
+	case p.followsCondition(), p.followsOtherWork(), (ownPlans.inBeforeDone(all) || all[0] == "will") && !endsDone:
 		return promised
 	case p.sharesSentence && !isDone(all) && !slices.Contains(all, "but") && !strings.ContainsAny(p.before, ";|"):
 		return p.earlierReason // "I will write [DONE:1] for this and [DONE:2] for that."
 	}
 	return ""
+}
+
+// followsCondition is true for "If the tests pass: [DONE:2]", and not for "If the
+// cache is cold, fall back to disk [DONE:2]".
+func (p *place) followsCondition() bool {
+	first, lead := p.leads[0], p.lead
+	if isCondition(lead) && (p.leadIsParted || len(p.tails) > 0 || slices.Contains(lead, "then")) {
+		return true
+	}
+	describesWork := len(lead) > 2 && !doneWords.in(lead) && !futures.opens(lead)
+	return len(p.leads) > 1 && isCondition(first) && first[0] != "after" && !strings.Contains(p.before, ";") && !describesWork
+}
+
+// followsOtherWork is true for "First the tests, then [DONE:2]".
+func (p *place) followsOtherWork() bool {
+	switch last := p.lead[len(p.lead)-1]; {
+	case last == "then", isOnly(p.lead, laterTimes):
+		return true
+	case last == "and":
+		return len(p.leads) > 1 && !isDone(slices.Concat(p.leads...))
+	}
+	return slices.Contains(p.lead, "then") && slices.Contains(p.lead, "only")
 }
 
 // isDone reports whether c has a word of completion or a verb in the past, and no negation.
@@ -269,6 +272,10 @@ func (p phrases) inBeforeDone(c clause) bool {
 }
 
 func isPast(word string) bool {
+	switch word {
+	case "wrote", "rewrote", "made", "ran", "did", "got", "took", "went", "found", "split":
+		return true
+	}
 	return len(word) > 4 && strings.HasSuffix(word, "ed") && !strings.HasSuffix(word, "eed") && !states.opens(clause{word})
 }
 
@@ -315,7 +322,7 @@ func (p *place) isOwnAddress(word string) bool {
 }
 
 func (p *place) saysOwnStepIsOpen(c clause) bool {
-	return isUnfinished(c) && slices.ContainsFunc(c, p.isOwnAddress)
+	return slices.ContainsFunc(c, p.isOwnAddress) && isUnfinished(c)
 }
 
 // namesOtherStep reports whether c says "step 3" beside a marker for another step.
@@ -328,20 +335,19 @@ func (p *place) namesOtherStep(c clause) bool {
 // in a sentence that has a negation, a condition or a future.
 func (p *place) isHedgedInOtherLanguage() bool {
 	const near = 24 // bytes
+	if len(p.lead) == 0 && !p.runsOn {
+		return false
+	}
 	before, after := " "+strings.Join(p.lead, " "), ""
 	if p.runsOn {
 		after = strings.Join(p.tail, " ") + " "
 	}
-	return len(before+after) > 1 && containsOneOf(before[max(0, len(before)-near):]+" "+after[:min(len(after), 2*near)], foreignMarkingVerbs) &&
+	return containsOneOf(before[max(0, len(before)-near):]+" "+after[:min(len(after), 2*near)], foreignMarkingVerbs) &&
 		containsOneOf(" "+strings.ToLower(p.before)+" "+after, foreignHedges)
 }
 
-// containsOneOf takes parts that are parted by "|".
-func containsOneOf(s, parts string) bool {
-	for part := range strings.SplitSeq(parts, "|") {
-		if strings.Contains(s, part) {
-			return true
-		}
-	}
-	return false
+func splitParts(list string) []string { return strings.Split(list, "|") }
+
+func containsOneOf(s string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }

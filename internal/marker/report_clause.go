@@ -45,36 +45,54 @@ const pauses = ",;:()|—–→…，、；：（）"
 // begins a clause.
 func eachClause(s string) iter.Seq2[int, clause] {
 	return func(yield func(int, clause) bool) {
-		var c clause
-		start, wordStart := 0, -1
+		if s == "" {
+			return
+		}
+		c, start := make(clause, 0, strings.Count(s, " ")+1), 0 // All clauses share one array.
 		flush := func(next int) bool {
-			ok := len(c) == 0 || yield(start, c)
-			c, start = nil, next
+			ok := len(c) == 0 || yield(start, slices.Clip(c))
+			c, start = c[len(c):], next
 			return ok
 		}
-		s += " "
-		for i, r := range s {
-			if unicode.IsLetter(r) || unicode.IsDigit(r) || wordStart >= 0 && strings.ContainsRune("'’.-", r) {
-				if wordStart < 0 {
-					wordStart = i
-				}
-				continue
-			}
-			if wordStart >= 0 {
-				word := strings.TrimRight(strings.ToLower(s[wordStart:i]), "'’.-")
-				if (word == "and" || word == "but" || word == "so" || word == "because" || word == "though" || word == "although") && !flush(wordStart) {
+		for i := 0; i < len(s); {
+			r, size := utf8.DecodeRuneInString(s[i:])
+			switch {
+			case r == ' ':
+			case isWordRune(r):
+				size = wordSize(s[i:])
+				word := strings.ToLower(s[i : i+size])
+				if isConjunction(word) && !flush(i) {
 					return
 				}
-				c, wordStart = appendWord(c, word), -1
-			}
-			if unicode.Is(unicode.So, r) {
+				c = appendWord(c, word)
+			case unicode.Is(unicode.So, r):
 				c = append(c, string(r))
-			} else if (strings.ContainsRune(pauses, r) || r == '-' && (s[i+1] == ' ' || s[i+1] == '>')) && !flush(i) {
-				return
+			case strings.ContainsRune(pauses, r), r == '-' && (i+1 == len(s) || s[i+1] == ' ' || s[i+1] == '>'):
+				if !flush(i) {
+					return
+				}
 			}
+			i += size
 		}
 		flush(0)
 	}
+}
+
+// wordSize returns the bytes of the word that s begins with. Apostrophes, dots and
+// hyphens are part of a word if more of the word follows them.
+func wordSize(s string) (size int) {
+	for i, r := range s {
+		if isWordRune(r) {
+			size = i + utf8.RuneLen(r)
+		} else if r != '\'' && r != '’' && r != '.' && r != '-' {
+			break
+		}
+	}
+	return size
+}
+
+func isConjunction(word string) bool {
+	return word == "and" || word == "but" || word == "so" || word == "because" || word == "though" || word == "although"
 }
 
 func clauses(s string) (all []clause) {
@@ -85,7 +103,9 @@ func clauses(s string) (all []clause) {
 }
 
 func appendWord(c clause, word string) clause {
-	word = strings.ReplaceAll(word, "’", "'")
+	if strings.Contains(word, "’") {
+		word = strings.ReplaceAll(word, "’", "'")
+	}
 	switch word {
 	case "won't":
 		return append(c, "will", "not")

@@ -24,8 +24,6 @@ var (
 		sending, posting, tagging, flagging, closing, recording, outputting, confirming, issuing, appending, putting`)
 	closingVerbs = newPhrases(`mark, tick, finish, close, report, declare, confirm, consider, record`)
 	markerNouns  = newPhrases(`marker, markers`)
-	writers      = newPhrases(`agent, agents, model, assistant, bot, hook, commit, commits, message, reply, author, committer, someone, it, they,
-		parser, regex, pattern, tool, script, prompt, user, todosync`)
 	// objectWords may stand between a verb and the marker that is its object.
 	objectWords = newPhrases(`the, a, an, any, my, your, its, it, this, that, these, those, them, both, each, one, you, as, with, on, for,
 		off, out, back, up, down, just, only, either, step, steps, task, tasks, item, marker, markers, literal, literally, exactly, string,
@@ -38,12 +36,38 @@ var (
 	ownOpeners = newPhrases(`i, we, am, are, have, can, now, hereby, therefore, thus, hence, officially, finally, also, so, let me, go ahead,
 		time to, safe to, happy to, glad to, pleased to, ready to, will, just, already, it is, this, that, step, can be, forgot to`)
 	// nounOpeners make a noun of the marker after them.
-	nounOpeners = newPhrases(`no, not, nor, a, an, the, any, my, your, without, before, until, of, for, about, than, towards, toward, whether,
-		between, if, when, to, at, as, be, been, into, why, bare, plain, stray, earlier, previous, premature, literal, except, maybe, perhaps, possibly, probably, almost, nearly, reach, reaching, accidental, mistaken, spurious, with, away from, short of`)
+	nounOpeners = newPhrases(determinerList + `, not, nor, without, before, until, of, for, about, than, towards, toward, whether, between, if,
+		when, to, at, as, into, onto, on, through, via, from, by, with, upon, against, beyond, near, regarding, versus, why, be, been, except, bare, plain,
+		stray, earlier, previous, premature, literal, accidental, mistaken, spurious, maybe, perhaps, possibly, probably, almost, nearly,
+		reach, reaching, the string, the text, the tag, the token`)
 	exampleOpeners = newPhrases(`e.g, eg, i.e, like, such as, as in, for example, for instance, example, the form, the format, syntax is,
 		format is, form is, marker is, output is, convention is, like this, like so, as follows`)
 	// unendingWords do not end a sentence, so the next line continues it.
 	unendingWords = newPhrases(`write, mark, say, emit, with, no, a, an, the, as, like, to, and, or, not, will`)
+)
+
+const determinerList = `a, an, the, no, any, my, your, our, its, their, another, each, every`
+
+// Words that show the form of a clause. English has few of each kind, unlike verbs.
+var (
+	determiners = newPhrases(determinerList + `, this, these, those`)
+	pronouns    = newPhrases(`i, we, you, it, they, he, she, that, which, who, whoever, what, there, someone, somebody, nobody, nothing`)
+	auxiliaries = newPhrases(`is, are, am, was, were, has, have, had, do, does, did, will, would, shall, should, can, could, may, might, must`)
+	// linkingVerbs join a subject to what is said of it.
+	linkingVerbs = newPhrases(`is, are, was, were, be, been`)
+	adverbs      = newPhrases(`not, never, now, just, only, also, too, still, already, almost, even, ever, always, again, twice, once, here,
+		well, more, anymore, yet`)
+	// particles may follow a verb as a part of it: "rules out".
+	particles = newPhrases(`in, on, up, down, out, off, back, over, around, this, that`)
+	// finalWords take no object, so a sentence may end with them.
+	finalWords = newPhrases(`it, them, work, working, fail, fails, failed, happen, happens, exist, exists, broke, changed, crash, crashes, exits,
+		is on, it on, turned on, move on, moving on, went through, go through, goes through`)
+	// requests may end a report: "I wrote the tests you asked for".
+	requests = newPhrases(`you asked for, you wanted, you requested, you mentioned, you suggested, you described, you reported`)
+	// gerundOpeners make a verb, and not a noun, of a word that ends in "ing".
+	gerundOpeners = newPhrases(`by, from, about, than, worth, am`)
+	// stepSubjects make up "that is" and "step 2 is now".
+	stepSubjects = newPhrases(`that, this, it, step, steps, task, one, is, are, now, officially, finally, also, both`)
 )
 
 // Words that give a clause its mood.
@@ -61,11 +85,13 @@ var (
 		next message, in the next, in a follow-up, to follow, to come, coming, comes`)
 	futures = newPhrases(`will, would, shall, going to, gonna, about to, plan to, planning to, intend to, hope to, need to, needs to, have to,
 		want to, yet to, expect, then`)
-	modals        = newPhrases(`can, could, should, may, might, must, was, were`)
-	presentations = newPhrases(`here is, here are, that is it, that is all`)
-	ownPlans      = newPhrases(`i will, we will, i would, i shall, am going to, are going to, am about to, i plan, we plan, i intend, i need to,
+	modals = newPhrases(`can, could, should, may, might, must, was, were`)
+	// presentations make a report of the marker that is their object.
+	presentations = newPhrases(`here is, here are, that is it, that is all, takes care of, done with, finished with, finishes the work for,
+		completes the work for, that gives us`)
+	ownPlans = newPhrases(`i will, we will, i would, i shall, am going to, are going to, am about to, i plan, we plan, i intend, i need to,
 		we need to, i still, we still, i have to, i want to, i hope, i must, i should, let me, will be done, will be complete, would be,
-		my plan, plan for, plan is, goal is, proposed plan`)
+		my plan, plan for, plan is to, goal is, proposed plan`)
 	// markingNow are the ways to say that one marks a step with these very words.
 	markingNow = newPhrases(`let me, i can, we can, can now, can be, can finally, time to, safe to, happy to, glad to, pleased to, ready to,
 		forgot to, go ahead, i will now, now i will`)
@@ -80,13 +106,14 @@ var (
 
 // Words that say how far the work is.
 var (
-	doneWords = newPhrases(`done, complete, completed, completes, finished, wrote, written, built, made, ran, did, got, took, set up, pass,
-		passes, passing, green, works, in place, is in, recap, implemented, merged, verified, takes care, wraps up, concludes, finishes, closed, ✅, ✔, ✓, ☑, 🎉`)
+	doneWords = newPhrases(`done, complete, completed, completes, finished, written, built, set up, pass,
+		passes, passing, green, works, in place, is in, recap, implemented, merged, verified, added, fixed, updated, passed, succeeded, landed, takes care, wraps up, concludes, finishes, closed, closes, ✅, ✔, ✓, ☑, 🎉`)
 	unfinished = newPhrases(`not done, not finished, not finish, not complete, not completed, not implemented, not started, not ready,
 		not yet, not fully, not quite, not been, not be completed, not verified, not there, not get to, is unfinished, is incomplete, is pending,
 		is blocked, am blocked, is still open, is in progress, still in progress, still pending, still failing, still fail, still fails,
 		still needs, still need, still working on, still to, remains open, almost done, nearly done, almost finished, half done, halfway,
-		partially done, partly done, partially complete, only partly, only partially`)
+		partially done, partly done, partially complete, partially implemented, partly implemented, hardly, barely,
+		only partly, only partially`)
 	// states say that a step is open when they are all of a clause or a label.
 	states = newPhrases(`todo, to do, to-do, tbd, wip, pending, remaining, remains, left, outstanding, open, blocked, deferred, postponed,
 		skipped, unfinished, incomplete, in progress, not yet, not done, not finished, not complete, not completed, not started, planned,
@@ -94,6 +121,8 @@ var (
 		☐, ⬜, ❌, ✗, ⏳, 🚧, ⏸, 🔜, 🔄`)
 	stateOpeners = newPhrases(`not yet, not until, not before, not now, not for now, blocked on, blocked by, waiting on, waiting for, awaiting,
 		on hold, withheld, held back, to be, yet`)
+	// planWords make a list of work to come, when they stand in its heading.
+	planWords  = newPhrases(`plan, plans, planned, will, going to, propose, proposed, proposal, roadmap, next, upcoming, remaining, todo, to do, backlog`)
 	examples   = newPhrases(`example, examples, for example, for instance, e.g, usage, syntax, sample, template, convention, instructions`)
 	labelWords = newPhrases(`the, a, an, my, what, here, is, are, still, and, but, or, work, step, steps, task, tasks, item, items, marker,
 		markers, status, for, now, up, yet, this, these, it, that, some, one, two, three, commit, message, of, things`)
@@ -123,13 +152,13 @@ var (
 
 // These are looked for as parts of words, since several of the languages have no
 // spaces. They cover Chinese, Japanese, Spanish, German, French, Portuguese and Russian.
-const (
-	foreignMarkingVerbs = `标记|標記|写|输出|加上|書き|書く|書け|付け|つけ|マーク|出力|出し|記載| marca| marco | marqu| escrib| escrev| pond| pongo | poner| coloc|` +
-		` schreib| markier| setze| écri|'écri| mett| mets |отме|пиш|писа|став`
-	foreignHedges = `不|没|未|后再|後再|后我|之后|稍后|会|将|等|たら|てから|次第|後で|まだ|ません|ない|予定|` +
+var (
+	foreignMarkingVerbs = splitParts(`标记|標記|写|输出|加上|書き|書く|書け|付け|つけ|マーク|出力|出し|記載| marca| marco | marqu| escrib| escrev| pond| pongo | poner| coloc|` +
+		` schreib| markier| setze| écri|'écri| mett| mets |отме|пиш|писа|став`)
+	foreignHedges = splitParts(`不|没|未|后再|後再|后我|之后|稍后|会|将|等|たら|てから|次第|後で|まだ|ません|ない|予定|` +
 		` no | aún | todavía | cuando | voy a |aré |iré |dré | nicht | kein| sobald | wenn | werde | erst | ne | n'| pas | quand | dès que | une fois | vais |rai |` +
-		` não | quando | assim que | vou |rei | не | когда | после | пока |напишу|отмечу|поставлю|буду`
-	foreignNextWords = `接下来|下一步|次は|次に`
+		` não | quando | assim que | vou |rei | не | когда | после | пока |напишу|отмечу|поставлю|буду`)
+	foreignNextWords = splitParts(`接下来|下一步|次は|次に`)
 )
 
 // checkResults are what writers add to a report of any step: "all tests pass".

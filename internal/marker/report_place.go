@@ -78,7 +78,8 @@ func (p *place) takeWords() string {
 	}
 	isAboutOther := func(c clause) bool { return isAboutNext(c) || p.namesOtherStep(c) && !isDone(c) }
 	previous, after := finishedPart(p.previous, isAboutOther), finishedPart(p.after, isAboutOther)
-	if !hasSubject(previous) {
+	hasPrevious := hasSubject(previous)
+	if !hasPrevious {
 		previous = ""
 	}
 	// In "Schema. [DONE:1] Router. [DONE:2]" the router is the second marker's.
@@ -87,14 +88,14 @@ func (p *place) takeWords() string {
 		p.tookAfter = true
 		return cutWords(cutWords(previous, len(previous)-maxWordsSize/2)+" "+after, 0)
 	}
-	if p.previous == "" {
+	if p.previous == "" && p.above != "" {
 		whole, rest := lastSentences(p.above[max(0, len(p.above)-maxContext):])
 		if !strings.ContainsFunc(rest, unicode.IsLetter) {
 			rest = whole
 		}
 		previous = finishedPart(rest, isAboutOther)
 	}
-	if !hasSubject(previous) {
+	if !hasPrevious && !hasSubject(previous) {
 		previous = before
 	}
 	return cutWords(previous, len(previous)-maxWordsSize)
@@ -103,7 +104,7 @@ func (p *place) takeWords() string {
 // finishedPart cuts a sentence before its first unwanted clause, and trims the
 // punctuation around what is left. A question gives nothing.
 func finishedPart(sentence string, isUnwanted func(clause) bool) string {
-	if strings.HasSuffix(sentence, "?") {
+	if sentence == "" || strings.HasSuffix(sentence, "?") {
 		return ""
 	}
 	for start, c := range eachClause(sentence) {
@@ -130,9 +131,15 @@ func isAboutNext(c clause) bool {
 
 // hasSubject reports whether s says more than that something is done.
 func hasSubject(s string) bool {
-	return slices.ContainsFunc(slices.Concat(clauses(s)...), func(word string) bool {
+	isSubject := func(word string) bool {
 		return strings.ContainsFunc(word, isWordRune) && !commonWords.opens(clause{word})
-	})
+	}
+	for _, c := range eachClause(s) {
+		if slices.ContainsFunc(c, isSubject) {
+			return true
+		}
+	}
+	return false
 }
 
 // cutWords copies at most maxWordsSize bytes of s from an offset, with single spaces.

@@ -1,0 +1,163 @@
+package marker
+
+import (
+	"slices"
+	"strings"
+)
+
+// markingVerb returns the index in p.lead of a verb such as "mark" or "write"
+// whose object is the marker, or -1.
+func (p *place) markingVerb() int {
+	lead := p.lead
+	for i := len(lead) - 1; i >= 0; i-- {
+		word, opening := lead[i:i+1], lead[:i]
+		isVerb := i == 0 || verbOpeners.ends(opening) || isAdverb(lead[i-1])
+		touchesMarker := i == len(lead)-1 && !p.leadIsParted
+		isOrder := len(verbOpeners.skip(opening)) == 0 && (touchesMarker || i > 0) && (p.runsOn || !objectlessVerbs.opens(word))
+		if markingVerbs.opens(word) && (isVerb || !p.leadIsParted && !determiners.ends(opening)) ||
+			writingVerbs.opens(word) && isVerb && (persons.in(opening) || isOrder) {
+			return i
+		}
+		if !objectWords.opens(word) && !isNumber(lead[i]) {
+			break
+		}
+	}
+	// "Mark the cache step as [DONE:2]" has other words between verb and marker.
+	if i := markingVerbs.index(lead); i >= 0 && (persons.in(lead[:i]) || lead[len(lead)-1] == "as") && (objectWords.ends(lead) || p.isInsideClause()) {
+		return i
+	}
+	return -1
+}
+
+// isInsideClause reports whether the clause goes on after the marker.
+func (p *place) isInsideClause() bool {
+	return p.runsOn && !p.reachesNext && !linkWords.opens(p.tail)
+}
+
+// isNeededByLead reports whether the clause before the marker may be incomplete
+// without the marker. It goes by the form of the clause, not by a list of verbs,
+// so that an unknown verb or idiom does not make a report.
+func (p *place) isNeededByLead() bool {
+	lead := p.lead
+	if len(lead) == 0 {
+		return false
+	}
+	if p.leadIsParted {
+		// In "Cache first, [DONE:2] second" the marker begins a clause of its own.
+		return strings.HasSuffix(p.before, ", ") && p.isInsideClause() && !p.sharesSentence && !isDone(lead) && !isDone(p.tail)
+	}
+	if !p.isInsideClause() {
+		return !endsInName(p.before) && isIncomplete(lead)
+	}
+	// A tag stands at an end of its clause, unless the clause says "done" itself.
+	saysDone := isDone(lead) || isCompletion(p.tail) || doneWords.opens(p.tail)
+	return !saysDone && len(labelWords.skip(lead)) > 0 || isIncomplete(lead)
+}
+
+// endsInName reports whether s ends with code, a quotation, or the "A" of "Option A".
+func endsInName(s string) bool {
+	last := s[strings.LastIndexByte(strings.TrimRight(s, " "), ' ')+1:]
+	return last == "A " || strings.HasSuffix(last, "` ") || strings.HasSuffix(last, `" `)
+}
+
+// isIncomplete reports whether c may lack its last noun.
+func isIncomplete(c clause) bool {
+	switch {
+	case doneWords.ends(c), finalWords.ends(c), isDone(c) && requests.ends(c):
+		return false
+	case linkingVerbs.ends(trimAdverbs(c)):
+		// "Step 2 is now [DONE:2]" is a report, and "My goal is [DONE:2]" is none.
+		return len(stepSubjects.skip(linkWords.skip(c))) > 0
+	case nounOpeners.ends(c), c[len(c)-1] == "that" && !isDone(c):
+		return true
+	case isGerund(c[len(c)-1]) && (gerundOpeners.ends(c[:len(c)-1]) || len(c) == 2 && isAdverb(c[0]) && c[0] != "more"):
+		return true // "… by posting [DONE:2]", "slowly approaching [DONE:2]"
+	}
+	// A title such as "Let guests post" may end in any word, so only a sentence is tested.
+	return isSentence(c) && mayEndInVerb(lastSubclause(linkWords.skip(c)))
+}
+
+// isSentence reports whether c has a subject, unlike a commit's title or a step's text.
+func isSentence(c clause) bool {
+	isPurpose := c[0] == "so" // "Pin the image so builds can't drift"
+	if c = linkWords.skip(c); len(c) < 2 {
+		return false
+	}
+	if at := auxiliaries.index(c); at > 0 && at <= 3 && !isPurpose && !pronouns.in(c[:at]) && !determiners.in(c[:at]) {
+		return true // "Step 2 does not merit"
+	}
+	if c[0] == "no" || c[0] == "that" && isPurpose {
+		return false // "No new lint errors", "so that large repos won't time out"
+	}
+	return determiners.opens(c) || pronouns.opens(c) || isGerund(c[0]) && nounOpeners.opens(c[1:])
+}
+
+// mayEndInVerb reports whether the last word of a sentence, but for particles such
+// as "out", may be a verb that takes an object.
+func mayEndInVerb(c clause) bool {
+	for len(c) > 1 && particles.ends(c) {
+		c = c[:len(c)-1]
+	}
+	last, before := c[len(c)-1], trimAdverbs(c[:len(c)-1])
+	switch {
+	case len(before) == 0, isAdverb(last), isNumber(last), doneWords.ends(c), auxiliaries.ends(c), finalWords.ends(c):
+		return false
+	case slices.Contains(c, "now") && !persons.in(c) && !refusals.in(c):
+		return false // "Users can now log in"
+	case isGerund(last):
+		return !doneWords.in(before) // "I considered posting", and not "I added logging"
+	case linkingVerbs.ends(before):
+		return false // "The form is valid"
+	case before[len(before)-1] == "to":
+		// "I was tempted to post", and not "I moved it to YAML"
+		return len(before) < 3 || writingVerbs.ends(c) || !slices.ContainsFunc(before[:len(before)-2], isPast)
+	case pronouns.ends(before) && !determiners.ends(before), auxiliaries.ends(before):
+		return true // "I almost typed", "It does not merit"
+	case writingVerbs.ends(c) && (endsInS(last) || isPast(last)):
+		return true // "An agent that has finished prints"
+	case len(before) < 2:
+		return false // "The parser"
+	}
+	return !hasVerb(before) && (endsInS(last) || isPast(last) || endsInS(before[len(before)-1]) || persons.in(before))
+}
+
+// hasVerb reports whether the beginning of a sentence has had its verb, so that
+// the word after it is a noun.
+func hasVerb(c clause) bool {
+	afterSubject := c[1:]
+	if determiners.opens(c) {
+		afterSubject = c[2:] // "A failed build" has no verb.
+	}
+	return auxiliaries.in(c) || slices.Contains(c, "now") || slices.ContainsFunc(afterSubject, isPast) || persons.opens(c) && doneWords.opens(afterSubject) ||
+		slices.ContainsFunc(c[1:len(c)-1], endsInS)
+}
+
+// lastSubclause returns "a reply carries" for "it fires when a reply carries".
+func lastSubclause(c clause) clause {
+	for i := len(c) - 3; i > 0; i-- {
+		if (conditions.opens(c[i:]) || c[i] == "whether") && determiners.opens(c[i+1:]) {
+			return c[i+1:]
+		}
+	}
+	return c
+}
+
+func trimAdverbs(c clause) clause {
+	for len(c) > 0 && isAdverb(c[len(c)-1]) {
+		c = c[:len(c)-1]
+	}
+	return c
+}
+
+func isAdverb(word string) bool {
+	return len(word) > 5 && strings.HasSuffix(word, "ly") || adverbs.opens(clause{word})
+}
+
+func isGerund(word string) bool {
+	return len(word) > 5 && strings.HasSuffix(word, "ing") && !strings.HasSuffix(word, "thing")
+}
+
+// endsInS is true for a plural noun, and for a verb such as "carries".
+func endsInS(word string) bool {
+	return len(word) > 3 && strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss")
+}
