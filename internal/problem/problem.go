@@ -14,11 +14,29 @@ import (
 type Error struct {
 	err  error
 	hint string
+	// choices are shown one a line, between the error and its hint.
+	choices []string
 }
 
 // New formats an error as fmt.Errorf does.
 func New(format string, args ...any) *Error {
 	return &Error{err: fmt.Errorf(format, args...)}
+}
+
+// Among lists what the user can choose from.
+func (e *Error) Among(choices []string) *Error {
+	e.choices = choices
+	return e
+}
+
+// ChoicesOf returns the outermost choices in err's chain.
+func ChoicesOf(err error) []string {
+	for ; err != nil; err = errors.Unwrap(err) {
+		if e, ok := err.(*Error); ok && e.choices != nil { //nolint:errorlint // the loop unwraps
+			return e.choices
+		}
+	}
+	return nil
 }
 
 // Hint sets the remedy.

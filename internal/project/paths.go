@@ -77,14 +77,15 @@ func (p *Project) PlanID(path string) string {
 func (p *Project) PlanPath(id string) (string, error) {
 	path := filepath.Join(p.Root, filepath.FromSlash(id))
 	resolved := Resolve(path)
-	if !filepath.IsLocal(filepath.FromSlash(id)) || !isMarkdown(path) || !isMarkdown(resolved) || !p.isOwn(resolved) {
+	if !filepath.IsLocal(filepath.FromSlash(id)) || !IsMarkdown(path) || !IsMarkdown(resolved) || !p.isOwn(resolved) {
 		return "", problem.New("not following %s: it is not a Markdown file inside the project", id).
 			Hint("name it by its real path, as in \"--plan %s\", or run \"todosync forget %s\"", text.ShellWord(resolved), text.ShellWord(id))
 	}
 	return path, nil
 }
 
-func isMarkdown(path string) bool {
+// IsMarkdown goes by a file's name.
+func IsMarkdown(path string) bool {
 	return slices.Contains([]string{".md", ".mdx", ".markdown"}, strings.ToLower(filepath.Ext(path)))
 }
 

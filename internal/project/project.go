@@ -41,13 +41,14 @@ type Project struct {
 	Numbering string
 }
 
-// Find locates the project around opts.Cwd.
+// Find locates the project around opts.Cwd. If only its settings or its gate are
+// at fault, it returns the error together with a project that has no provider.
 func Find(ctx context.Context, opts Options) (*Project, error) {
 	cwd, err := workingDirectory(opts.Cwd)
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{Cwd: cwd, WorkTree: workTree(cwd)}
+	p := &Project{Cwd: cwd, WorkTree: WorkTreeOf(cwd)}
 	named := cmp.Or(opts.Dir, text.Trim(opts.Getenv("PI_TODO_PATH")))
 	p.DirIsNamed = named != ""
 	sought := DefaultDir
@@ -66,15 +67,13 @@ func Find(ctx context.Context, opts Options) (*Project, error) {
 		p.Dir = Resolve(p.Abs(named))
 	}
 	if p.Settings, err = readSettings(ctx, p.Root); err != nil {
-		return nil, err
+		return p, err
 	}
 	if p.Numbering, err = chooseNumbering(opts, p.Settings); err != nil {
-		return nil, err
+		return p, err
 	}
-	if p.Gate, err = p.openGate(opts); err != nil {
-		return nil, err
-	}
-	return p, nil
+	p.Gate, err = p.openGate(opts)
+	return p, err
 }
 
 func workingDirectory(dir string) (string, error) {
@@ -97,7 +96,8 @@ func IsWorkTree(dir string) bool {
 	return err == nil
 }
 
-func workTree(dir string) string {
+// WorkTreeOf returns the top of the git work tree around an absolute path, or "".
+func WorkTreeOf(dir string) string {
 	for ; ; dir = filepath.Dir(dir) {
 		if IsWorkTree(dir) {
 			return dir

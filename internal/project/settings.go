@@ -9,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
@@ -21,6 +23,8 @@ const SettingsFile = ".pi/todosync.json"
 type Settings struct {
 	TodoProvider string `json:"todoProvider"`
 	Numbering    string `json:"numbering"`
+	// Plans are the globs that find plans. Nil stands for the usual places.
+	Plans []string `json:"plans"`
 	// ReminderRounds is raw because any value but a positive integer means the default.
 	ReminderRounds json.RawMessage `json:"reminderRounds"`
 }
@@ -51,10 +55,17 @@ func readSettings(ctx context.Context, root string) (Settings, error) {
 	case errors.As(err, &syntax):
 		line := 1 + strings.Count(source[:max(syntax.Offset-1, 0)], "\n")
 		return settings, problem.New("%s:%d: not valid JSON: %w", SettingsFile, line, err).Hint(hint)
+	case errors.As(err, &mistyped) && strings.HasPrefix(mistyped.Field, "plans"):
+		return settings, problem.New("%s: plans must be a list of globs", SettingsFile).Hint(`write it as {"plans": ["docs/plans/*.md"]}`)
 	case errors.As(err, &mistyped) && mistyped.Field != "":
 		return settings, problem.New("%s: %s must be a string, not a %s", SettingsFile, mistyped.Field, mistyped.Value).Hint(hint)
 	case err != nil:
 		return settings, problem.New("%s must hold one JSON object", SettingsFile).Hint(hint)
+	}
+	for _, glob := range settings.Plans {
+		if !doublestar.ValidatePattern(glob) {
+			return settings, problem.New("%s: %q in plans is not a valid glob", SettingsFile, glob).Hint("close its brackets and braces")
+		}
 	}
 	return settings, nil
 }
