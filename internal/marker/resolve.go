@@ -1,0 +1,226 @@
+package marker
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/todosync/todosync/internal/match"
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/text"
+)
+
+// A Candidate is a plan that a marker's writer can mean.
+type Candidate struct {
+	Plan string
+	// Seen are the versions that the writer can have seen, oldest first.
+	Seen []*Version
+	// Unreadable says why a further version could not be read, if so.
+	Unreadable error
+	// Today is the plan as it is now. If it is nil, Untouchable says why its
+	// steps cannot be ticked here.
+	Today       *Version
+	Untouchable string
+	// Weak counts only if the marker's words point to it.
+	Weak bool
+	// ByPosition is set if the writer was given positions, so that a number is no label.
+	ByPosition bool
+}
+
+// A Target is what a marker can mean, in today's version of a plan.
+type Target struct {
+	Plan  string
+	Today *Version
+	// Steps is empty if they are gone or cannot be ticked here, which Why then explains.
+	Steps []int
+	Why   string
+	// Text is that of the steps, or of their heading, as the writer saw it.
+	Text string
+}
+
+// OpenSteps returns those of the steps that are not ticked.
+func (t Target) OpenSteps() []int { return slices.DeleteFunc(slices.Clone(t.Steps), t.Today.IsDone) }
+
+// A Verdict is what is to become of a report. If it has neither Chosen nor
+// Doubt, the report names nothing that can be ticked.
+type Verdict struct {
+	Chosen *Target
+	// Doubt holds the open steps that the report may mean. The report waits.
+	Doubt []Target
+	// Reason says why nothing was chosen.
+	Reason error
+	// Unknown says, for each address that was left out, why it names no step.
+	Unknown []error
+}
+
+// A reading is a Target, and how it competes with the others.
+type reading struct {
+	Target
+	competing Reading
+}
+
+// Resolve decides which steps a report means. If doubt is set, the report waits
+// for that reason even if only one step fits.
+func Resolve(m Marker, candidates []Candidate, doubt error) (v Verdict) {
+	addresses, unknown := knownAddresses(m.Addresses, candidates)
+	if len(addresses) > 0 {
+		v.Unknown = unknown
+	}
+	var readings []reading
+	var unreadable error
+	for _, c := range candidates {
+		for _, seen := range c.Seen {
+			readings = append(readings, c.readings(seen, addresses)...)
+		}
+		if c.Unreadable != nil && !c.Weak {
+			unreadable = c.Unreadable
+			readings = append(readings, reading{competing: Reading{Target: "unreadable"}})
+		}
+	}
+	competing := make([]Reading, len(readings))
+	for i := range readings {
+		competing[i] = readings[i].competing
+	}
+	at, isClear := Choose(m.Words, competing)
+	switch {
+	case isClear && len(readings[at].Steps) > 0 && doubt == nil:
+		v.Chosen = &readings[at].Target
+		return v
+	case isClear && readings[at].Why != "" && doubt == nil:
+		v.Reason = problem.New("%s", readings[at].Why).Hint(`if the step is finished, tick it with "todosync done"`)
+		return v
+	}
+
+	var all []Target
+	listed := map[string]bool{}
+	for _, r := range readings {
+		if !listed[r.competing.Target] && r.Plan != "" && !r.competing.Weak {
+			all, listed[r.competing.Target] = append(all, r.Target), true
+			if len(r.OpenSteps()) > 0 {
+				v.Doubt = append(v.Doubt, r.Target)
+			}
+		}
+	}
+	switch {
+	case len(all) == 0:
+		v.Reason = cmp.Or(unreadable, cmp.Or(append(unknown, doubt, errors.New("no version of the plan has that step"))...))
+	case len(v.Doubt) == 0:
+		v.Reason = fmt.Errorf("no open step fits: it may mean %s", describeTargets(all))
+	case doubt != nil || unreadable != nil:
+		v.Reason = cmp.Or(doubt, unreadable)
+	case len(all) == 1:
+		v.Reason = errors.New("its words fit a step of another plan as well")
+	default:
+		v.Reason = fmt.Errorf("it may mean %s", describeTargets(all))
+	}
+	return v
+}
+
+// knownAddresses parts the addresses that some version has from the others.
+// A weak candidate cannot add an address to a list.
+func knownAddresses(addresses []string, candidates []Candidate) (known []string, unknown []error) {
+	for _, address := range addresses {
+		var reason error
+		isKnown := false
+		for _, c := range candidates {
+			for _, seen := range c.Seen {
+				_, err := seen.meanings(address, c.by())
+				isKnown = isKnown || err == nil && (!c.Weak || len(addresses) == 1)
+				if err != nil && !c.Weak && (reason == nil || c.Today != nil) {
+					reason = err
+				}
+			}
+		}
+		if isKnown {
+			known = append(known, address)
+		} else if reason != nil {
+			unknown = append(unknown, reason)
+		}
+	}
+	return known, unknown
+}
+
+func (c Candidate) by() string {
+	if c.ByPosition {
+		return preferPosition
+	}
+	return ""
+}
+
+// readings takes all addresses in one way at a time: as positions, as labels, as headings.
+func (c Candidate) readings(seen *Version, addresses []string) (readings []reading) {
+	all, ways := make([][]meaning, len(addresses)), 0
+	for i, address := range addresses {
+		if all[i], _ = seen.meanings(address, c.by()); len(all[i]) == 0 {
+			return nil
+		}
+		ways = max(ways, len(all[i]))
+	}
+	for way := range ways {
+		var steps []int
+		var texts []string
+		for _, meanings := range all {
+			m := meanings[min(way, len(meanings)-1)]
+			steps = append(steps, m.steps...)
+			if m.heading != "" {
+				texts = append(texts, m.heading)
+				continue
+			}
+			for _, n := range m.steps[:min(len(m.steps), 20)] {
+				texts = append(texts, seen.Steps[n-1].Text)
+			}
+		}
+		target := c.follow(seen, steps, strings.Join(texts, "; "))
+		readings = append(readings, reading{target, Reading{Target: target.key(), Text: target.Text, Weak: c.Weak}})
+	}
+	return readings
+}
+
+func (c Candidate) follow(seen *Version, steps []int, stepsText string) Target {
+	t := Target{Plan: c.Plan, Today: c.Today, Text: stepsText}
+	if c.Today == nil {
+		t.Why = fmt.Sprintf("it means %q, and %s", text.Shorten(stepsText, 60), c.Untouchable)
+		return t
+	}
+	became := seen.Follow(c.Today)
+	for _, n := range steps {
+		if _, err := c.Today.Step(became[n]); err == nil {
+			t.Steps = append(t.Steps, became[n])
+		}
+	}
+	t.Steps = slices.Compact(slices.Sorted(slices.Values(t.Steps)))
+	switch {
+	case len(became) == 0:
+		t.Why = fmt.Sprintf("it means %q, and %s has become another plan", text.Shorten(stepsText, 60), c.Plan)
+	case len(t.Steps) == 0:
+		t.Why = fmt.Sprintf("its step, %q, is no longer in the plan", text.Shorten(stepsText, 60))
+	}
+	return t
+}
+
+// key is equal for targets that agree.
+func (t Target) key() string {
+	if len(t.Steps) == 0 {
+		return t.Plan + "\x00" + match.Identity(t.Text)
+	}
+	return fmt.Sprint(t.Plan, "\x00", t.Steps)
+}
+
+func describeTargets(targets []Target) string {
+	const listed = 3
+	severalPlans := slices.ContainsFunc(targets, func(t Target) bool { return t.Plan != targets[0].Plan })
+	var parts []string
+	for _, t := range targets[:min(len(targets), listed)] {
+		part := fmt.Sprintf("%q", text.Shorten(t.Text, 50))
+		if severalPlans {
+			part += " of " + t.Plan
+		}
+		parts = append(parts, part)
+	}
+	if more := len(targets) - listed; more > 0 {
+		parts = append(parts, fmt.Sprintf("%d more", more))
+	}
+	return strings.Join(parts, " or ")
+}
