@@ -1,0 +1,146 @@
+// Package journal records what was ticked and reopened and by whom, which markers
+// have been dealt with, and which wait. Only the holder of the state's lock may write.
+package journal
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/todosync/todosync/internal/state"
+	"github.com/todosync/todosync/provider"
+)
+
+// An Action is what an entry records.
+type Action string
+
+// The actions.
+const (
+	Ticked   Action = "ticked"
+	Reopened Action = "reopened"
+	Waiting  Action = "waiting"
+	Ignored  Action = "ignored"
+	Undone   Action = "undone"
+)
+
+// The kinds of writer.
+const (
+	Command = "command"
+	Commit  = "commit"
+	Session = "session"
+)
+
+// A Writer is who asked for a change, or wrote a marker.
+type Writer struct {
+	Kind string `json:"kind"`
+	// ID is the command's name, or the commit's or the session's id.
+	ID string `json:"id"`
+}
+
+// A Step is a step in one version of a plan, so that it can be found after edits.
+type Step struct {
+	Plan    string `json:"plan,omitempty"`
+	Version string `json:"planVersion,omitempty"`
+	Number  int    `json:"step,omitempty"`
+	Text    string `json:"text,omitempty"`
+}
+
+// An Entry is one change of a step, or one marker that changed none.
+type Entry struct {
+	ID     string    `json:"id"`
+	Time   time.Time `json:"time"`
+	Action Action    `json:"action"`
+	Step
+	By     Writer `json:"by"`
+	Reason string `json:"reason,omitempty"`
+
+	// Marker is the marker as written, and Keys its names in the ledger.
+	Marker string   `json:"marker,omitempty"`
+	Keys   []string `json:"keys,omitempty"`
+	// Identity is what a commit shares with its rebased and picked copies.
+	Identity string `json:"identity,omitempty"`
+	// Was is the step's state before the change, and Becomes its state after it.
+	// Becomes is empty if no step was to change.
+	Was     provider.State `json:"was,omitempty"`
+	Becomes provider.State `json:"becomes,omitempty"`
+	// NoTick is set if only the todo was to be closed.
+	NoTick bool `json:"noTick,omitempty"`
+	// Undoes is the id of the entry that this one took back.
+	Undoes string `json:"undoes,omitempty"`
+	// Options holds, for each thing that a waiting marker may mean, its open steps.
+	Options [][]Step `json:"options,omitempty"`
+}
+
+// NewID returns an id for an entry.
+func NewID() string { return fmt.Sprintf("%08x", rand.Uint32()) }
+
+const (
+	entriesName = "journal-1.jsonl"
+	// maxSize is the size beyond which collection drops the older entries.
+	maxSize = 4 << 20
+)
+
+// A Journal is the journal of one project.
+type Journal struct {
+	state  *state.Store
+	ledger *string
+}
+
+// Open returns the journal in a project's state.
+func Open(s *state.Store) *Journal { return &Journal{state: s} }
+
+// Entries returns every entry, newest first.
+func (j *Journal) Entries() (entries []Entry) {
+	for line := range bytes.Lines(j.state.Read(entriesName)) {
+		var e Entry
+		if json.Unmarshal(line, &e) == nil && e.ID != "" {
+			entries = append(entries, e)
+		}
+	}
+	slices.Reverse(entries)
+	return entries
+}
+
+// Add records entries. Those that wait are also listed by [Journal.Waiting].
+func (j *Journal) Add(entries ...Entry) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	if err := j.updateWaiting(entries); err != nil {
+		return err
+	}
+	lines := bytes.NewBufferString("\n") // ends a line that a crash has cut short
+	encoder := json.NewEncoder(lines)
+	for _, e := range entries {
+		if err := encoder.Encode(e); err != nil {
+			return err
+		}
+	}
+	return j.state.Append(entriesName, lines.Bytes())
+}
+
+// Collect drops the oldest entries of a journal that has grown large.
+func (j *Journal) Collect() error {
+	data := j.state.Read(entriesName)
+	if len(data) <= maxSize {
+		return nil
+	}
+	_, newer, _ := bytes.Cut(data[len(data)-maxSize/2:], []byte("\n"))
+	return j.state.Write(entriesName, newer)
+}
+
+// Standing returns the ticks and reopenings that have not been undone, newest first.
+func (j *Journal) Standing() (standing []Entry) {
+	undone := map[string]bool{}
+	for _, e := range j.Entries() {
+		if e.Action == Undone {
+			undone[e.Undoes] = true
+		} else if (e.Action == Ticked || e.Action == Reopened) && !undone[e.ID] {
+			standing = append(standing, e)
+		}
+	}
+	return standing
+}

@@ -1,0 +1,71 @@
+package journal
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/todosync/todosync/internal/memory"
+)
+
+// The ledger has a line for each marker that has been dealt with: its key, then
+// the quoted plan that it was resolved to, if any. Format version 1 kept the same
+// keys, without plans, under releasedLedgerName.
+const (
+	ledgerName         = "markers-1"
+	releasedLedgerName = "markers"
+	// maxLedger bounds the ledger, in bytes; the oldest markers go first.
+	maxLedger = 2 << 20
+)
+
+// Key names a marker in the ledger, after the message or commit that holds it.
+func Key(holder, spelling string) string { return memory.Digest(holder, spelling) }
+
+// Handled reports whether a marker has been dealt with under one of its keys,
+// and the plan that it was resolved to, if that is known.
+func (j *Journal) Handled(keys ...string) (plan string, handled bool) {
+	ledger := j.loadLedger()
+	for _, key := range keys {
+		if at := strings.Index(ledger, key); at >= 0 {
+			rest, _, _ := strings.Cut(ledger[at+len(key):], "\n")
+			plan, _ = strconv.Unquote(strings.TrimSpace(rest))
+			return plan, true
+		}
+	}
+	return "", false
+}
+
+// Remember adds markers to the ledger: for each key, its plan or "".
+func (j *Journal) Remember(plans map[string]string) error {
+	var added strings.Builder
+	for key, plan := range plans {
+		if _, handled := j.Handled(key); !handled && plan == "" {
+			added.WriteString(key + "\n")
+		} else if !handled {
+			added.WriteString(key + " " + strconv.Quote(plan) + "\n")
+		}
+	}
+	if added.Len() == 0 {
+		return nil
+	}
+	ledger := j.loadLedger()
+	if excess := len(ledger) - maxLedger; excess > 0 {
+		_, ledger, _ = strings.Cut(ledger[excess:], "\n")
+	}
+	ledger += added.String()
+	if err := j.state.Write(ledgerName, []byte(ledger)); err != nil {
+		return err
+	}
+	j.ledger = &ledger
+	return nil
+}
+
+func (j *Journal) loadLedger() string {
+	if j.ledger == nil {
+		data := j.state.Read(ledgerName)
+		if data == nil {
+			data = j.state.Released(releasedLedgerName)
+		}
+		j.ledger = new(string(data))
+	}
+	return *j.ledger
+}
