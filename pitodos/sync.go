@@ -253,6 +253,10 @@ func (y *syncing) remember() error {
 		if row.todo = y.result.Todos[i].ID; skipped[row.todo] && y.overwritten[y.paired[i]] {
 			row.reason = reasonOverwritten
 		}
+		// A skipped todo still has its old status. If it has lost its block too, only this row says why.
+		if c := y.paired[i]; skipped[row.todo] && c != nil && c.remembered && !c.dropped() && row.state != provider.Dropped {
+			row.state = c.last.state
+		}
 		if row.state != provider.Dropped && (row.todo != "" || !y.needsTodo(i)) {
 			h.rows = append(h.rows, row)
 		}
