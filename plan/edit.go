@@ -77,7 +77,7 @@ func write(ctx context.Context, path string, before, after []byte) error {
 			return err
 		}
 	}
-	return files.ReplaceUnchanged(path, filepath.Join(filepath.Dir(path), ".todosync-plan.tmp"), before, after)
+	return files.ReplaceUnchanged(path, filepath.Join(filepath.Dir(path), disk.PlanTemp), before, after)
 }
 
 // onlyMarksDiffer reports whether the change is single bytes inside boxes. Those

@@ -6,17 +6,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/app"
+	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/internal/ui/panel"
+	"github.com/todosync/todosync/internal/view"
 )
 
 type checkOptions struct {
-	engine.Selection
+	app.Selection
 	complete bool
 }
 
-func newCheck(a *app) *cobra.Command {
+func newCheck(cli *program) *cobra.Command {
 	var opts checkOptions
 	cmd := &cobra.Command{
 		Use:   "check [SOURCE...]",
@@ -24,26 +26,30 @@ func newCheck(a *app) *cobra.Command {
 		Long:  "Check writes nothing. It exits 3 if a mirror would change a todo or, with\n--complete, if a step is open. Under GitHub Actions it also annotates the plan's\nlines and writes a step summary.",
 		Example: `  todosync check
   todosync check --complete PLAN.md`,
-		RunE: func(cmd *cobra.Command, args []string) error { return runCheck(cmd.Context(), a, opts, args) },
+		RunE: func(cmd *cobra.Command, args []string) error { return runCheck(cmd.Context(), cli, opts, args) },
 	}
 	addSelectionFlags(cmd, &opts.Selection)
 	cmd.Flags().BoolVar(&opts.complete, "complete", false, "also fail if a step is open")
 	return cmd
 }
 
-func runCheck(ctx context.Context, a *app, opts checkOptions, args []string) error {
-	ci := a.githubActions()
-	e, err := a.selectSources(ctx, &opts.Selection, args)
+func runCheck(ctx context.Context, cli *program, opts checkOptions, args []string) error {
+	ci := cli.githubActions()
+	a, err := cli.selectSources(ctx, &opts.Selection, args)
 	if err != nil {
 		return ci.fail(err)
 	}
-	report, err := a.withProgress(func() (*engine.Report, error) { return e.Check(ctx, opts.Selection) })
+	snapshot, err := cli.withProgress(func() (*view.Snapshot, error) { return a.Check(ctx, opts.Selection) })
 	if err != nil {
 		return ci.fail(err)
+	}
+	if opts.complete && len(snapshot.Sources) == 0 {
+		cli.printWarnings(snapshot.Warnings)
+		return ci.fail(problem.New("there is no plan to check").Hint("name one"))
 	}
 	var unmet error
-	p := a.newPage(a.stdout)
-	for _, s := range report.Sources {
+	p := cli.newPage(cli.stdout)
+	for _, s := range snapshot.Sources {
 		s.Changes = s.Drift()
 		for _, c := range s.Changes[:min(len(s.Changes), maxListed)] {
 			p.line(panel.Yellow, "! ", panel.Title(c.Number, text.Shorten(c.Text, 200))+" (its todo would be "+string(c.Action)+")")
@@ -58,18 +64,18 @@ func runCheck(ctx context.Context, a *app, opts checkOptions, args []string) err
 		}
 		p.line(panel.Bold, panel.Name(s.List), "  "+panel.Summary(s, "", facts...))
 	}
-	if a.json {
-		a.printJSON(newReportJSON(report, true))
+	if cli.json {
+		cli.printJSON(view.NewJSON(snapshot, true))
 	}
-	a.print(p)
-	ci.report(e, report, opts.complete)
-	return cmp.Or(a.conclude(report), unmet)
+	cli.print(p)
+	ci.report(a, snapshot, opts.complete)
+	return cmp.Or(cli.conclude(snapshot), unmet)
 }
 
-func listOpen(p *page, s *engine.Source) {
+func listOpen(p *page, s *view.Source) {
 	listed := 0
 	for _, item := range s.List.Items {
-		if engine.IsOpen(item) && listed < maxListed {
+		if view.IsOpen(item) && listed < maxListed {
 			p.line(panel.Plain, "○ ", panel.Title(item.Number, item.Text))
 			listed++
 		}

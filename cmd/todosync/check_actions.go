@@ -7,16 +7,17 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/ui/actions"
 	"github.com/todosync/todosync/internal/ui/panel"
+	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/provider"
 )
 
 // A workflow is the GitHub Actions step that check runs in. A nil one does nothing.
 type workflow struct {
-	app *app
+	cli *program
 	// commands is stderr under --json, where stdout is one object. The runner reads both.
 	commands    io.Writer
 	annotations []actions.Annotation
@@ -24,15 +25,15 @@ type workflow struct {
 }
 
 // githubActions also keeps the runner from obeying whatever else is printed.
-func (a *app) githubActions() *workflow {
-	if a.getenv("GITHUB_ACTIONS") != "true" {
+func (cli *program) githubActions() *workflow {
+	if cli.getenv("GITHUB_ACTIONS") != "true" {
 		return nil
 	}
-	w := &workflow{app: a, commands: a.stdout}
-	if a.json {
-		w.commands = a.stderr
+	w := &workflow{cli: cli, commands: cli.stdout}
+	if cli.json {
+		w.commands = cli.stderr
 	}
-	a.stdout, a.stderr = actions.Defuse(a.stdout, a.json), actions.Defuse(a.stderr, false)
+	cli.stdout, cli.stderr = actions.Defuse(cli.stdout, cli.json), actions.Defuse(cli.stderr, false)
 	return w
 }
 
@@ -47,32 +48,32 @@ func (w *workflow) fail(err error) error {
 	return err
 }
 
-func (w *workflow) report(e *engine.Engine, report *engine.Report, complete bool) {
+func (w *workflow) report(a *app.App, snapshot *view.Snapshot, complete bool) {
 	if w == nil {
 		return
 	}
 	// place gives a file as GitHub knows it: from the top of the work tree.
 	place := func(file string) string {
 		if file != "" && !filepath.IsAbs(file) {
-			file = filepath.Join(e.Root, file)
+			file = filepath.Join(a.Root, file)
 		}
-		rel, err := filepath.Rel(cmp.Or(e.WorkTree, e.Root), file)
+		rel, err := filepath.Rel(cmp.Or(a.WorkTree, a.Root), file)
 		if err != nil || !filepath.IsLocal(rel) {
 			return ""
 		}
 		return filepath.ToSlash(rel)
 	}
-	for _, s := range report.Sources {
+	for _, s := range snapshot.Sources {
 		file := ""
 		if s.Plan != nil {
 			file = place(s.List.ID)
 		}
 		w.addSource(s, file, complete)
 	}
-	if len(report.Warnings) > 0 {
+	if len(snapshot.Warnings) > 0 {
 		w.summary.WriteString("### Warnings\n\n")
 	}
-	for _, warning := range report.Warnings {
+	for _, warning := range snapshot.Warnings {
 		w.annotations = append(w.annotations, actions.Annotation{
 			Level: actions.Warning, File: place(warning.File), Line: warning.Line, Title: "todosync", Message: strings.TrimSpace(warning.Message + "\n" + warning.Hint),
 		})
@@ -81,7 +82,7 @@ func (w *workflow) report(e *engine.Engine, report *engine.Report, complete bool
 	w.flush()
 }
 
-func (w *workflow) addSource(s *engine.Source, file string, complete bool) {
+func (w *workflow) addSource(s *view.Source, file string, complete bool) {
 	done, total := s.List.Progress()
 	fmt.Fprintf(&w.summary, "### %s: %d/%d done\n\n", actions.Markdown(panel.Name(s.List)), done, total)
 	if len(s.Changes) > 0 {
@@ -104,7 +105,7 @@ func (w *workflow) addSource(s *engine.Source, file string, complete bool) {
 		switch {
 		case item.State == provider.Done:
 			fmt.Fprintf(&w.summary, "- [x] %s\n", actions.Markdown(title))
-		case engine.IsOpen(item):
+		case view.IsOpen(item):
 			fmt.Fprintf(&w.summary, "- [ ] %s\n", actions.Markdown(title))
 			if complete {
 				w.annotations = append(w.annotations, actions.Annotation{Level: actions.Error, File: file, Line: s.Line(item.Number), Title: "Open step", Message: title})
@@ -116,9 +117,9 @@ func (w *workflow) addSource(s *engine.Source, file string, complete bool) {
 
 func (w *workflow) flush() {
 	fmt.Fprint(w.commands, actions.Commands(w.annotations))
-	if path := w.app.getenv("GITHUB_STEP_SUMMARY"); path != "" {
+	if path := w.cli.getenv("GITHUB_STEP_SUMMARY"); path != "" {
 		if err := actions.AppendSummary(path, w.summary.String()); err != nil {
-			w.app.printWarnings([]provider.Warning{{Message: problem.File("write", "the step summary", err).Error()}})
+			w.cli.printWarnings([]provider.Warning{{Message: problem.File("write", "the step summary", err).Error()}})
 		}
 	}
 }

@@ -7,29 +7,34 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/internal/project"
 	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/provider"
 )
 
 // addCompletion teaches the shell each command's arguments, from its usage line.
-func addCompletion(a *app, root *cobra.Command) {
+func addCompletion(cli *program, root *cobra.Command) {
 	choices := func(values ...string) cobra.CompletionFunc {
 		return cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)
 	}
 	for _, cmd := range root.Commands() {
 		switch {
 		case strings.Contains(cmd.Use, "SOURCE"):
-			cmd.ValidArgsFunction = a.completePlans
+			cmd.ValidArgsFunction = cli.completePlans
+		case strings.Contains(cmd.Use, "PLAN"):
+			cmd.ValidArgsFunction = cli.completeNames
+		case strings.Contains(cmd.Use, "ID"):
+			cmd.ValidArgsFunction = cobra.NoFileCompletions
 		case strings.Contains(cmd.Use, "STEP"):
-			cmd.ValidArgsFunction = a.completeSteps
-			_ = cmd.RegisterFlagCompletionFunc("by", choices(engine.ByPosition, engine.ByLabel))
+			cmd.ValidArgsFunction = cli.completeSteps
+			_ = cmd.RegisterFlagCompletionFunc("by", choices(marker.ByPosition, marker.ByLabel))
 		case cmd.Use == cmd.Name() && !cmd.HasSubCommands():
 			cmd.ValidArgsFunction = cobra.NoFileCompletions
 		}
 	}
-	_ = root.RegisterFlagCompletionFunc("plan", a.completePlans)
+	_ = root.RegisterFlagCompletionFunc("plan", cli.completePlans)
 	_ = root.RegisterFlagCompletionFunc("provider", choices(project.ProviderChoices()...))
 	_ = root.RegisterFlagCompletionFunc("numbering", choices(project.OwnNumbering, project.PlannotatorNumbering))
 	_ = root.MarkPersistentFlagDirname("dir")
@@ -47,37 +52,64 @@ func addCompletion(a *app, root *cobra.Command) {
 	help.Example = "  todosync help done"
 }
 
-// completePlans offers the project's plans. Where none fits, the shell offers files.
-func (a *app) completePlans(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	e, err := a.engine(cmd.Context())
-	if err != nil {
-		return nil, cobra.ShellCompDirectiveDefault
+// completePlans offers the paths of the plans in use and, once a letter has been
+// typed, the names of all. Where none fits, the shell offers files.
+func (cli *program) completePlans(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	paths, names := cli.planWords(cmd)
+	if offers := fitting(paths, args, typed); typed == "" && len(offers) > 0 {
+		return offers, cobra.ShellCompDirectiveDefault
 	}
-	return slices.DeleteFunc(e.PlanPaths(cmd.Context()), func(path string) bool {
-		return !strings.HasPrefix(path, typed) || slices.Contains(args, path) || text.Line(path) != path
-	}), cobra.ShellCompDirectiveDefault
+	return fitting(append(paths, names...), args, typed), cobra.ShellCompDirectiveDefault
+}
+
+func (cli *program) completeNames(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	_, names := cli.planWords(cmd)
+	return fitting(names, args, typed), cobra.ShellCompDirectiveDefault
+}
+
+func (cli *program) planWords(cmd *cobra.Command) (paths, names []string) {
+	if a, err := cli.open(cmd.Context()); err == nil {
+		return a.PlanWords(cmd.Context())
+	}
+	return nil, nil
+}
+
+func fitting(words, args []string, typed string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool {
+		return !strings.HasPrefix(word, typed) || slices.Contains(args, word) || text.Line(word) != word
+	})
 }
 
 // completeSteps offers done the open steps and reopen the others, with their text.
-func (a *app) completeSteps(cmd *cobra.Command, args []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
+// Where no step fits, it offers the names of plans, each with its colon.
+func (cli *program) completeSteps(cmd *cobra.Command, args []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
 	const directive = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
-	e, err := a.engine(cmd.Context())
+	a, err := cli.open(cmd.Context())
 	if err != nil {
 		return nil, directive
 	}
-	report, err := e.Current(cmd.Context())
-	if err != nil {
-		return nil, directive
-	}
-	s := report.Sources[0]
-	for i, item := range s.List.Items {
-		number, fits := strconv.Itoa(item.Number), engine.IsOpen(item)
-		if cmd.Name() == "reopen" {
-			fits = item.State != provider.Dropped && (item.State != provider.Open || s.Todos[i].Closed)
+	prefix := typed[:strings.LastIndexByte(typed, ':')+1]
+	snapshot, err := a.ShowPlan(cmd.Context(), strings.TrimSuffix(prefix, ":"))
+	for _, s := range snapshot.Sources {
+		for i, item := range s.List.Items {
+			word, fits := prefix+strconv.Itoa(item.Number), view.IsOpen(item)
+			if cmd.Name() == "reopen" {
+				fits = item.State != provider.Dropped && (item.State != provider.Open || s.Todos[i].Closed)
+			}
+			if fits && strings.HasPrefix(word, typed) && !slices.Contains(args, word) {
+				offers = append(offers, cobra.CompletionWithDesc(word, text.Shorten(text.Line(item.Text), 72)))
+			}
 		}
-		if fits && strings.HasPrefix(number, typed) && !slices.Contains(args, number) {
-			offers = append(offers, cobra.CompletionWithDesc(number, text.Shorten(text.Line(item.Text), 72)))
-		}
 	}
-	return offers, directive
+	if len(offers) > 0 || prefix != "" || typed == "" && err == nil {
+		return offers, directive
+	}
+	_, names := a.PlanWords(cmd.Context())
+	for _, name := range fitting(names, nil, typed) {
+		offers = append(offers, name+":")
+	}
+	return offers, directive | cobra.ShellCompDirectiveNoSpace
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/todosync/todosync/internal/hook"
 	"github.com/todosync/todosync/internal/install"
 	"github.com/todosync/todosync/internal/ui/panel"
+	"github.com/todosync/todosync/internal/view"
 )
 
 type doctorJSON struct {
@@ -19,11 +20,11 @@ type doctorJSON struct {
 
 type findingJSON struct {
 	Code string `json:"code"`
-	warningJSON
+	view.WarningJSON
 	Fixed bool `json:"fixed"`
 }
 
-func newDoctor(a *app) *cobra.Command {
+func newDoctor(cli *program) *cobra.Command {
 	var fix bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
@@ -34,28 +35,28 @@ cannot run. With --strict it exits 3 if anything is left to do.`,
 		Example: `  todosync doctor
   todosync doctor --fix`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return runDoctor(cmd.Context(), a, fix) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return runDoctor(cmd.Context(), cli, fix) },
 	}
 	cmd.Flags().BoolVar(&fix, "fix", false, "repair what is provably safe; never deletes a note or another's lock")
 	return cmd
 }
 
-func runDoctor(ctx context.Context, a *app, fix bool) error {
-	e, err := a.engine(ctx)
+func runDoctor(ctx context.Context, cli *program, fix bool) error {
+	a, err := cli.open(ctx)
 	if err != nil {
 		return err
 	}
-	report, findings, err := e.Doctor(ctx, fix)
+	snapshot, findings, err := a.Doctor(ctx, fix)
 	if err != nil {
 		return err
 	}
 	for _, kind := range hook.Kinds() {
-		findings = append(findings, kind.Examine(ctx, install.At(e.Project)).Findings...)
+		findings = append(findings, kind.Examine(ctx, install.At(a.Project)).Findings...)
 	}
-	out := doctorJSON{Version: jsonVersion, Dir: report.Dir, Provider: report.Provider, Findings: []findingJSON{}}
-	p, left := a.newPage(a.stdout), 0
+	out := doctorJSON{Version: view.JSONVersion, Dir: snapshot.Dir, Provider: snapshot.Provider, Findings: []findingJSON{}}
+	p, left := cli.newPage(cli.stdout), 0
 	for _, f := range findings {
-		out.Findings = append(out.Findings, findingJSON{f.Code, warningJSON(f.Warning), f.Fixed})
+		out.Findings = append(out.Findings, findingJSON{f.Code, view.WarningJSON(f.Warning), f.Fixed})
 		if f.Fixed {
 			p.line(panel.Green, "fixed: ", placeOf(f.Warning)+f.Message)
 			continue
@@ -69,12 +70,12 @@ func runDoctor(ctx context.Context, a *app, fix bool) error {
 	} else {
 		p.line(panel.Plain, "", plural(left, "problem"))
 	}
-	if a.json {
-		a.printJSON(out)
+	if cli.json {
+		cli.printJSON(out)
 	}
-	a.print(p)
-	a.note(report.Notice)
-	if a.strict && left > 0 {
+	cli.print(p)
+	cli.note(snapshot.Notice)
+	if cli.strict && left > 0 {
 		return errUnmet
 	}
 	return nil

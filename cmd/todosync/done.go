@@ -6,50 +6,55 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/todosync/todosync/internal/engine"
-	"github.com/todosync/todosync/internal/hook"
+	"github.com/todosync/todosync/internal/app"
+	"github.com/todosync/todosync/internal/commits"
+	"github.com/todosync/todosync/internal/git"
+	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/view"
 )
 
 type doneOptions struct {
-	engine.MarkRequest
+	app.StepRequest
+	noTick              bool
 	from, leaf, commits string
 }
 
-func newDone(a *app) *cobra.Command {
+func newDone(cli *program) *cobra.Command {
 	var opts doneOptions
 	cmd := &cobra.Command{
 		Use:   "done STEP...",
 		Short: "Tick steps in the plan and close their todos",
 		Long: `Done ticks each step's box in the plan, then mirrors it. A STEP is a number, a
-range, a label written in the plan, or a todo id. Every step is checked before
-any is ticked, and repeating a done changes nothing.`,
+range, a label written in the plan, or a todo id. It may name its plan, as in
+auth:2. Every step is checked before any is ticked, and repeating a done changes
+nothing.`,
 		Example: `  todosync done 2
-  todosync done 3-5 T012 3fa09c1e
+  todosync done 3-5 T012 3fa09c1e auth:2
   echo "Cache added. [DONE:2]" | todosync done --from -
   todosync done --git main..HEAD`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Steps = args
-			return runDone(cmd.Context(), a, opts)
+			return runDone(cmd.Context(), cli, opts)
 		},
 	}
 	addByFlag(cmd, &opts.By)
 	addLeafFlag(cmd, &opts.leaf)
 	cmd.Flags().StringVar(&opts.from, "from", "", "take steps from the [DONE:n] markers in `FILE`: text, a transcript, or - for standard input")
 	cmd.Flags().StringVar(&opts.commits, "git", "", "take steps from the markers in a commit or a `RANGE` of commits")
-	cmd.Flags().BoolVar(&opts.NoTick, "no-tick", false, "close the todos and leave the plan alone")
+	cmd.Flags().BoolVar(&opts.noTick, "no-tick", false, "close the todos and leave the plan alone")
 	return cmd
 }
 
-func newReopen(a *app) *cobra.Command {
-	opts := doneOptions{MarkRequest: engine.MarkRequest{Reopen: true}}
+func newReopen(cli *program) *cobra.Command {
+	opts := doneOptions{StepRequest: app.StepRequest{Reopen: true}}
 	cmd := &cobra.Command{
 		Use:     "reopen STEP...",
 		Short:   "Untick steps in the plan and reopen their todos",
 		Example: "  todosync reopen 2",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Steps = args
-			return runDone(cmd.Context(), a, opts)
+			return runDone(cmd.Context(), cli, opts)
 		},
 	}
 	addByFlag(cmd, &opts.By)
@@ -60,8 +65,8 @@ func addByFlag(cmd *cobra.Command, by *string) {
 	cmd.Flags().StringVar(by, "by", "", "read a bare number as a position or as a label")
 }
 
-func runDone(ctx context.Context, a *app, opts doneOptions) error {
-	if !slices.Contains([]string{"", engine.ByPosition, engine.ByLabel}, opts.By) {
+func runDone(ctx context.Context, cli *program, opts doneOptions) error {
+	if !slices.Contains([]string{"", marker.ByPosition, marker.ByLabel}, opts.By) {
 		return problem.Usage(problem.New("unknown value %q for --by", opts.By).Hint("use position or label"))
 	}
 	if opts.from != "" && opts.commits != "" {
@@ -70,29 +75,22 @@ func runDone(ctx context.Context, a *app, opts doneOptions) error {
 	if !opts.NamesSteps() && opts.from+opts.commits == "" {
 		return problem.Usage(problem.New("no step is named").Hint(`give its number; "todosync status" shows them`))
 	}
-	e, err := a.engine(ctx)
+	a, err := cli.open(ctx)
 	if err != nil {
 		return err
 	}
-	if opts.from+opts.commits == "" {
-		return a.finish(a.withProgress(func() (*engine.Report, error) { return e.Mark(ctx, opts.MarkRequest) }))
-	}
-	report, err := markFromMarkers(ctx, a, e, opts)
-	if err == nil && !slices.ContainsFunc(report.Sources, func(s *engine.Source) bool { return len(s.Marked) > 0 }) {
-		a.note("no [DONE:n] marker names a step")
-	}
-	return a.finish(report, err)
-}
-
-func markFromMarkers(ctx context.Context, a *app, e *engine.Engine, opts doneOptions) (_ *engine.Report, err error) {
+	ev := app.Event{Steps: &opts.StepRequest, NoTick: opts.noTick}
 	if opts.commits != "" {
-		return hook.MarkRange(ctx, e, opts.MarkRequest, opts.commits)
+		ev.Commits, err = commits.InRange(ctx, git.At(a.WorkTree), opts.commits)
+	} else if opts.from != "" {
+		err = a.ReadMarkers(ctx, &ev, opts.from, opts.leaf, cli.stdin)
 	}
-	var stdin *engine.Input
-	if opts.from == "-" {
-		if stdin, err = engine.ReadInput(ctx, a.stdin, "standard input", opts.leaf); err != nil {
-			return nil, err
-		}
+	if err != nil {
+		return err
 	}
-	return a.withProgress(func() (*engine.Report, error) { return e.MarkFrom(ctx, opts.MarkRequest, opts.from, stdin, opts.leaf) })
+	snapshot, err := cli.withProgress(func() (*view.Snapshot, error) { return a.Handle(ctx, ev) })
+	if err == nil && !slices.ContainsFunc(snapshot.Sources, func(s *view.Source) bool { return len(s.Marked) > 0 }) {
+		snapshot.Remarks = append(snapshot.Remarks, `no [DONE:n] marker ticked a step; "todosync log" shows what became of any`)
+	}
+	return cli.finish(snapshot, err)
 }

@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/todosync/todosync/internal/engine"
 	"github.com/todosync/todosync/internal/ui/panel"
+	"github.com/todosync/todosync/internal/view"
 )
 
-func newForget(a *app) *cobra.Command {
+func newForget(cli *program) *cobra.Command {
 	return &cobra.Command{
 		Use:   "forget SOURCE",
 		Short: "Drop a source's todos and stop mirroring it",
@@ -17,34 +17,34 @@ func newForget(a *app) *cobra.Command {
 Hooks then leave the source alone. Mirroring it by name brings the todos back.`,
 		Example: "  todosync forget docs/old-plan.md",
 		Args:    cobra.ExactArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return runForget(cmd.Context(), a, args[0]) },
+		RunE:    func(cmd *cobra.Command, args []string) error { return runForget(cmd.Context(), cli, args[0]) },
 	}
 }
 
-func runForget(ctx context.Context, a *app, name string) error {
-	e, err := a.engine(ctx, name)
+func runForget(ctx context.Context, cli *program, name string) error {
+	a, err := cli.open(ctx, name)
 	if err != nil {
 		return err
 	}
-	report, err := a.withProgress(func() (*engine.Report, error) { return e.Forget(ctx, name) })
+	snapshot, err := cli.withProgress(func() (*view.Snapshot, error) { return a.Forget(ctx, name) })
 	if err != nil {
 		return err
 	}
-	if a.json {
-		a.printJSON(newReportJSON(report, true))
+	if cli.json {
+		cli.printJSON(view.NewJSON(snapshot, true))
 	}
-	p := a.newPage(a.stdout)
-	for _, s := range report.Sources {
+	p := cli.newPage(cli.stdout)
+	for _, s := range snapshot.Sources {
 		listChanges(p, s.Changes)
 		summary := "  forgotten"
 		for _, fact := range countChanges(s.Changes) {
 			summary += " · " + fact
 		}
-		if report.DryRun {
+		if snapshot.DryRun {
 			summary += " · dry run"
 		}
 		p.line(panel.Bold, panel.Name(s.List), summary)
 	}
-	a.print(p)
-	return a.conclude(report)
+	cli.print(p)
+	return cli.conclude(snapshot)
 }

@@ -16,18 +16,18 @@ import (
 )
 
 // hookCalls lists the commands that hooks call.
-func hookCalls(a *app) []*cobra.Command {
+func hookCalls(cli *program) []*cobra.Command {
 	return []*cobra.Command{
-		newHookGit(a),
-		newHookPi(a),
-		newHookAgent(a, "claude", "Claude Code"),
-		newHookAgent(a, "codex", "Codex"),
-		newHookAgent(a, "gemini", "Gemini CLI"),
-		newHookBackground(a),
+		newHookGit(cli),
+		newHookPi(cli),
+		newHookAgent(cli, "claude", "Claude Code"),
+		newHookAgent(cli, "codex", "Codex"),
+		newHookAgent(cli, "gemini", "Gemini CLI"),
+		newHookBackground(cli),
 	}
 }
 
-func newHook(a *app) *cobra.Command {
+func newHook(cli *program) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:                        "hook",
 		SuggestionsMinimumDistance: 2,
@@ -47,25 +47,42 @@ exits 0 whatever happens, takes a few seconds at most, and reports a failure onc
 			return problem.New("unknown hook %q", args[0])
 		},
 	}
-	cmd.AddCommand(newHookInstall(a), newHookUninstall(a))
-	cmd.AddCommand(hookCalls(a)...)
+	cmd.AddCommand(newHookInstall(cli), newHookUninstall(cli))
+	cmd.AddCommand(hookCalls(cli)...)
 	return cmd
 }
 
 // hookCall begins a call, to be given to hook.Run.
-func (a *app) hookCall(kind string) *hook.Call {
+func (cli *program) hookCall(kind string) *hook.Call {
 	// A caller that has stopped reading must not turn the exit code into a signal.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	return &hook.Call{Kind: kind, Config: a.config, Stdin: a.stdin}
+	return &hook.Call{Kind: kind, Config: cli.config, Stdin: cli.stdin}
 }
 
 // isHookCall reports whether a command line that failed came from a hook. After
 // an unknown flag, cobra may not have found the command.
 func isHookCall(cmd *cobra.Command, args []string) bool {
-	if slices.Contains(args, "install") || slices.Contains(args, "uninstall") || mistypedSetUp(cmd, cmd.Flags().Args()) != "" {
+	var words []string
+	for i := 0; i < len(args); i++ {
+		if !strings.HasPrefix(args[i], "-") {
+			words = append(words, args[i])
+		} else if takesValue(cmd.Root(), args[i]) {
+			i++
+		}
+	}
+	if len(words) == 0 || words[0] != "hook" || mistypedSetUp(cmd, cmd.Flags().Args()) != "" {
 		return false
 	}
-	return strings.HasPrefix(cmd.CommandPath()+" ", "todosync hook ") || !cmd.HasParent() && slices.Contains(args, "hook")
+	return len(words) == 1 || words[1] != "install" && words[1] != "uninstall"
+}
+
+// takesValue reports whether the word after a flag is the flag's value.
+func takesValue(root *cobra.Command, word string) bool {
+	flag := root.PersistentFlags().Lookup(strings.TrimPrefix(word, "--"))
+	if len(word) == 2 {
+		flag = root.PersistentFlags().ShorthandLookup(word[1:])
+	}
+	return flag != nil && flag.NoOptDefVal == ""
 }
 
 // mistypedSetUp returns "install" or "uninstall" if that is what a person meant.
@@ -81,13 +98,13 @@ func mistypedSetUp(cmd *cobra.Command, args []string) string {
 }
 
 // refuseHookCall answers a call whose command line is wrong.
-func (a *app) refuseHookCall(ctx context.Context, cmd *cobra.Command, err error) {
-	out := hook.Run(ctx, a.hookCall(cmd.Name()), func(context.Context) (any, error) { return nil, err })
-	a.json = false
-	if out.IsNews || a.terminal(a.stderr).Bars {
-		a.printError(err)
+func (cli *program) refuseHookCall(ctx context.Context, cmd *cobra.Command, err error) {
+	out := hook.Run(ctx, cli.hookCall(cmd.Name()), func(context.Context) (any, error) { return nil, err })
+	cli.json = false
+	if out.IsNews || cli.terminal(cli.stderr).Bars {
+		cli.printError(err)
 	}
-	if cmd.Name() != "git" && !a.terminal(a.stdout).Bars {
-		fmt.Fprintln(a.stdout, "{}")
+	if cmd.Name() != "git" && !cli.terminal(cli.stdout).Bars {
+		fmt.Fprintln(cli.stdout, "{}")
 	}
 }

@@ -13,18 +13,18 @@ import (
 	"github.com/todosync/todosync/internal/text"
 )
 
-func newHookAgent(a *app, kind, title string) *cobra.Command {
+func newHookAgent(cli *program, kind, title string) *cobra.Command {
 	var opts install.Options
 	cmd := &cobra.Command{
 		Use:   kind,
 		Short: "Answer a hook of " + title,
 		Long: `This is what "todosync hook install ` + kind + `" has ` + title + ` call. It reads one JSON
-object and prints one. It mirrors the task list after a todo call, and applies
-[DONE:n] markers at the end of a turn.`,
+object and prints one. It mirrors the task list after a todo call, notes the plans
+that a prompt names, and applies [DONE:n] markers at the end of a turn.`,
 		Example: "  todosync hook " + kind + " < payload.json",
 		Run: func(cmd *cobra.Command, args []string) {
-			call := a.hookCall(kind)
-			a.printReply(hook.Run(cmd.Context(), call, func(ctx context.Context) (hook.Reply, error) {
+			call := cli.hookCall(kind)
+			cli.printReply(hook.Run(cmd.Context(), call, func(ctx context.Context) (hook.Reply, error) {
 				return call.Agent(ctx, args, opts)
 			}))
 		},
@@ -38,7 +38,7 @@ object and prints one. It mirrors the task list after a todo call, and applies
 
 // printReply puts what is news into the reply, since an agent hides the stderr
 // of a hook that exits 0.
-func (a *app) printReply(out hook.Outcome[hook.Reply]) {
+func (cli *program) printReply(out hook.Outcome[hook.Reply]) {
 	const listed = 3
 	var lines []string
 	tell := func(message, hint string) {
@@ -56,18 +56,18 @@ func (a *app) printReply(out hook.Outcome[hook.Reply]) {
 		tell(fmt.Sprintf("and %d more", more), `run "todosync status" to see them`)
 	}
 	if out.Value.Notice = strings.Join(lines, "\n"); len(lines) > 0 {
-		fmt.Fprintln(a.stderr, out.Value.Notice)
+		fmt.Fprintln(cli.stderr, out.Value.Notice)
 	}
-	a.printJSON(out.Value)
+	cli.printJSON(out.Value)
 }
 
-func newHookBackground(a *app) *cobra.Command {
+func newHookBackground(cli *program) *cobra.Command {
 	return &cobra.Command{
 		Use:    hook.BackgroundCommand + " JOB",
 		Short:  "Finish a call that could not keep its caller waiting",
 		Hidden: true,
 		Args:   cobra.ExactArgs(1),
 		// Nobody reads its output. The next call does the same work, and reports a failure.
-		Run: func(cmd *cobra.Command, args []string) { _ = hook.Background(cmd.Context(), a.config, args[0]) },
+		Run: func(cmd *cobra.Command, args []string) { _ = hook.Background(cmd.Context(), cli.config, args[0]) },
 	}
 }

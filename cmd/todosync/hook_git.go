@@ -7,14 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/todosync/todosync/internal/engine"
 	"github.com/todosync/todosync/internal/hook"
 	"github.com/todosync/todosync/internal/install"
-	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/ui/panel"
+	"github.com/todosync/todosync/internal/view"
 )
 
-func newHookGit(a *app) *cobra.Command {
+func newHookGit(cli *program) *cobra.Command {
 	var noTick bool
 	cmd := &cobra.Command{
 		Use:   "git EVENT [ARG...]",
@@ -25,8 +24,8 @@ ARG are git's own arguments. EVENT is one of:
 		Example:   "  todosync hook git post-commit",
 		ValidArgs: install.GitEvents(),
 		Run: func(cmd *cobra.Command, args []string) {
-			call := a.hookCall("git")
-			a.printGitOutcome(hook.Run(cmd.Context(), call, func(ctx context.Context) (hook.GitResult, error) {
+			call := cli.hookCall("git")
+			cli.printGitOutcome(hook.Run(cmd.Context(), call, func(ctx context.Context) (*view.Snapshot, error) {
 				return call.Git(ctx, args, noTick)
 			}))
 		},
@@ -36,29 +35,29 @@ ARG are git's own arguments. EVENT is one of:
 }
 
 // printGitOutcome says nothing unless something changed, since it is read beside git's own output.
-func (a *app) printGitOutcome(out hook.Outcome[hook.GitResult]) {
-	p := a.newPage(a.stdout)
-	if report := out.Value.Report; report != nil {
-		for _, s := range report.Sources {
+func (cli *program) printGitOutcome(out hook.Outcome[*view.Snapshot]) {
+	p := cli.newPage(cli.stdout)
+	if snapshot := out.Value; snapshot != nil {
+		for _, s := range snapshot.Sources {
 			if hasWritten(s) {
-				a.describe(p, s, report.DryRun)
+				cli.describe(p, s, snapshot.DryRun)
 			}
-			if s.Wrote && !report.DryRun {
+			if s.Wrote && !snapshot.DryRun {
 				p.line(panel.Grey, "todosync: ", s.List.ID+" is now modified in the work tree: commit it before you pull, or install the hook with --no-tick")
 			}
 		}
+		for _, remark := range snapshot.Remarks {
+			p.line(panel.Grey, "todosync: ", remark)
+		}
 	}
-	if out.Value.Later {
-		p.line(panel.Grey, "todosync: ", "the markers will be applied in a moment, when git has finished")
-	}
-	a.print(p)
-	a.printWarnings(out.Warnings)
+	cli.print(p)
+	cli.printWarnings(out.Warnings)
 	switch {
 	case out.IsNews:
-		a.printError(out.Failure)
-	case a.json && out.Failure != nil:
-		a.printJSON(errorJSON{Version: jsonVersion, Error: out.Failure.Error(), Hint: problem.HintOf(out.Failure)})
-	case a.json:
-		a.printJSON(newReportJSON(cmp.Or(out.Value.Report, &engine.Report{}), true))
+		cli.printError(out.Failure)
+	case cli.json && out.Failure != nil:
+		cli.printJSON(view.NewErrorJSON(out.Failure))
+	case cli.json:
+		cli.printJSON(view.NewJSON(cmp.Or(out.Value, &view.Snapshot{}), true))
 	}
 }

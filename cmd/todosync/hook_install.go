@@ -12,6 +12,7 @@ import (
 	"github.com/todosync/todosync/internal/hook"
 	"github.com/todosync/todosync/internal/install"
 	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/view"
 )
 
 type installJSON struct {
@@ -41,7 +42,7 @@ func hookKindNames() (names []string) {
 	return names
 }
 
-func newHookInstall(a *app) *cobra.Command {
+func newHookInstall(cli *program) *cobra.Command {
 	var opts installOptions
 	cmd := &cobra.Command{
 		Use:   "install KIND",
@@ -52,7 +53,7 @@ changed. Repeat it to change the options; the hook also keeps --plan, --dir,
 		Example: `  todosync hook install git --no-tick
   todosync hook install claude --print`,
 		ValidArgs: hookKindNames(),
-		RunE:      func(cmd *cobra.Command, args []string) error { return runInstall(cmd.Context(), a, opts, args) },
+		RunE:      func(cmd *cobra.Command, args []string) error { return runInstall(cmd.Context(), cli, opts, args) },
 	}
 	cmd.Flags().BoolVar(&opts.print, "print", false, "show the files as they would be, and write nothing")
 	cmd.Flags().BoolVar(&opts.Nudge, "nudge", false, "remind the agent of a task list that it has left stale")
@@ -60,14 +61,14 @@ changed. Repeat it to change the options; the hook also keeps --plan, --dir,
 	return cmd
 }
 
-func newHookUninstall(a *app) *cobra.Command {
+func newHookUninstall(cli *program) *cobra.Command {
 	return &cobra.Command{
 		Use:       "uninstall KIND",
 		Short:     "Remove a hook, and restore what was there",
 		Example:   "  todosync hook uninstall git",
 		ValidArgs: hookKindNames(),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return runInstall(cmd.Context(), a, installOptions{remove: true}, args)
+			return runInstall(cmd.Context(), cli, installOptions{remove: true}, args)
 		},
 	}
 }
@@ -88,58 +89,58 @@ func chooseKind(args []string, opts installOptions) (hook.Kind, error) {
 	return kind, nil
 }
 
-func runInstall(ctx context.Context, a *app, opts installOptions, args []string) error {
+func runInstall(ctx context.Context, cli *program, opts installOptions, args []string) error {
 	kind, err := chooseKind(args, opts)
 	if err != nil {
 		return problem.Usage(err)
 	}
-	e, err := a.engine(ctx)
+	a, err := cli.open(ctx)
 	if err != nil {
 		return err
 	}
-	site := install.At(e.Project)
-	opts.Common = a.commonFlags(site)
+	site := install.At(a.Project)
+	opts.Common = cli.commonFlags(site, a.NamedPlanID(ctx))
 	var change install.Change
 	if opts.remove {
 		change, err = kind.Uninstall(ctx, site)
 	} else {
 		change, err = kind.Install(ctx, site, opts.Options)
 	}
-	dry := opts.print || a.config.DryRun
+	dry := opts.print || cli.config.DryRun
 	if err == nil && !dry {
 		if err = site.Apply(ctx, change); err == nil && !opts.remove {
-			e.TrackPlan(ctx)
+			a.NotePlans(ctx)
 		}
 	}
 	switch {
 	case err != nil:
 		return err
-	case a.json:
-		a.printJSON(installJSON{jsonVersion, kind.Name, dry, filesJSON(site, change, opts.print), change.Notes})
+	case cli.json:
+		cli.printJSON(installJSON{view.JSONVersion, kind.Name, dry, filesJSON(site, change, opts.print), change.Notes})
 	case opts.print:
-		a.printFiles(site, change)
+		cli.printFiles(site, change)
 	case len(change.Edits) == 0:
-		a.say("the %s hook is not installed", kind.Name)
+		cli.say("the %s hook is not installed", kind.Name)
 	default:
-		a.sayEdits(site, change)
+		cli.sayEdits(site, change)
 	}
 	if !opts.remove && !opts.print {
-		a.note(e.Gate.Notice)
+		cli.note(a.Gate.Notice)
 	}
 	return nil
 }
 
 // commonFlags returns those of this command's flags that the hook's calls need too.
-func (a *app) commonFlags(site install.Site) (flags []string) {
+func (cli *program) commonFlags(site install.Site, planID string) (flags []string) {
 	add := func(name, given, value string) {
 		if given != "" {
 			flags = append(flags, "--"+name+"="+value)
 		}
 	}
-	add("plan", a.config.Plan, site.PlanID(a.config.Plan))
-	add("dir", a.config.Dir, filepath.ToSlash(site.Dir))
-	add("provider", a.config.Provider, a.config.Provider)
-	add("numbering", a.config.Numbering, a.config.Numbering)
+	add("plan", cli.config.Plan, planID)
+	add("dir", cli.config.Dir, filepath.ToSlash(site.Dir))
+	add("provider", cli.config.Provider, cli.config.Provider)
+	add("numbering", cli.config.Numbering, cli.config.Numbering)
 	return flags
 }
 
@@ -155,7 +156,7 @@ func filesJSON(site install.Site, change install.Change, withContent bool) []fil
 	return files
 }
 
-func (a *app) sayEdits(site install.Site, change install.Change) {
+func (cli *program) sayEdits(site install.Site, change install.Change) {
 	for _, edit := range change.Edits {
 		line := edit.Action + " " + site.Show(edit.Path)
 		if edit.Action == install.Moved {
@@ -163,23 +164,23 @@ func (a *app) sayEdits(site install.Site, change install.Change) {
 		}
 		if edit.Action == install.Unchanged {
 			line = site.Show(edit.Path) + " is up to date"
-		} else if a.config.DryRun {
+		} else if cli.config.DryRun {
 			line += " (dry run)"
 		}
-		a.say("%s", line)
+		cli.say("%s", line)
 	}
 	for _, note := range change.Notes {
-		a.say("%s", note)
+		cli.say("%s", note)
 	}
 }
 
 // printFiles writes the files' bytes to stdout and their names to stderr, so
 // that a hook of one file can be redirected into place.
-func (a *app) printFiles(site install.Site, change install.Change) {
+func (cli *program) printFiles(site install.Site, change install.Change) {
 	for _, edit := range change.Edits {
 		if edit.Data != nil {
-			a.note(site.Show(edit.Path) + " would hold:")
-			fmt.Fprint(a.stdout, string(edit.Data))
+			cli.note(site.Show(edit.Path) + " would hold:")
+			fmt.Fprint(cli.stdout, string(edit.Data))
 		}
 	}
 }

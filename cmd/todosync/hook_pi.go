@@ -3,11 +3,11 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/todosync/todosync/internal/agent/pi/bridge"
 	"github.com/todosync/todosync/internal/install"
-	"github.com/todosync/todosync/internal/piext"
 )
 
-func newHookPi(a *app) *cobra.Command {
+func newHookPi(cli *program) *cobra.Command {
 	var opts install.Options
 	cmd := &cobra.Command{
 		Use:   "pi EVENT",
@@ -18,7 +18,7 @@ JSON object and prints one. EVENT is start, sync, tree, poll, tasks or todo_pare
   todosync hook pi sync < payload.json`,
 		Args: cobra.ExactArgs(1),
 		Run: func(cmd *cobra.Command, args []string) {
-			a.printJSON(piext.Handle(cmd.Context(), a.hookCall("pi"), args[0], opts))
+			cli.printJSON(bridge.Handle(cmd.Context(), cli.hookCall("pi"), args[0], opts))
 		},
 	}
 	cmd.Flags().BoolVar(&opts.Nudge, "nudge", false, "also give the check and the reminder for rpiv-todo's list")

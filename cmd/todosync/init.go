@@ -7,6 +7,7 @@ import (
 
 	"github.com/todosync/todosync/internal/hook"
 	"github.com/todosync/todosync/internal/install"
+	"github.com/todosync/todosync/internal/view"
 )
 
 type initJSON struct {
@@ -18,7 +19,7 @@ type initJSON struct {
 	Files []fileJSON `json:"files,omitempty"`
 }
 
-func newInit(a *app) *cobra.Command {
+func newInit(cli *program) *cobra.Command {
 	var agents bool
 	cmd := &cobra.Command{
 		Use:   "init",
@@ -27,18 +28,18 @@ func newInit(a *app) *cobra.Command {
 		Example: `  todosync init
   todosync init --agents`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return runInit(cmd.Context(), a, agents) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return runInit(cmd.Context(), cli, agents) },
 	}
 	cmd.Flags().BoolVar(&agents, "agents", false, `keep a short block in AGENTS.md that teaches an agent "next" and "done"`)
 	return cmd
 }
 
-func runInit(ctx context.Context, a *app, agents bool) error {
-	e, err := a.engine(ctx)
+func runInit(ctx context.Context, cli *program, agents bool) error {
+	a, err := cli.open(ctx)
 	if err != nil {
 		return err
 	}
-	site := install.At(e.Project)
+	site := install.At(a.Project)
 	var taught install.Change
 	if agents {
 		if taught, err = install.TeachAgents(ctx, site); err != nil {
@@ -47,32 +48,32 @@ func runInit(ctx context.Context, a *app, agents bool) error {
 	}
 	// This comes first, or the new .pi would pass for a sign that pi is used.
 	offers := hooksToOffer(ctx, site)
-	created, err := e.Init(ctx)
-	if err == nil && !a.config.DryRun {
+	created, err := a.Init(ctx)
+	if err == nil && !cli.config.DryRun {
 		err = site.Apply(ctx, taught)
 	}
 	if err != nil {
 		return err
 	}
-	switch dir := e.Show(e.Dir); {
-	case a.json:
-		a.printJSON(initJSON{jsonVersion, dir, created, offers, filesJSON(site, taught, false)})
+	switch dir := a.Show(a.Dir); {
+	case cli.json:
+		cli.printJSON(initJSON{view.JSONVersion, dir, created, offers, filesJSON(site, taught, false)})
 	case !created:
-		a.say("%s already exists", dir)
-	case a.config.DryRun:
-		a.say("would create %s", dir)
+		cli.say("%s already exists", dir)
+	case cli.config.DryRun:
+		cli.say("would create %s", dir)
 	default:
-		a.say("created %s", dir)
+		cli.say("created %s", dir)
 	}
-	a.sayEdits(site, taught)
+	cli.sayEdits(site, taught)
 	if len(offers) > 0 {
-		a.say("to mirror plans and apply [DONE:n] markers unattended, run:")
+		cli.say("to mirror plans and apply [DONE:n] markers unattended, run:")
 	}
 	for _, kind := range offers {
-		a.say("  todosync hook install %s", kind)
+		cli.say("  todosync hook install %s", kind)
 	}
-	if e.Gate.Name == "off" {
-		a.note(e.Gate.Notice)
+	if a.Gate.Name == "off" {
+		cli.note(a.Gate.Notice)
 	}
 	return nil
 }

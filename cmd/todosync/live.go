@@ -10,9 +10,10 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/ui/panel"
+	"github.com/todosync/todosync/internal/view"
 )
 
 const (
@@ -24,33 +25,33 @@ const (
 	spinnerPace = 100 * time.Millisecond
 )
 
-// A view is the newest status. After a failure it keeps the last sources.
-type view struct {
-	report *engine.Report
-	err    error
+// A status is the newest status. After a failure it keeps the last sources.
+type status struct {
+	snapshot *view.Snapshot
+	err      error
 }
 
 // watchStatus keeps the panel live on a terminal. To a pipe it prints the plain
 // panel whenever that differs from the last.
-func (a *app) watchStatus(ctx context.Context, e *engine.Engine, opts statusOptions) error {
-	if a.json || !a.terminal(a.stdout).Bars {
-		return e.WatchStatus(ctx, opts.Selection, a.statusLog(opts.short))
+func (cli *program) watchStatus(ctx context.Context, a *app.App, opts statusOptions) error {
+	if cli.json || !cli.terminal(cli.stdout).Bars {
+		return a.WatchStatus(ctx, opts.Selection, cli.statusLog(opts.short))
 	}
 	ctx, quit := context.WithCancel(ctx)
 	defer quit()
-	defer a.readKeys(quit)()
-	fmt.Fprint(a.stdout, enterScreen)
-	defer fmt.Fprint(a.stdout, leaveScreen)
+	defer cli.readKeys(quit)()
+	fmt.Fprint(cli.stdout, enterScreen)
+	defer fmt.Fprint(cli.stdout, leaveScreen)
 
-	views, ended := make(chan view), make(chan error, 1)
+	views, ended := make(chan status), make(chan error, 1)
 	go func() {
-		ended <- e.WatchStatus(ctx, opts.Selection, func(report *engine.Report, err error) { views <- view{report, err} })
+		ended <- a.WatchStatus(ctx, opts.Selection, func(snapshot *view.Snapshot, err error) { views <- status{snapshot, err} })
 	}()
 	resized := resizes(ctx)
-	shown := view{report: &engine.Report{}}
+	shown := status{snapshot: &view.Snapshot{}}
 	for frame := 1; ; {
 		var spin <-chan time.Time
-		if !opts.short && panel.Spins(shown.report.Sources) {
+		if !opts.short && panel.Spins(shown.snapshot.Sources) {
 			spin = time.After(spinnerPace)
 		}
 		select {
@@ -58,34 +59,36 @@ func (a *app) watchStatus(ctx context.Context, e *engine.Engine, opts statusOpti
 			return err
 		case next := <-views:
 			if shown.err = next.err; next.err == nil {
-				shown.report = next.report
+				shown.snapshot = next.snapshot
 			}
 		case <-spin:
 			frame++
 		case <-resized:
 		}
-		a.draw(shown, opts.short, frame)
+		cli.draw(shown, opts.short, frame)
 	}
 }
 
-func (a *app) draw(v view, short bool, frame int) {
-	layout := a.terminal(a.stdout)
-	layout.Short, layout.Frame, layout.Session = short, frame, a.getenv("PI_SESSION_ID")
+func (cli *program) draw(v status, short bool, frame int) {
+	layout := cli.terminal(cli.stdout)
+	layout.Short, layout.Frame, layout.Session = short, frame, cli.getenv("PI_SESSION_ID")
 	var footer []string
-	switch warnings := v.report.Warnings; {
+	switch warnings := v.snapshot.Warnings; {
 	case v.err != nil:
 		footer = []string{panel.Line(v.err.Error(), panel.Red, layout), panel.Line(problem.HintOf(v.err), panel.Grey, layout)}
 	case len(warnings) > 0:
 		footer = []string{panel.Line(plural(len(warnings), "warning")+": "+placeOf(warnings[0])+warnings[0].Message, panel.Yellow, layout)}
-	case v.report.Notice != "":
-		footer = []string{panel.Line(v.report.Notice, panel.Grey, layout)}
+	case v.snapshot.Waiting > 0:
+		footer = []string{panel.Line(waitingLine(v.snapshot.Waiting), panel.Yellow, layout)}
+	case v.snapshot.Notice != "":
+		footer = []string{panel.Line(v.snapshot.Notice, panel.Grey, layout)}
 	}
-	if len(v.report.Sources) > 0 {
+	if len(v.snapshot.Sources) > 0 {
 		footer = footer[:min(len(footer), layout.Height/4)]
 	}
 	footer = footer[:min(len(footer), layout.Height)]
 	layout.Height -= len(footer)
-	lines := slices.Concat(panel.Render(v.report.Sources, layout), footer)
+	lines := slices.Concat(panel.Render(v.snapshot.Sources, layout), footer)
 	// Each line is cleared before it is drawn: clearing after would take the last column with it.
 	var screen strings.Builder
 	for i := range layout.Height + len(footer) {
@@ -94,12 +97,12 @@ func (a *app) draw(v view, short bool, frame int) {
 			screen.WriteString(lines[i])
 		}
 	}
-	fmt.Fprint(a.stdout, screen.String())
+	fmt.Fprint(cli.stdout, screen.String())
 }
 
 // readKeys calls quit on q, Ctrl-C or Ctrl-D, and keeps other keys off the screen.
-func (a *app) readKeys(quit func()) (restore func()) {
-	file, ok := a.stdin.(*os.File)
+func (cli *program) readKeys(quit func()) (restore func()) {
+	file, ok := cli.stdin.(*os.File)
 	if !ok {
 		return func() {}
 	}
@@ -118,26 +121,26 @@ func (a *app) readKeys(quit func()) (restore func()) {
 	return func() { _ = term.Restore(int(file.Fd()), saved) }
 }
 
-func (a *app) statusLog(short bool) func(*engine.Report, error) {
+func (cli *program) statusLog(short bool) func(*view.Snapshot, error) {
 	var last string
-	return func(report *engine.Report, err error) {
+	return func(snapshot *view.Snapshot, err error) {
 		var out, remarks strings.Builder
-		trial := *a
+		trial := *cli
 		trial.stdout, trial.stderr = &out, &remarks
 		if err != nil {
 			trial.printError(err)
 		} else {
-			_ = trial.printStatus(report, short) // --strict has no end to apply to
+			_ = trial.printStatus(snapshot, short) // --strict has no end to apply to
 		}
 		now := out.String() + remarks.String()
 		if now == last {
 			return
 		}
-		if last != "" && out.Len() > 0 && !a.json && !short {
-			fmt.Fprintln(a.stdout)
+		if last != "" && out.Len() > 0 && !cli.json && !short {
+			fmt.Fprintln(cli.stdout)
 		}
 		last = now
-		fmt.Fprint(a.stdout, out.String())
-		fmt.Fprint(a.stderr, remarks.String())
+		fmt.Fprint(cli.stdout, out.String())
+		fmt.Fprint(cli.stderr, remarks.String())
 	}
 }

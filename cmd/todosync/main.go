@@ -1,7 +1,7 @@
 // Command todosync mirrors Markdown plans and agents' task lists into the todo
 // directory that pi's /todos shows.
 //
-// This package holds the commands and all printing; internal/engine does the work.
+// This package holds the commands and all printing; internal/app does the work.
 package main
 
 import (
@@ -28,8 +28,8 @@ var errUnmet = errors.New("unmet")
 var errInterrupted = problem.New("interrupted").Hint("nothing is half written; run the command again to finish")
 
 func main() {
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv}
-	os.Exit(a.run(untilSignal(), os.Args[1:]))
+	cli := &program{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv}
+	os.Exit(cli.run(untilSignal(), os.Args[1:]))
 }
 
 // untilSignal returns a context that a signal ends, so that a run stops between
@@ -46,25 +46,25 @@ func untilSignal() context.Context {
 }
 
 // run carries out a command line and returns its exit code.
-func (a *app) run(ctx context.Context, args []string) int {
-	root := newRoot(a, args...)
+func (cli *program) run(ctx context.Context, args []string) int {
+	root := newRoot(cli, args...)
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:
 		return exitOK
 	case isHookCall(cmd, args):
-		a.refuseHookCall(ctx, cmd, usageError(cmd, err))
+		cli.refuseHookCall(ctx, cmd, usageError(cmd, err))
 		return exitOK // agents read 2 as "block"
 	case errors.Is(err, errUnmet):
 		return exitUnmet
-	case !a.started:
+	case !cli.started:
 		err = usageError(cmd, err)
-		a.json = a.json || asksForJSON(args)
+		cli.json = cli.json || asksForJSON(args)
 	case errors.Is(err, errInterrupted):
 		err = errInterrupted
 	}
-	a.printError(err)
+	cli.printError(err)
 	if problem.IsUsage(err) {
 		return exitUsage
 	}

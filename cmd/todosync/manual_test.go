@@ -29,7 +29,9 @@ func eachCommand(cmd *cobra.Command, visit func(*cobra.Command)) {
 	}
 }
 
-func rootForDocs() *cobra.Command { return newRoot(&app{getenv: func(string) string { return "" }}) }
+func rootForDocs() *cobra.Command {
+	return newRoot(&program{getenv: func(string) string { return "" }})
+}
 
 func TestEveryCommandHasAnExampleThatParses(t *testing.T) {
 	eachCommand(rootForDocs(), func(cmd *cobra.Command) {
@@ -52,7 +54,7 @@ func TestEveryCommandHasAnExampleThatParses(t *testing.T) {
 
 func TestCommandsAreListedUnderTheirNames(t *testing.T) {
 	for name, build := range commands() {
-		if got := build(&app{getenv: os.Getenv}).Name(); got != name {
+		if got := build(&program{getenv: os.Getenv}).Name(); got != name {
 			t.Errorf("%s is listed as %s", got, name)
 		}
 	}

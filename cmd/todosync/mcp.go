@@ -5,13 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/tasks/mcp"
 	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/provider"
 )
 
-func newMCP(a *app) *cobra.Command {
+func newMCP(cli *program) *cobra.Command {
 	var choice listChoice
 	cmd := &cobra.Command{
 		Use:   "mcp",
@@ -21,25 +21,25 @@ todo, does what "todosync task" does, on the same list. An agent's client starts
 		Example: `  claude mcp add todosync -- todosync mcp
   todosync mcp -C ~/src/shop --list release`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return runMCP(cmd.Context(), a, choice) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return runMCP(cmd.Context(), cli, choice) },
 	}
 	choice.addFlags(cmd)
 	return cmd
 }
 
-func runMCP(ctx context.Context, a *app, choice listChoice) error {
-	a.json = false                              // standard output is the protocol's
-	a.config.GuardWait = engine.DefaultLockWait // the model waits for each mirror
+func runMCP(ctx context.Context, cli *program, choice listChoice) error {
+	cli.json = false                           // standard output is the protocol's
+	cli.config.GuardWait = app.DefaultLockWait // the model waits for each mirror
 	server := mcp.Server{
 		Version: buildVersion(),
 		// Each call finds the project anew, and so sees a provider that has appeared.
 		Apply: func(ctx context.Context, call tasklist.Call) (tasklist.Result, []provider.Warning, error) {
-			result, report, err := choice.apply(ctx, a, call)
+			result, snapshot, err := choice.apply(ctx, cli, call)
 			if err != nil {
 				return result, nil, err
 			}
-			return result, report.Warnings, nil
+			return result, snapshot.Warnings, nil
 		},
 	}
-	return server.Serve(ctx, a.stdin, a.stdout)
+	return server.Serve(ctx, cli.stdin, cli.stdout)
 }

@@ -6,23 +6,24 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/view"
 )
 
-func newMirror(a *app) *cobra.Command {
-	var req engine.MirrorRequest
+func newMirror(cli *program) *cobra.Command {
+	var req app.MirrorRequest
 	cmd := &cobra.Command{
 		Use:   "mirror [SOURCE...]",
 		Short: "Mirror plans and transcripts into todos",
 		Long: `Mirror gives each step of a plan, and each task in an agent's transcript, one todo.
-A SOURCE is a file of either sort, the name of a task list, or - for standard input.
-With none, it mirrors every plan that has been mirrored here, else PLAN.md.`,
+A SOURCE is a file of either sort, the name of a plan or a task list, or - for
+standard input. With none, it mirrors every plan in use, else the current one.`,
 		Example: `  todosync mirror PLAN.md
   todosync mirror --session
   todosync mirror docs/auth.md --renamed-from PLAN.md
   pbpaste | todosync mirror - --name auth --add-boxes`,
-		RunE: func(cmd *cobra.Command, args []string) error { return runMirror(cmd.Context(), a, req, args) },
+		RunE: func(cmd *cobra.Command, args []string) error { return runMirror(cmd.Context(), cli, req, args) },
 	}
 	addSelectionFlags(cmd, &req.Selection)
 	cmd.Flags().StringVar(&req.Assign, "assign", "", "assign the open todos that it creates to `SESSION`")
@@ -32,26 +33,26 @@ With none, it mirrors every plan that has been mirrored here, else PLAN.md.`,
 	return cmd
 }
 
-func runMirror(ctx context.Context, a *app, req engine.MirrorRequest, args []string) error {
+func runMirror(ctx context.Context, cli *program, req app.MirrorRequest, args []string) error {
 	if req.SaveAs != "" && !slices.Contains(args, "-") {
 		return problem.Usage(problem.New("--name is for a plan on standard input").Hint("add - as the source"))
 	}
-	e, err := a.selectSources(ctx, &req.Selection, args)
+	a, err := cli.selectSources(ctx, &req.Selection, args)
 	if err != nil {
 		return err
 	}
-	report, err := a.withProgress(func() (*engine.Report, error) { return e.Mirror(ctx, req) })
-	if err == nil && !report.DryRun {
-		for _, s := range report.Sources {
+	snapshot, err := cli.withProgress(func() (*view.Snapshot, error) { return a.Handle(ctx, app.Event{Mirror: &req}) })
+	if err == nil && !snapshot.DryRun {
+		for _, s := range snapshot.Sources {
 			if s.Wrote {
-				a.say("wrote %s", s.List.ID)
+				cli.say("wrote %s", s.List.ID)
 			}
 		}
 	}
-	return a.finish(report, err)
+	return cli.finish(snapshot, err)
 }
 
-func addSelectionFlags(cmd *cobra.Command, sel *engine.Selection) {
+func addSelectionFlags(cmd *cobra.Command, sel *app.Selection) {
 	cmd.Flags().BoolVar(&sel.Session, "session", false, "use the pi session in $PI_SESSION_FILE, else the project's newest")
 	addLeafFlag(cmd, &sel.Leaf)
 }
@@ -61,11 +62,11 @@ func addLeafFlag(cmd *cobra.Command, leaf *string) {
 }
 
 // selectSources finds the project of the named sources, and reads standard input if it is one.
-func (a *app) selectSources(ctx context.Context, sel *engine.Selection, names []string) (*engine.Engine, error) {
+func (cli *program) selectSources(ctx context.Context, sel *app.Selection, names []string) (*app.App, error) {
 	sel.Names = names
-	e, err := a.engine(ctx, names...)
+	a, err := cli.open(ctx, names...)
 	if err == nil && slices.Contains(names, "-") {
-		sel.Stdin, err = engine.ReadInput(ctx, a.stdin, "standard input", sel.Leaf)
+		sel.Stdin, err = app.ReadInput(ctx, cli.stdin, "standard input", sel.Leaf)
 	}
-	return e, err
+	return a, err
 }

@@ -7,14 +7,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/todosync/todosync/internal/ui/panel"
+	"github.com/todosync/todosync/internal/view"
 )
 
 type nextJSON struct {
-	reportJSON
-	Next *itemJSON `json:"next"`
+	view.JSON
+	Next *view.ItemJSON `json:"next"`
 }
 
-func newNext(a *app) *cobra.Command {
+func newNext(cli *program) *cobra.Command {
 	return &cobra.Command{
 		Use:   "next",
 		Short: "Print the first step that is free to work on",
@@ -23,33 +24,33 @@ A claim by $PI_SESSION_ID is your own. If there is no such step, it prints nothi
 on standard output.`,
 		Example: "  todosync next",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return runNext(cmd.Context(), a) },
+		RunE:    func(cmd *cobra.Command, _ []string) error { return runNext(cmd.Context(), cli) },
 	}
 }
 
-func runNext(ctx context.Context, a *app) error {
-	e, err := a.engine(ctx)
+func runNext(ctx context.Context, cli *program) error {
+	a, err := cli.open(ctx)
 	if err != nil {
 		return err
 	}
-	report, err := e.Current(ctx)
+	snapshot, err := a.ShowPlan(ctx, "")
 	if err != nil {
 		return err
 	}
-	s := report.Sources[0]
-	var next *itemJSON
-	free := s.Next(a.getenv("PI_SESSION_ID"))
+	s := snapshot.Sources[0]
+	var next *view.ItemJSON
+	free := s.Next(cli.getenv("PI_SESSION_ID"))
 	switch done, total := s.List.Progress(); {
 	case free >= 0:
-		next = new(newItemJSON(s, free))
-		a.say("%s", panel.Title(next.Step, next.Text))
+		next = new(view.NewItemJSON(s, free))
+		cli.say("%s", panel.Title(next.Step, next.Text))
 	case done == total:
-		a.note(fmt.Sprintf("%s is finished: %d/%d done", s.List.ID, done, total))
+		cli.note(fmt.Sprintf("%s is finished: %d/%d done", s.List.ID, done, total))
 	default:
-		a.note(fmt.Sprintf("%s has %s, but each todo is claimed or closed", s.List.ID, plural(total-done, "open step")))
+		cli.note(fmt.Sprintf("%s has %s, but each todo is claimed or closed", s.List.ID, plural(total-done, "open step")))
 	}
-	if a.json {
-		a.printJSON(nextJSON{newReportJSON(report, false), next})
+	if cli.json {
+		cli.printJSON(nextJSON{view.NewJSON(snapshot, false), next})
 	}
-	return a.conclude(report)
+	return cli.conclude(snapshot)
 }

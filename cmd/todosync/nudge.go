@@ -6,13 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/tasks/freshness"
+	"github.com/todosync/todosync/internal/view"
 )
 
 type nudgeOptions struct {
 	at, rounds string
-	engine.NudgeRequest
+	app.NudgeRequest
 }
 
 type nudgeJSON struct {
@@ -22,7 +23,7 @@ type nudgeJSON struct {
 	Message string `json:"message,omitempty"`
 }
 
-func newNudge(a *app) *cobra.Command {
+func newNudge(cli *program) *cobra.Command {
 	var opts nudgeOptions
 	cmd := &cobra.Command{
 		Use:   "nudge TRANSCRIPT",
@@ -38,7 +39,7 @@ nothing. It writes nothing; - is standard input.`,
 			}
 			return cobra.ExactArgs(1)(cmd, args)
 		},
-		RunE: func(cmd *cobra.Command, args []string) error { return runNudge(cmd.Context(), a, opts, args) },
+		RunE: func(cmd *cobra.Command, args []string) error { return runNudge(cmd.Context(), cli, opts, args) },
 	}
 	cmd.Flags().StringVar(&opts.at, "at", "end", "the `MOMENT`: end of a run (the check), or request to the model (the reminder)")
 	cmd.Flags().StringVar(&opts.rounds, "reminder-rounds", "", "remind every `N` rounds (default reminderRounds in the settings, else 6)")
@@ -48,16 +49,16 @@ nothing. It writes nothing; - is standard input.`,
 	return cmd
 }
 
-func runNudge(ctx context.Context, a *app, opts nudgeOptions, args []string) error {
-	e, err := a.selectSources(ctx, &opts.Selection, args)
+func runNudge(ctx context.Context, cli *program, opts nudgeOptions, args []string) error {
+	a, err := cli.selectSources(ctx, &opts.Selection, args)
 	if err != nil {
 		return err
 	}
-	kept, report, err := e.Nudge(ctx, opts.NudgeRequest)
+	kept, snapshot, err := a.Nudge(ctx, opts.NudgeRequest)
 	if err != nil {
 		return err
 	}
-	rounds, message := freshness.Rounds(opts.rounds, e.Settings.ReminderRounds), ""
+	rounds, message := freshness.Rounds(opts.rounds, a.Settings.ReminderRounds), ""
 	for _, list := range kept {
 		switch {
 		case message != "":
@@ -67,11 +68,11 @@ func runNudge(ctx context.Context, a *app, opts nudgeOptions, args []string) err
 			message = freshness.Reminder(list.Activity, list.Tool, list.Items, rounds)
 		}
 	}
-	if a.json {
-		a.printJSON(nudgeJSON{Version: jsonVersion, At: opts.at, Due: message != "", Message: message})
-	} else if message != "" && !a.quiet {
-		fmt.Fprintln(a.stdout, message)
+	if cli.json {
+		cli.printJSON(nudgeJSON{Version: view.JSONVersion, At: opts.at, Due: message != "", Message: message})
+	} else if message != "" && !cli.quiet {
+		fmt.Fprintln(cli.stdout, message)
 	}
-	report.Notice = ""
-	return a.conclude(report)
+	snapshot.Notice = ""
+	return cli.conclude(snapshot)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/internal/ui/panel"
+	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/provider"
 )
 
@@ -24,19 +25,19 @@ import (
 const maxListed = 20
 
 // terminal describes w for the panel. For anything else it gives the zero value.
-func (a *app) terminal(w io.Writer) panel.Options {
+func (cli *program) terminal(w io.Writer) panel.Options {
 	file, ok := w.(*os.File)
 	if !ok {
 		return panel.Options{}
 	}
 	width, height, err := term.GetSize(int(file.Fd()))
-	if err != nil || a.getenv("TERM") == "dumb" || !understandsEscapes(file) {
+	if err != nil || cli.getenv("TERM") == "dumb" || !understandsEscapes(file) {
 		return panel.Options{}
 	}
 	if width <= 0 || height <= 0 {
 		width, height = 80, 24
 	}
-	return panel.Options{Width: width, Height: height, Bars: true, Color: a.getenv("NO_COLOR") == ""}
+	return panel.Options{Width: width, Height: height, Bars: true, Color: cli.getenv("NO_COLOR") == ""}
 }
 
 // A page collects lines, so that they are written at once.
@@ -45,7 +46,7 @@ type page struct {
 	color bool
 }
 
-func (a *app) newPage(w io.Writer) *page { return &page{color: a.terminal(w).Color} }
+func (cli *program) newPage(w io.Writer) *page { return &page{color: cli.terminal(w).Color} }
 
 // line adds a lead in some tone, then the rest.
 func (p *page) line(tone panel.Tone, lead, rest string) {
@@ -62,41 +63,44 @@ func (p *page) hint(hint string) {
 }
 
 // print writes a result, unless --quiet or --json forbids it.
-func (a *app) print(p *page) {
-	if !a.quiet && !a.json {
-		fmt.Fprint(a.stdout, p.String())
+func (cli *program) print(p *page) {
+	if !cli.quiet && !cli.json {
+		fmt.Fprint(cli.stdout, p.String())
 	}
 }
 
 // say prints a result of one line.
-func (a *app) say(format string, args ...any) {
+func (cli *program) say(format string, args ...any) {
 	p := &page{}
 	p.line(panel.Plain, "", fmt.Sprintf(format, args...))
-	a.print(p)
+	cli.print(p)
 }
 
 // note prints a remark that is neither a result nor a warning.
-func (a *app) note(message string) {
-	if !a.quiet && message != "" {
-		fmt.Fprintln(a.stderr, "todosync: "+text.Line(message))
+func (cli *program) note(message string) {
+	if !cli.quiet && message != "" {
+		fmt.Fprintln(cli.stderr, "todosync: "+text.Line(message))
 	}
 }
 
-func (a *app) printError(err error) {
-	if a.json {
-		a.printJSON(errorJSON{Version: jsonVersion, Error: err.Error(), Hint: problem.HintOf(err)})
+func (cli *program) printError(err error) {
+	if cli.json {
+		cli.printJSON(view.NewErrorJSON(err))
 	}
-	p := a.newPage(a.stderr)
+	p := cli.newPage(cli.stderr)
 	p.line(panel.Red, "todosync: ", err.Error())
+	for _, choice := range problem.ChoicesOf(err) {
+		p.line(panel.Plain, "", choice)
+	}
 	p.hint(problem.HintOf(err))
-	fmt.Fprint(a.stderr, p.String())
+	fmt.Fprint(cli.stderr, p.String())
 }
 
-func (a *app) printWarnings(warnings []provider.Warning) {
+func (cli *program) printWarnings(warnings []provider.Warning) {
 	if len(warnings) == 0 {
 		return
 	}
-	p := a.newPage(a.stderr)
+	p := cli.newPage(cli.stderr)
 	listed := warnings[:min(len(warnings), maxListed)]
 	for i, w := range listed {
 		p.line(panel.Yellow, "warning: ", placeOf(w)+w.Message)
@@ -107,7 +111,7 @@ func (a *app) printWarnings(warnings []provider.Warning) {
 	if more := len(warnings) - len(listed); more > 0 {
 		p.line(panel.Yellow, "warning: ", fmt.Sprintf("%d more; --json lists them", more))
 	}
-	fmt.Fprint(a.stderr, p.String())
+	fmt.Fprint(cli.stderr, p.String())
 }
 
 func placeOf(w provider.Warning) string {

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/view"
 )
 
 const (
@@ -13,20 +13,20 @@ const (
 	progressPace  = 100 * time.Millisecond
 )
 
-// countWrites is the engine's progress function.
-func (a *app) countWrites(written, total int) {
-	if a.writes != nil {
-		a.writes.Store(&[2]int{written, total})
+// countWrites is the App's progress function.
+func (cli *program) countWrites(written, total int) {
+	if cli.writes != nil {
+		cli.writes.Store(&[2]int{written, total})
 	}
 }
 
 // withProgress calls work, and on a terminal shows that it is under way once it
 // has lasted a second: reading, waiting for another run, or writing todos.
-func (a *app) withProgress(work func() (*engine.Report, error)) (*engine.Report, error) {
-	if a.quiet || !a.terminal(a.stderr).Bars {
+func (cli *program) withProgress(work func() (*view.Snapshot, error)) (*view.Snapshot, error) {
+	if cli.quiet || !cli.terminal(cli.stderr).Bars {
 		return work()
 	}
-	a.writes = new(atomic.Pointer[[2]int])
+	cli.writes = new(atomic.Pointer[[2]int])
 	finished, cleared := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(cleared)
@@ -34,15 +34,15 @@ func (a *app) withProgress(work func() (*engine.Report, error)) (*engine.Report,
 			select {
 			case <-finished:
 				if pause == progressPace {
-					fmt.Fprint(a.stderr, "\x1b[K")
+					fmt.Fprint(cli.stderr, "\x1b[K")
 				}
 				return
 			case <-time.After(pause):
 			}
-			if count := a.writes.Load(); count != nil {
-				fmt.Fprintf(a.stderr, "writing todos: %d/%d\x1b[K\r", count[0], count[1])
+			if count := cli.writes.Load(); count != nil {
+				fmt.Fprintf(cli.stderr, "writing todos: %d/%d\x1b[K\r", count[0], count[1])
 			} else {
-				fmt.Fprintf(a.stderr, "working: %.0f s\x1b[K\r", time.Since(began).Seconds())
+				fmt.Fprintf(cli.stderr, "working: %.0f s\x1b[K\r", time.Since(began).Seconds())
 			}
 		}
 	}()

@@ -14,20 +14,20 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/problem"
 )
 
 // version is set by release builds.
 var version string
 
-// An app is one run of the program: its streams and its common flags.
-type app struct {
+// A program is one run of todosync: its streams and its common flags.
+type program struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	getenv         func(string) string
 
-	config              engine.Config
+	config              app.Config
 	json, quiet, strict bool
 	// started is set once the command line has been accepted.
 	started bool
@@ -36,7 +36,7 @@ type app struct {
 }
 
 // newRoot returns the commands that a command line can reach.
-func newRoot(a *app, args ...string) *cobra.Command {
+func newRoot(cli *program, args ...string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "todosync",
 		Short: "Mirror plans and agents' task lists into pi's todos",
@@ -50,66 +50,70 @@ Notes and claims on a todo follow its step when the plan is edited.`,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		DisableAutoGenTag: true,
-		PersistentPreRun:  func(*cobra.Command, []string) { a.started = true },
+		PersistentPreRun:  func(*cobra.Command, []string) { cli.started = true },
 	}
-	root.SetIn(a.stdin)
-	root.SetOut(a.stdout)
-	root.SetErr(a.stderr)
+	root.SetIn(cli.stdin)
+	root.SetOut(cli.stdout)
+	root.SetErr(cli.stderr)
 
-	a.config.LockWait, a.config.GuardWait, a.config.Getenv = engine.DefaultLockWait, engine.DefaultGuardWait, a.getenv
+	cli.config.LockWait, cli.config.GuardWait, cli.config.Getenv = app.DefaultLockWait, app.DefaultGuardWait, cli.getenv
 	flags := root.PersistentFlags()
-	flags.StringVarP(&a.config.Cwd, "directory", "C", "", "run as if started in `DIR`")
-	flags.StringVar(&a.config.Dir, "dir", "", "the todo directory (default $PI_TODO_PATH, else .pi/todos)")
-	flags.StringVar(&a.config.Provider, "provider", "", "auto, pi-todos or off (default $TODOSYNC_PROVIDER, else auto)")
-	flags.StringVar(&a.config.Plan, "plan", "", "the plan's `FILE` (default $TODOSYNC_PLAN, else the one mirrored, else PLAN.md)")
-	flags.StringVar(&a.config.Numbering, "numbering", "", "count steps as todosync or as plannotator does")
-	flags.Var((*waitFlag)(&a.config.LockWait), "wait", "how long to wait, in all, for todos that others have locked")
-	flags.BoolVarP(&a.config.DryRun, "dry-run", "n", false, "show what would change, and write nothing")
-	flags.BoolVar(&a.json, "json", false, "print one JSON object")
-	flags.BoolVarP(&a.quiet, "quiet", "q", false, "print only warnings and errors")
-	flags.BoolVar(&a.strict, "strict", false, "exit 3 after a warning or a skipped todo")
+	flags.StringVarP(&cli.config.Cwd, "directory", "C", "", "run as if started in `DIR`")
+	flags.StringVar(&cli.config.Dir, "dir", "", "the todo directory (default $PI_TODO_PATH, else .pi/todos)")
+	flags.StringVar(&cli.config.Provider, "provider", "", "auto, pi-todos or off (default $TODOSYNC_PROVIDER, else auto)")
+	flags.StringVar(&cli.config.Plan, "plan", "", "the `PLAN`, by its path or name (default $TODOSYNC_PLAN, else the current one)")
+	flags.StringVar(&cli.config.Numbering, "numbering", "", "count steps as todosync or as plannotator does")
+	flags.Var((*waitFlag)(&cli.config.LockWait), "wait", "how long to wait, in all, for todos that others have locked")
+	flags.BoolVarP(&cli.config.DryRun, "dry-run", "n", false, "show what would change, and write nothing")
+	flags.BoolVar(&cli.json, "json", false, "print one JSON object")
+	flags.BoolVarP(&cli.quiet, "quiet", "q", false, "print only warnings and errors")
+	flags.BoolVar(&cli.strict, "strict", false, "exit 3 after a warning or a skipped todo")
 
 	// Building every command would be a twentieth of a small mirror's time.
 	all := commands()
 	if len(args) > 0 && all[args[0]] != nil {
-		root.AddCommand(all[args[0]](a))
+		root.AddCommand(all[args[0]](cli))
 		root.CompletionOptions.DisableDefaultCmd = true
 		return root
 	}
 	for _, build := range all {
-		root.AddCommand(build(a))
+		root.AddCommand(build(cli))
 	}
-	addCompletion(a, root)
+	addCompletion(cli, root)
 	return root
 }
 
-func commands() map[string]func(*app) *cobra.Command {
-	return map[string]func(*app) *cobra.Command{
+func commands() map[string]func(*program) *cobra.Command {
+	return map[string]func(*program) *cobra.Command{
 		"check":  newCheck,
 		"doctor": newDoctor,
 		"done":   newDone,
 		"forget": newForget,
 		"hook":   newHook,
 		"init":   newInit,
+		"log":    newLog,
 		"mcp":    newMCP,
 		"mirror": newMirror,
 		"next":   newNext,
 		"nudge":  newNudge,
+		"plans":  newPlans,
 		"reopen": newReopen,
 		"status": newStatus,
 		"task":   newTask,
+		"undo":   newUndo,
+		"use":    newUse,
 		"watch":  newWatch,
 	}
 }
 
-// engine finds the project that holds the given sources.
-func (a *app) engine(ctx context.Context, sources ...string) (*engine.Engine, error) {
-	config := a.config
+// open finds the project that holds the given sources.
+func (cli *program) open(ctx context.Context, sources ...string) (*app.App, error) {
+	config := cli.config
 	config.Plans = slices.DeleteFunc(slices.Clone(sources), func(name string) bool {
-		return name == "-" || engine.LooksLikeTranscript(name)
+		return name == "-" || app.LooksLikeTranscript(name)
 	})
-	config.Progress = a.countWrites
-	return engine.New(ctx, config)
+	config.Progress = cli.countWrites
+	return app.New(ctx, config)
 }
 
 // A waitFlag is a duration that also takes a bare number of seconds.

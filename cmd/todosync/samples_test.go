@@ -9,9 +9,10 @@ import (
 	"testing"
 
 	"github.com/todosync/todosync/internal/testkit"
+	"github.com/todosync/todosync/internal/view"
 )
 
-func mirrorJSON(t *testing.T, p *testkit.Project, args ...string) (report reportJSON) {
+func mirrorJSON(t *testing.T, p *testkit.Project, args ...string) (report view.JSON) {
 	t.Helper()
 	if err := json.Unmarshal([]byte(p.Run("todosync", append([]string{"mirror", "--json"}, args...)...)), &report); err != nil {
 		t.Fatal(err)

@@ -6,16 +6,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/ui/panel"
+	"github.com/todosync/todosync/internal/view"
 )
 
 type statusOptions struct {
-	engine.Selection
+	app.Selection
 	short, watch bool
 }
 
-func newStatus(a *app) *cobra.Command {
+func newStatus(cli *program) *cobra.Command {
 	var opts statusOptions
 	cmd := &cobra.Command{
 		Use:   "status [SOURCE...]",
@@ -24,7 +25,7 @@ func newStatus(a *app) *cobra.Command {
 		Example: `  todosync status
   todosync status --short
   todosync status --watch`,
-		RunE: func(cmd *cobra.Command, args []string) error { return runStatus(cmd.Context(), a, opts, args) },
+		RunE: func(cmd *cobra.Command, args []string) error { return runStatus(cmd.Context(), cli, opts, args) },
 	}
 	addSelectionFlags(cmd, &opts.Selection)
 	cmd.Flags().BoolVarP(&opts.short, "short", "s", false, "print one line a source")
@@ -32,35 +33,38 @@ func newStatus(a *app) *cobra.Command {
 	return cmd
 }
 
-func runStatus(ctx context.Context, a *app, opts statusOptions, args []string) error {
+func runStatus(ctx context.Context, cli *program, opts statusOptions, args []string) error {
 	if opts.watch && slices.Contains(args, "-") {
 		return errWatchStdin
 	}
-	e, err := a.selectSources(ctx, &opts.Selection, args)
+	a, err := cli.selectSources(ctx, &opts.Selection, args)
 	if err != nil {
 		return err
 	}
 	if opts.watch {
-		return a.watchStatus(ctx, e, opts)
+		return cli.watchStatus(ctx, a, opts)
 	}
-	report, err := a.withProgress(func() (*engine.Report, error) { return e.Status(ctx, opts.Selection) })
+	snapshot, err := cli.withProgress(func() (*view.Snapshot, error) { return a.Status(ctx, opts.Selection) })
 	if err != nil {
 		return err
 	}
-	return a.printStatus(report, opts.short)
+	return cli.printStatus(snapshot, opts.short)
 }
 
-func (a *app) printStatus(report *engine.Report, short bool) error {
-	if a.json {
-		a.printJSON(newReportJSON(report, false))
-		return a.conclude(report)
+func (cli *program) printStatus(snapshot *view.Snapshot, short bool) error {
+	if cli.json {
+		cli.printJSON(view.NewJSON(snapshot, false))
+		return cli.conclude(snapshot)
 	}
-	layout := a.terminal(a.stdout)
-	layout.Height, layout.Short, layout.Session = 0, short, a.getenv("PI_SESSION_ID")
+	layout := cli.terminal(cli.stdout)
+	layout.Height, layout.Short, layout.Session = 0, short, cli.getenv("PI_SESSION_ID")
 	p := &page{}
-	for _, line := range panel.Render(report.Sources, layout) {
+	for _, line := range panel.Render(snapshot.Sources, layout) {
 		p.WriteString(line + "\n")
 	}
-	a.print(p)
-	return a.conclude(report)
+	if snapshot.Waiting > 0 {
+		p.line(panel.Yellow, waitingLine(snapshot.Waiting), "")
+	}
+	cli.print(p)
+	return cli.conclude(snapshot)
 }

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/todosync/todosync/internal/engine"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/internal/view"
 )
 
 // A listChoice is the list that a command works on.
@@ -27,18 +27,18 @@ func (c *listChoice) addFlags(cmd *cobra.Command) {
 	flags.BoolVar(&c.parent, "parent", false, "use the list of the session that spawned this process")
 }
 
-func (c *listChoice) apply(ctx context.Context, a *app, call tasklist.Call) (tasklist.Result, *engine.Report, error) {
-	e, err := a.engine(ctx)
+func (c *listChoice) apply(ctx context.Context, cli *program, call tasklist.Call) (tasklist.Result, *view.Snapshot, error) {
+	a, err := cli.open(ctx)
 	switch {
 	case err != nil:
 		return tasklist.Result{}, nil, err
 	case c.parent:
-		return e.ApplyParentTask(ctx, text.Trim(c.name), call)
+		return a.ApplyParentTask(ctx, text.Trim(c.name), call)
 	}
-	return e.ApplyTask(ctx, tasklist.ChooseName(c.name, a.getenv), call)
+	return a.ApplyTask(ctx, tasklist.ChooseName(c.name, cli.getenv), call)
 }
 
-func newTask(a *app) *cobra.Command {
+func newTask(cli *program) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "task ACTION",
 		Short: "Keep a task list, for an agent that has no todo tool",
@@ -63,13 +63,13 @@ of your projects, so give a list that is watched a name of its own.`,
 	var choice listChoice
 	choice.addFlags(cmd)
 	for _, action := range taskActions() {
-		cmd.AddCommand(action.command(a, &choice))
+		cmd.AddCommand(action.command(cli, &choice))
 	}
-	cmd.AddCommand(newTaskMirror(a, &choice))
+	cmd.AddCommand(newTaskMirror(cli, &choice))
 	return cmd
 }
 
-func newTaskMirror(a *app, choice *listChoice) *cobra.Command {
+func newTaskMirror(cli *program, choice *listChoice) *cobra.Command {
 	return &cobra.Command{
 		Use:     "mirror",
 		Short:   "Mirror the list without changing it",
@@ -80,11 +80,11 @@ func newTaskMirror(a *app, choice *listChoice) *cobra.Command {
 			if choice.parent {
 				return problem.Usage(problem.New("a parent mirrors its own list").Hint("name a list of this project with --list"))
 			}
-			e, err := a.engine(cmd.Context())
+			a, err := cli.open(cmd.Context())
 			if err != nil {
 				return err
 			}
-			return a.finish(e.ReviveList(cmd.Context(), tasklist.ChooseName(choice.name, a.getenv)))
+			return cli.finish(a.ReviveList(cmd.Context(), tasklist.ChooseName(choice.name, cli.getenv)))
 		},
 	}
 }
@@ -130,7 +130,7 @@ func taskActions() []taskAction {
 	}
 }
 
-func (t taskAction) command(a *app, choice *listChoice) *cobra.Command {
+func (t taskAction) command(cli *program, choice *listChoice) *cobra.Command {
 	const lead = "  todosync task "
 	call := taskCall{Call: tasklist.Call{Action: t.action}}
 	cmd := &cobra.Command{
@@ -143,13 +143,13 @@ func (t taskAction) command(a *app, choice *listChoice) *cobra.Command {
 			if err := setOperands(&call.Call, args); err != nil {
 				return err
 			}
-			return a.printTaskResult(t.run(cmd.Context(), a, choice, call))
+			return cli.printTaskResult(t.run(cmd.Context(), cli, choice, call))
 		},
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 			if t.operand != "ID" || len(args) > 0 || choice.parent {
 				return nil, cobra.ShellCompDirectiveNoFileComp
 			}
-			return completeTasks(cmd.Context(), a, choice), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+			return completeTasks(cmd.Context(), cli, choice), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 		},
 	}
 	for _, name := range t.flags {
@@ -158,12 +158,12 @@ func (t taskAction) command(a *app, choice *listChoice) *cobra.Command {
 	return cmd
 }
 
-func (t taskAction) run(ctx context.Context, a *app, choice *listChoice, call taskCall) (tasklist.Result, *engine.Report, error) {
+func (t taskAction) run(ctx context.Context, cli *program, choice *listChoice, call taskCall) (tasklist.Result, *view.Snapshot, error) {
 	if call.clearsBlockers {
 		// A call can only remove blockers by id, and a parent may not be todosync.
-		got, report, err := choice.apply(ctx, a, tasklist.Call{Action: tasklist.Get, ID: call.ID})
+		got, snapshot, err := choice.apply(ctx, cli, tasklist.Call{Action: tasklist.Get, ID: call.ID})
 		if got.Action = t.action; err != nil {
-			return got, report, err
+			return got, snapshot, err
 		}
 		// No task blocks itself, so its own id makes this an update even if it has no blockers.
 		call.RemoveBlockedBy = append(call.RemoveBlockedBy, *call.ID)
@@ -171,12 +171,12 @@ func (t taskAction) run(ctx context.Context, a *app, choice *listChoice, call ta
 			call.RemoveBlockedBy = append(call.RemoveBlockedBy, task.BlockedBy...)
 		}
 	}
-	result, report, err := choice.apply(ctx, a, call.Call)
+	result, snapshot, err := choice.apply(ctx, cli, call.Call)
 	if err != nil && strings.HasSuffix(err.Error(), tasklist.ErrNoField.Error()) { // from a parent, only the words arrive
 		result.Hint = "give a value for one of --" + strings.Join(t.flags, ", --")
 		err = problem.New("%w", err).Hint("%s", result.Hint)
 	}
-	return result, report, err
+	return result, snapshot, err
 }
 
 func (t taskAction) checkOperands(_ *cobra.Command, args []string) error {
@@ -223,8 +223,8 @@ func parseTaskID(word string) (int, error) {
 	return id, nil
 }
 
-func completeTasks(ctx context.Context, a *app, choice *listChoice) (words []string) {
-	result, _, _ := choice.apply(ctx, a, tasklist.Call{Action: tasklist.List})
+func completeTasks(ctx context.Context, cli *program, choice *listChoice) (words []string) {
+	result, _, _ := choice.apply(ctx, cli, tasklist.Call{Action: tasklist.List})
 	for _, task := range result.Concerned() {
 		words = append(words, strconv.Itoa(task.ID)+"\t"+text.Line(text.Shorten(task.Title(), 60)))
 	}

@@ -6,43 +6,43 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/todosync/todosync/internal/engine"
 	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/internal/ui/panel"
+	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/provider"
 )
 
 type taskJSON struct {
 	tasklist.Result
-	DryRun   bool          `json:"dryRun,omitempty"`
-	Warnings []warningJSON `json:"warnings"`
+	DryRun   bool               `json:"dryRun,omitempty"`
+	Warnings []view.WarningJSON `json:"warnings"`
 }
 
-func (a *app) printTaskResult(result tasklist.Result, report *engine.Report, err error) error {
+func (cli *program) printTaskResult(result tasklist.Result, snapshot *view.Snapshot, err error) error {
 	if err != nil && result.Error == "" {
 		return err
 	}
 	if caveat := result.Caveat(); caveat != "" {
-		report.Warnings = append(report.Warnings, provider.Warning{Message: caveat})
+		snapshot.Warnings = append(snapshot.Warnings, provider.Warning{Message: caveat})
 	}
-	if a.json {
-		out := taskJSON{Result: result, DryRun: report.DryRun, Warnings: []warningJSON{}}
-		for _, w := range report.Warnings {
-			out.Warnings = append(out.Warnings, warningJSON(w))
+	if cli.json {
+		out := taskJSON{Result: result, DryRun: snapshot.DryRun, Warnings: []view.WarningJSON{}}
+		for _, w := range snapshot.Warnings {
+			out.Warnings = append(out.Warnings, view.WarningJSON(w))
 		}
-		a.printJSON(out)
+		cli.printJSON(out)
 	}
 	if err != nil {
-		a.json = false // a rejection's object, which also holds the list, is out already
+		cli.json = false // a rejection's object, which also holds the list, is out already
 		return err
 	}
-	p := a.newPage(a.stdout)
+	p := cli.newPage(cli.stdout)
 	for _, task := range result.Concerned() {
 		describeTask(p, task, result.Action)
 	}
-	source := &engine.Source{List: result.List()}
+	source := &view.Source{List: result.List()}
 	source.Todos = make([]provider.Todo, len(result.Tasks))
-	source.Forgotten = slices.ContainsFunc(report.Sources, func(s *engine.Source) bool { return s.Forgotten })
+	source.Forgotten = slices.ContainsFunc(snapshot.Sources, func(s *view.Source) bool { return s.Forgotten })
 	var facts []string
 	switch {
 	case result.Action == tasklist.Clear && result.Op.Count != nil:
@@ -53,14 +53,14 @@ func (a *app) printTaskResult(result tasklist.Result, report *engine.Report, err
 	if result.Project != "" {
 		facts = append(facts, "in "+result.Project)
 	}
-	if report.DryRun && result.Action.Writes() {
+	if snapshot.DryRun && result.Action.Writes() {
 		facts = append(facts, "dry run")
 	}
 	if result.Action != tasklist.Get {
 		p.line(panel.Bold, panel.Name(source.List), "  "+panel.Summary(source, "", facts...))
 	}
-	a.print(p)
-	return a.conclude(report)
+	cli.print(p)
+	return cli.conclude(snapshot)
 }
 
 func describeTask(p *page, task tasklist.Task, action tasklist.Action) {

@@ -9,14 +9,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/ui/panel"
+	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/provider"
 )
 
-func newWatch(a *app) *cobra.Command {
-	var sel engine.Selection
+func newWatch(cli *program) *cobra.Command {
+	var sel app.Selection
 	var list string
 	cmd := &cobra.Command{
 		Use:   "watch [SOURCE...]",
@@ -30,7 +31,7 @@ The name is an address across all of your projects, so choose one that no other 
 		Example: `  todosync watch
   todosync watch PLAN.md --session
   todosync watch --list "$PI_SESSION_ID"`,
-		RunE: func(cmd *cobra.Command, args []string) error { return runWatch(cmd.Context(), a, sel, list, args) },
+		RunE: func(cmd *cobra.Command, args []string) error { return runWatch(cmd.Context(), cli, sel, list, args) },
 	}
 	addSelectionFlags(cmd, &sel)
 	cmd.Flags().StringVar(&list, "list", "", "mirror the task list `NAME`, and answer its children")
@@ -39,35 +40,35 @@ The name is an address across all of your projects, so choose one that no other 
 
 var errWatchStdin = problem.Usage(problem.New("standard input cannot be watched").Hint("name a file"))
 
-func runWatch(ctx context.Context, a *app, sel engine.Selection, list string, args []string) error {
+func runWatch(ctx context.Context, cli *program, sel app.Selection, list string, args []string) error {
 	if slices.Contains(args, "-") {
 		return errWatchStdin
 	}
-	e, err := a.selectSources(ctx, &sel, args)
+	a, err := cli.selectSources(ctx, &sel, args)
 	if err != nil {
 		return err
 	}
-	log := watchLog{app: a, said: map[string][]provider.Warning{}, progress: map[string][2]int{}}
-	serve := func(ctx context.Context, e *engine.Engine) error {
-		return e.ServeList(ctx, list, func(report *engine.Report, err error) {
-			log.show(engine.Outcome{Name: "--list", Report: report, Err: err})
+	log := watchLog{program: cli, said: map[string][]provider.Warning{}, progress: map[string][2]int{}}
+	serve := func(ctx context.Context, a *app.App) error {
+		return a.ServeList(ctx, list, func(snapshot *view.Snapshot, err error) {
+			log.show(app.Outcome{Name: "--list", Snapshot: snapshot, Err: err})
 		})
 	}
 	switch {
 	case list == "":
-		return e.Watch(ctx, sel, log.show)
-	case len(args) == 0 && !sel.Session && a.config.Plan == "":
-		return serve(ctx, e)
+		return a.Watch(ctx, sel, log.show)
+	case len(args) == 0 && !sel.Session && cli.config.Plan == "":
+		return serve(ctx, a)
 	}
-	// An engine serves one caller at a time.
-	other, err := a.engine(ctx)
+	// An App serves one caller at a time.
+	other, err := cli.open(ctx)
 	if err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancel(ctx)
 	ended := make(chan error)
 	go func() { ended <- serve(ctx, other) }()
-	go func() { ended <- e.Watch(ctx, sel, log.show) }()
+	go func() { ended <- a.Watch(ctx, sel, log.show) }()
 	err = <-ended
 	stop()
 	return cmp.Or(err, <-ended)
@@ -76,21 +77,21 @@ func runWatch(ctx context.Context, a *app, sel engine.Selection, list string, ar
 // A watchLog prints only what is news. Several watched files may lead to one
 // plan, so what any of them said last time is not said again.
 type watchLog struct {
-	*app
+	*program
 	mu       sync.Mutex
 	said     map[string][]provider.Warning // by watched name; a failure is one too
 	progress map[string][2]int             // by source
 	notice   string
 }
 
-func (l *watchLog) show(o engine.Outcome) {
+func (l *watchLog) show(o app.Outcome) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	known := slices.Concat(slices.Collect(maps.Values(l.said))...)
 	l.said[o.Name] = nil
-	if o.Report != nil {
-		l.said[o.Name] = slices.Clone(o.Report.Warnings)
-		l.showReport(o.Report, known)
+	if o.Snapshot != nil {
+		l.said[o.Name] = slices.Clone(o.Snapshot.Warnings)
+		l.showSnapshot(o.Snapshot, known)
 	}
 	if o.Err != nil {
 		failure := provider.Warning{Message: o.Err.Error()}
@@ -100,10 +101,10 @@ func (l *watchLog) show(o engine.Outcome) {
 	}
 }
 
-func (l *watchLog) showReport(report *engine.Report, known []provider.Warning) {
-	warnings := slices.DeleteFunc(slices.Clone(report.Warnings), func(w provider.Warning) bool { return slices.Contains(known, w) })
-	news := *report
-	news.Sources = slices.DeleteFunc(slices.Clone(report.Sources), func(s *engine.Source) bool {
+func (l *watchLog) showSnapshot(snapshot *view.Snapshot, known []provider.Warning) {
+	warnings := slices.DeleteFunc(slices.Clone(snapshot.Warnings), func(w provider.Warning) bool { return slices.Contains(known, w) })
+	news := *snapshot
+	news.Sources = slices.DeleteFunc(slices.Clone(snapshot.Sources), func(s *view.Source) bool {
 		done, total := s.List.Progress()
 		last, seen := l.progress[panel.Name(s.List)]
 		l.progress[panel.Name(s.List)] = [2]int{done, total}
@@ -111,11 +112,11 @@ func (l *watchLog) showReport(report *engine.Report, known []provider.Warning) {
 		return seen && last == [2]int{done, total} && !wrote && len(warnings) == 0
 	})
 	if len(news.Sources) > 0 {
-		l.printReport(&news, true)
+		l.printSnapshot(&news, true)
 	}
 	l.printWarnings(warnings)
-	if report.Notice != l.notice {
-		l.notice = report.Notice
+	if snapshot.Notice != l.notice {
+		l.notice = snapshot.Notice
 		l.note(l.notice)
 	}
 }

@@ -159,8 +159,8 @@ func TestSamples(t *testing.T) {
 		}
 	}
 	for name, want := range map[string]string{
-		"pi-rpiv": "\nmarkers 1 2 3 4 5 6\n", "pi-rpiv-branched": "\nmarkers 1 3\n",
-		"pi-plan-mode": "\n3 done Integration tests\n4 open Docs\nplan list executing\n", "claude-plan-approved": `.md" text="# Plan\n`,
+		"pi-rpiv": "\nmarkers 1 2 3 4 5? 6?\n", "pi-rpiv-branched": "\nmarkers 1 3\n",
+		"pi-plan-mode": "\n3 done Integration tests\n4 open Docs\nmarkers [?[done3]+\nplan list executing\n", "claude-plan-approved": `.md" text="# Plan\n`,
 	} {
 		if got := Describe(sample(name)); !strings.Contains(got, want) {
 			t.Errorf("%s:\n%swant it to hold %q", name, got, want)

@@ -154,6 +154,9 @@ func (f Files) patchLeased(file leasedFile, old, data []byte) error {
 	return nil
 }
 
+// PlanTemp is the name of the temp file beside a plan. Hold [Files.LockForEdit] to use it.
+const PlanTemp = ".todosync-plan.tmp"
+
 // ReplaceUnchanged replaces a file that holds old, and keeps its permissions and
 // owner. It writes into no file that another program has saved: it swaps in a new
 // one, and swaps the old one back if a save reached that first. For temp, see

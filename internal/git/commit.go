@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -12,7 +13,9 @@ type Commit struct {
 	Parents []string
 	// Authored is the author and the author's date, which rewriting keeps.
 	Authored string
-	Message  string
+	// Committed is in Unix seconds.
+	Committed int64
+	Message   string
 }
 
 // Subject returns the first line of the message.
@@ -29,28 +32,33 @@ func (r *Repo) Commits(ctx context.Context, revs ...string) ([]Commit, error) {
 	return r.log(ctx, []string{"--no-walk=unsorted"}, revs...)
 }
 
+// mayHoldMarker has git pass over the commits that cannot hold a marker.
+const mayHoldMarker = `--grep=\[[^]a-z]{0,8}done`
+
 // Range returns, newest first, the commits of a range that may hold a marker or
 // revert one. A single revision stands for that commit alone.
 func (r *Repo) Range(ctx context.Context, revs ...string) ([]Commit, error) {
-	flags := []string{"--topo-order", "--fixed-strings", "--regexp-ignore-case", "--grep=[DONE:", "--grep=" + revertPhrase}
-	isRange := func(rev string) bool { return strings.Contains(rev, "..") || strings.HasPrefix(rev, "^") }
+	flags := []string{"--topo-order", "--extended-regexp", "--regexp-ignore-case", mayHoldMarker, "--grep=" + revertPhrase}
 	if !slices.ContainsFunc(revs, isRange) {
 		flags = append(flags, "--no-walk")
 	}
 	return r.log(ctx, flags, revs...)
 }
 
+func isRange(rev string) bool { return strings.Contains(rev, "..") || strings.HasPrefix(rev, "^") }
+
 // log passes the revisions on standard input, which has room for any number.
 func (r *Repo) log(ctx context.Context, flags []string, revs ...string) ([]Commit, error) {
-	args := []string{"log", "-z", "--no-show-signature", "--no-notes", "--encoding=UTF-8", "--format=%H %P%n%ae %at%n%B", "--stdin"}
+	args := []string{"log", "-z", "--no-show-signature", "--no-notes", "--encoding=UTF-8", "--format=%ct %H %P%n%ae %at%n%B", "--stdin"}
 	cmd := r.command(ctx, append(args, flags...)...)
 	cmd.Stdin = strings.NewReader(strings.Join(revs, "\n") + "\n")
 	out, err := output(ctx, cmd)
 	var commits []Commit
 	for record := range strings.SplitSeq(out, "\x00") {
 		if parts := strings.SplitN(record, "\n", 3); len(parts) == 3 && parts[0] != "" {
-			ids := strings.Fields(parts[0])
-			commits = append(commits, Commit{ID: ids[0], Parents: ids[1:], Authored: parts[1], Message: strings.TrimSpace(parts[2])})
+			fields := strings.Fields(parts[0])
+			committed, _ := strconv.ParseInt(fields[0], 10, 64)
+			commits = append(commits, Commit{ID: fields[1], Parents: fields[2:], Committed: committed, Authored: parts[1], Message: strings.TrimSpace(parts[2])})
 		}
 	}
 	return commits, err
@@ -73,33 +81,9 @@ func (c Commit) Reverts() (ids []string) {
 	return ids
 }
 
-// OwnWords returns the message without what git copied from other commits. A
-// revert has none, since it repeats the subject of the work that it undoes.
-func (c Commit) OwnWords() string {
-	subject := strings.ToLower(c.Subject())
-	for _, prefix := range []string{`revert "`, `reapply "`, "revert:", "revert(", "fixup! ", "amend! "} {
-		if strings.HasPrefix(subject, prefix) {
-			return ""
-		}
-	}
-	own, _ := c.split()
-	if len(Commit{Message: own}.Reverts()) > 0 {
-		return ""
-	}
-	if strings.HasPrefix(subject, "squash! ") {
-		_, own, _ = strings.Cut(own, "\n")
-	}
-	return own
-}
-
-// Squashed returns the commits that "merge --squash" quoted in c's message, each
-// with only its id and its message as quoted.
-func (c Commit) Squashed() []Commit {
-	_, quoted := c.split()
-	return quoted
-}
-
-func (c Commit) split() (own string, quoted []Commit) {
+// SplitSquash parts the message into its own words and the commits that
+// "merge --squash" quoted in it, each with only its id and its message as quoted.
+func (c Commit) SplitSquash() (own string, quoted []Commit) {
 	own, rest, found := strings.Cut(c.Message, squashPhrase)
 	if !found {
 		return own, nil
@@ -123,3 +107,6 @@ func (c Commit) split() (own string, quoted []Commit) {
 func IsID(s string) bool {
 	return (len(s) == 40 || len(s) == 64) && strings.Trim(s, "0123456789abcdef") == ""
 }
+
+// Short abbreviates an id for messages.
+func Short(id string) string { return id[:min(len(id), 7)] }

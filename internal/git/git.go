@@ -1,5 +1,5 @@
-// Package git reads commits, old versions of files and the state of a rebase,
-// by running git. It never writes to a repository, prompts or fetches.
+// Package git reads commits, old versions of files, branches and the state of an
+// operation such as a rebase. It never writes to a repository, prompts or fetches.
 package git
 
 import (
@@ -13,38 +13,67 @@ import (
 	"strings"
 	"time"
 
+	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/project"
 )
 
 // A Repo is one work tree of a repository. Close it after use.
 type Repo struct {
-	// Top is the work tree's top, and Dir its own git directory.
-	Top, Dir string
-	// Hooks is where git looks for hooks, with no link resolved.
-	Hooks   string
+	// Top is the work tree's top, Dir its own git directory, and Common the one
+	// that all work trees share.
+	Top, Dir, Common string
+	// Hooks is where git looks for hooks, with no link resolved. Only Open sets it.
+	Hooks string
+
 	objects *objects
+	trees   map[string][]treeEntry
+	commits map[string]*Tree
 }
 
-// Open returns the repository whose work tree has its top at top.
-func Open(ctx context.Context, top string) (*Repo, error) {
+// At returns the repository whose work tree has its top at top, or nil if top is
+// empty. It runs no process.
+func At(top string) *Repo {
 	if top == "" {
-		return nil, problem.New("this is not a git work tree").Hint(`run the command inside one, or run "git init"`)
+		return nil
 	}
-	r := &Repo{Top: top}
-	out, err := r.run(ctx, "rev-parse", "--git-dir", "--git-path", "hooks")
+	r := &Repo{Top: top, Dir: filepath.Join(top, ".git")}
+	if link := readSmall(r.Dir); link != "" {
+		r.Dir = r.abs(strings.TrimSpace(strings.TrimPrefix(link, "gitdir:")))
+	}
+	r.Common = relativeTo(r.Dir, r.state("commondir"))
+	return r
+}
+
+// ErrNoWorkTree is the failure of a command that needs git, outside a work tree.
+var ErrNoWorkTree = problem.New("this is not a git work tree").Hint(`run the command inside one, or run "git init"`)
+
+// Open is like At, but has git confirm the repository and name its hooks.
+func Open(ctx context.Context, top string) (*Repo, error) {
+	r := At(top)
+	if r == nil {
+		return nil, ErrNoWorkTree
+	}
+	hooks, err := r.run(ctx, "rev-parse", "--git-path", "hooks")
 	if err != nil {
 		return nil, err
 	}
-	dir, hooks, _ := strings.Cut(strings.TrimSuffix(out, "\n"), "\n")
-	r.Dir, r.Hooks = r.abs(dir), r.abs(hooks)
+	r.Hooks = r.abs(strings.TrimSuffix(hooks, "\n"))
 	return r, nil
 }
 
-func (r *Repo) abs(path string) string {
+func (r *Repo) abs(path string) string { return relativeTo(r.Top, path) }
+
+func relativeTo(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
-	return filepath.Join(r.Top, path)
+	return filepath.Join(dir, path)
+}
+
+func readSmall(path string) string {
+	data, _ := disk.Files{}.Read(path, 16<<20)
+	return strings.TrimSpace(string(data))
 }
 
 func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
@@ -98,4 +127,24 @@ func (r *Repo) Reaches(ctx context.Context, id string) bool {
 func (r *Repo) LastMove(ctx context.Context) string {
 	out, _ := r.run(ctx, "log", "--walk-reflogs", "-1", "--no-show-signature", "--format=%gs", "HEAD", "--")
 	return strings.TrimSpace(out)
+}
+
+// Tracks reports whether git tracks a file in a directory. In doubt it does.
+func (r *Repo) Tracks(ctx context.Context, dir string) bool {
+	if rel, err := filepath.Rel(r.Top, dir); err != nil || !filepath.IsLocal(rel) {
+		return false
+	}
+	out, err := r.run(ctx, "ls-files", "--", ":(literal)"+dir)
+	return err != nil || out != ""
+}
+
+// MarkdownFiles lists the Markdown files under a directory that git does not ignore.
+func (r *Repo) MarkdownFiles(ctx context.Context, dir string) (paths []string) {
+	out, _ := r.run(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":(literal)"+dir)
+	for name := range strings.SplitSeq(out, "\x00") {
+		if project.IsMarkdown(name) {
+			paths = append(paths, r.abs(name))
+		}
+	}
+	return paths
 }

@@ -8,36 +8,44 @@ import (
 	"io"
 	"io/fs"
 	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"github.com/todosync/todosync/internal/disk"
 )
 
+// maxObject is above the size of any plan that todosync reads.
+const maxObject = 32 << 20
+
 // objects is one "git cat-file" that serves every read, since a pull may need
-// the plan as it was in hundreds of commits.
+// the plans as they were in hundreds of commits.
 type objects struct {
 	cmd *exec.Cmd
 	in  io.WriteCloser
 	out *bufio.Reader
 }
 
-// File returns a file of the work tree as it is in a commit, or fs.ErrNotExist.
-func (r *Repo) File(ctx context.Context, commit, path string, limit int64) ([]byte, error) {
-	rel, err := filepath.Rel(r.Top, path)
-	if err != nil || !filepath.IsLocal(rel) || strings.ContainsAny(rel, "\r\n") {
-		return nil, fs.ErrNotExist
+// object reads an object of one kind. It fails with fs.ErrNotExist if the clone has none.
+func (r *Repo) object(ctx context.Context, name, kind string) (id string, data []byte, err error) {
+	if strings.ContainsAny(name, "\r\n") {
+		return "", nil, fs.ErrNotExist
 	}
 	if r.objects == nil {
 		if r.objects, err = startObjects(r.command(ctx, "cat-file", "--batch")); err != nil {
-			return nil, err
+			return "", nil, err
 		}
 	}
-	data, err := r.objects.read(commit+":"+filepath.ToSlash(rel), limit)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		r.Close()
+	id, data, err = r.objects.read(name, kind)
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		return id, data, err
 	}
-	return data, err
+	r.Close()
+	switch {
+	case ctx.Err() != nil:
+		err = context.Cause(ctx)
+	case errors.Is(err, io.EOF): // some versions of git exit when they may not fetch an object
+		err = fs.ErrNotExist
+	}
+	return "", nil, err
 }
 
 func startObjects(cmd *exec.Cmd) (*objects, error) {
@@ -55,35 +63,35 @@ func startObjects(cmd *exec.Cmd) (*objects, error) {
 	return &objects{cmd, in, bufio.NewReader(out)}, nil
 }
 
-func (o *objects) read(name string, limit int64) ([]byte, error) {
+func (o *objects) read(name, wanted string) (id string, data []byte, err error) {
 	if _, err := io.WriteString(o.in, name+"\n"); err != nil {
-		return nil, err
+		return "", nil, err
 	}
 	header, err := o.out.ReadString('\n')
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
-	var id, kind string
+	var kind string
 	var size int64
 	if _, err := fmt.Sscan(header, &id, &kind, &size); err != nil || !IsID(id) {
-		return nil, fs.ErrNotExist
+		return "", nil, fs.ErrNotExist
 	}
-	if size > limit {
-		return nil, disk.ErrTooLarge
+	if size > maxObject {
+		return "", nil, disk.ErrTooLarge
 	}
-	data := make([]byte, size+1)
+	data = make([]byte, size+1)
 	if _, err := io.ReadFull(o.out, data); err != nil {
-		return nil, err
+		return "", nil, err
 	}
-	if kind != "blob" {
-		return nil, fs.ErrNotExist
+	if kind != wanted {
+		return "", nil, fs.ErrNotExist
 	}
-	return data[:size], nil
+	return id, data[:size], nil
 }
 
-// Close ends the process that File started.
+// Close ends the process that reads objects. The Repo may be nil, and stays usable.
 func (r *Repo) Close() {
-	if r.objects != nil {
+	if r != nil && r.objects != nil {
 		_ = r.objects.cmd.Process.Kill()
 		_ = r.objects.cmd.Wait()
 		r.objects = nil

@@ -12,9 +12,18 @@ import (
 )
 
 // state returns the content of one of the files that git keeps during an operation.
-func (r *Repo) state(name string) string {
-	data, _ := os.ReadFile(filepath.Join(r.Dir, name))
-	return strings.TrimSpace(string(data))
+func (r *Repo) state(name string) string { return readSmall(filepath.Join(r.Dir, name)) }
+
+// keepsRefsInFiles is false with reftable, where only git can read a ref.
+func (r *Repo) keepsRefsInFiles() bool { return !disk.IsDir(filepath.Join(r.Common, "reftable")) }
+
+// specialRef returns the commit of a ref such as CHERRY_PICK_HEAD, or "".
+func (r *Repo) specialRef(ctx context.Context, name string) string {
+	if r.keepsRefsInFiles() {
+		return r.state(name)
+	}
+	id, _, _ := r.object(ctx, name, "commit")
+	return id
 }
 
 func (r *Repo) has(name string) bool {
@@ -51,15 +60,15 @@ func (r *Repo) InSeries(committed bool) bool {
 // StashedFiles lists the edited files that a rebase or a merge has set aside,
 // and will put back after its last hook has run.
 func (r *Repo) StashedFiles(ctx context.Context) []string {
-	stash := r.rebaseState("autostash") + r.state("MERGE_AUTOSTASH")
+	stash := r.rebaseState("autostash") + r.specialRef(ctx, "MERGE_AUTOSTASH")
 	if stash == "" {
 		return nil
 	}
 	return r.changedFiles(ctx, stash+"^", stash)
 }
 
-// HasStash reports whether edits are still set aside in that way.
-func (r *Repo) HasStash() bool { return r.Rebasing() || r.has("MERGE_AUTOSTASH") }
+// Bisecting reports whether a bisect is under way.
+func (r *Repo) Bisecting() bool { return r.has("BISECT_LOG") }
 
 // PatchSubject returns the whole subject of the patch that am is applying. The
 // commit lacks what stood in brackets at its start.
@@ -76,28 +85,20 @@ func (r *Repo) PatchSubject(ctx context.Context) string {
 	return ""
 }
 
-// Operation names what git has under way in the work tree at top, or returns "".
-// It runs no process.
-func Operation(top string) string {
-	if top == "" {
-		return ""
-	}
-	r := &Repo{Top: top, Dir: filepath.Join(top, ".git")}
-	if link, err := (disk.Files{}).Read(r.Dir, 1<<16); err == nil {
-		r.Dir = r.abs(strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")))
-	}
+// Operation names what git has under way in the work tree, or returns "".
+func (r *Repo) Operation(ctx context.Context) string {
 	switch {
 	case r.Rebasing():
 		return "rebase"
 	case r.has("rebase-apply"):
 		return "am"
-	case r.has("MERGE_HEAD"):
+	case r.has("MERGE_HEAD"), r.specialRef(ctx, "MERGE_AUTOSTASH") != "":
 		return "merge"
-	case r.has("REVERT_HEAD"), strings.HasPrefix(r.state("sequencer/todo"), "revert"):
+	case strings.HasPrefix(r.state("sequencer/todo"), "revert"), r.specialRef(ctx, "REVERT_HEAD") != "":
 		return "revert"
-	case r.has("CHERRY_PICK_HEAD"), r.has("sequencer/todo"):
+	case r.has("sequencer/todo"), r.specialRef(ctx, "CHERRY_PICK_HEAD") != "":
 		return "cherry-pick"
-	case r.has("BISECT_LOG"):
+	case r.Bisecting():
 		return "bisect"
 	}
 	return ""

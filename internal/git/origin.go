@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -26,7 +27,7 @@ func (r *Repo) Picked(ctx context.Context, c Commit) (Commit, bool) {
 // such link, so two of three must agree: subject, authorship and changed files.
 func (r *Repo) Copied(ctx context.Context, c Commit) (Commit, bool) {
 	for _, among := range []string{"--all", "--reflog"} {
-		found, _ := r.log(ctx, []string{among, "--max-count=1000", "--fixed-strings", "--regexp-ignore-case", "--grep=[DONE:"}, "^"+c.ID)
+		found, _ := r.log(ctx, []string{among, "--max-count=1000", "--extended-regexp", "--regexp-ignore-case", mayHoldMarker}, "^"+c.ID)
 		for _, other := range slices.Backward(found) {
 			subject, authored := other.Subject() == c.Subject(), other.Authored == c.Authored
 			if among == "--reflog" && !authored {
@@ -54,8 +55,26 @@ func (r *Repo) changedFiles(ctx context.Context, revs ...string) []string {
 	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 })
 }
 
-// Revisions returns the newest commits between one and HEAD that changed a file.
-func (r *Repo) Revisions(ctx context.Context, since, path string) []string {
-	out, _ := r.run(ctx, "rev-list", "--ancestry-path", "--full-history", "--max-count=200", "--end-of-options", since+"..HEAD", "--", ":(literal)"+path)
+// Revisions returns the newest commits of HEAD's history that changed a file.
+// The options are those of rev-list, such as a commit to stop at.
+func (r *Repo) Revisions(ctx context.Context, path string, options ...string) []string {
+	out, _ := r.run(ctx, slices.Concat([]string{"rev-list", "--max-count=200"}, options, []string{"HEAD", "--", ":(literal)" + path})...)
 	return strings.Fields(out)
+}
+
+// IsShallow reports whether the clone lacks the history behind some commits.
+func (r *Repo) IsShallow() bool { return readSmall(filepath.Join(r.Common, "shallow")) != "" }
+
+// CutOff returns the commits of a range at which a shallow clone's history ends.
+func (r *Repo) CutOff(ctx context.Context, revs ...string) (ids []string) {
+	if !r.IsShallow() || !slices.ContainsFunc(revs, isRange) {
+		return nil
+	}
+	ends, _ := r.log(ctx, []string{"--max-parents=0"}, revs...)
+	for _, c := range ends {
+		if strings.Contains(readSmall(filepath.Join(r.Common, "shallow")), c.ID) {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids
 }

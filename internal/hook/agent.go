@@ -11,10 +11,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/todosync/todosync/internal/agent"
+	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/disk"
-	"github.com/todosync/todosync/internal/engine"
 	"github.com/todosync/todosync/internal/install"
+	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/internal/transcript"
+	"github.com/todosync/todosync/internal/view"
+	"github.com/todosync/todosync/provider"
 )
 
 // An agentPayload holds the fields that Claude Code, Codex and Gemini CLI send.
@@ -30,14 +34,17 @@ type agentPayload struct {
 	Input    json.RawMessage `json:"tool_input"`
 	Response json.RawMessage `json:"tool_response"`
 
+	Prompt      string `json:"prompt"`
 	Continued   bool   `json:"stop_hook_active"`
 	LastMessage string `json:"last_assistant_message"`
 	Reply       string `json:"prompt_response"`
 
 	// Codex's notify setting sends these instead.
-	Type         string `json:"type"`
-	Thread       string `json:"thread-id"`
-	LastOfNotify string `json:"last-assistant-message"`
+	Type            string   `json:"type"`
+	Thread          string   `json:"thread-id"`
+	LastOfNotify    string   `json:"last-assistant-message"`
+	TurnOfNotify    string   `json:"turn-id"`
+	PromptsOfNotify []string `json:"input-messages"`
 }
 
 // A Reply is the one JSON object that an agent is given. It is usually empty.
@@ -58,56 +65,124 @@ type modelContext struct {
 // Agent answers an event of Claude Code, Codex or Gemini CLI. The payload is
 // the last of args, as Codex's notify passes it, or else on standard input.
 func (c *Call) Agent(ctx context.Context, args []string, opts install.Options) (Reply, error) {
-	client := agentNamed(c.Kind)
+	client, _ := agent.Named(c.Kind)
 	in, err := c.agentPayload(ctx, client, args)
 	if err != nil {
 		return Reply{}, err
 	}
-	req := engine.TurnRequest{
-		Path: c.expandHome(in.Transcript), Options: transcript.Options{SessionID: in.Session}, NoTick: opts.NoTick, KeepApproved: true,
-	}
-	atEnd := in.Event == client.settings.AfterTurn
-	switch {
-	case in.Subagent != "", !atEnd && in.Event != client.settings.AfterTool:
+	ev, isOtherTool := eventOf(client, in, opts)
+	if ev == nil || isOtherTool && !opts.Nudge {
 		c.idle()
 		return Reply{}, nil
-	case atEnd:
-		req.Markers, req.Plans, req.Options.PendingText = true, true, cmp.Or(in.LastMessage, in.Reply, in.LastOfNotify)
-	case slices.Contains(client.settings.Tools, in.Tool):
-		req.Options.Pending = &transcript.Call{Format: client.format, ID: in.CallID, Tool: in.Tool, Input: in.Input, Response: in.Response}
-	default:
-		if c.idle(); !opts.Nudge {
-			return Reply{}, nil
-		}
-		req.OnlyRead = true
+	}
+	a, broken := c.App(ctx, projectDir(c.Config.Getenv(client.ProjectVariable), in.Cwd))
+	if a == nil {
+		return Reply{}, broken
+	}
+	isTool := ev.Session.Moment == app.AtTool
+	if broken == nil && isTool && a.Gate.Provider == nil && !opts.Nudge {
+		c.idle()
+		return Reply{}, nil
+	}
+	if in.Transcript != "" {
+		ev.Session.Path = a.Abs(expandHome(in.Transcript))
+	}
+	session, err := c.readTurn(ctx, a, ev)
+	switch {
+	case session == nil:
+		return Reply{}, cmp.Or(broken, err)
+	case broken != nil:
+		return Reply{}, cmp.Or(a.Delay(ctx, *ev), broken)
 	}
 
-	e, err := c.Engine(ctx, projectDir(c.Config.Getenv(client.projectVariable), in.Cwd))
-	if err != nil {
-		return Reply{}, err
-	}
-	if req.Options.Pending != nil && e.Gate.Provider == nil && !opts.Nudge {
-		c.idle()
-		return Reply{}, nil
-	}
-	report, session, err := c.Turn(ctx, e, req)
 	var reply Reply
-	told := stepsOfApproved(report)
-	if opts.Nudge && session != nil && atEnd {
-		if reply.Reason = check(session, in); reply.Reason != "" {
-			reply.Decision = "block"
-		}
-	} else if opts.Nudge && session != nil && told == "" {
-		told = reminder(e, session, in)
+	told := ""
+	if isOtherTool {
+		c.idle()
+	} else {
+		var snapshot *view.Snapshot
+		snapshot, err = a.Handle(ctx, *ev)
+		c.Warn(snapshot)
+		told = snapshot.ForAgent
 	}
-	// At the end of a turn, context would keep the agent running.
-	if told != "" && !atEnd {
+	if opts.Nudge && ev.Session.Moment == app.AtTurnEnd {
+		reply.Reason = check(session, in)
+	} else if opts.Nudge && isTool && told == "" {
+		told = reminder(ctx, a, session, in)
+	}
+	if reply.Reason != "" {
+		reply.Decision = "block"
+	}
+	if told != "" {
 		reply.Context = modelContext{in.Event, told}
 	}
 	return reply, err
 }
 
-func (c *Call) agentPayload(ctx context.Context, client agent, args []string) (in agentPayload, err error) {
+// eventOf returns nil for an event that needs nothing done. isOtherTool is set
+// for a call of a tool that keeps neither a list nor a plan.
+func eventOf(client agent.Agent, in agentPayload, opts install.Options) (ev *app.Event, isOtherTool bool) {
+	session := &app.SessionEvent{Options: transcript.Options{SessionID: in.Session}, SaveApproved: true, CanTell: true}
+	ev = &app.Event{Unattended: true, NoTick: opts.NoTick, Session: session}
+	switch {
+	case in.Subagent != "":
+		return nil, false
+	case in.Event == client.Hooks.AfterTurn:
+		// At the end of a turn, context would keep the agent running.
+		session.Moment, session.CanTell, ev.Plans = app.AtTurnEnd, false, app.PlansInUseOrDefault
+		session.Options.PendingText, session.Options.TurnID = cmp.Or(in.LastMessage, in.Reply, in.LastOfNotify), in.TurnOfNotify
+		session.EarlierPrompts = strings.Join(in.PromptsOfNotify, "\n")
+	case in.Event == client.Hooks.BeforeTurn:
+		session.Moment, session.Prompt = app.AtPrompt, in.Prompt
+	case in.Event == sessionStart:
+		session.Moment = app.AtStart
+	case in.Event != client.Hooks.AfterTool:
+		return nil, false
+	case slices.Contains(client.Hooks.Tools, in.Tool):
+		session.Moment = app.AtTool
+		session.Options.Pending = &transcript.Call{Format: client.Name, ID: in.CallID, Tool: in.Tool, Input: in.Input, Response: in.Response}
+	default:
+		session.Moment, isOtherTool = app.AtTool, true
+	}
+	return ev, isOtherTool
+}
+
+// readTurn fills in the event's session. It returns nil while a long transcript is read in the background.
+func (c *Call) readTurn(ctx context.Context, a *app.App, ev *app.Event) (*transcript.Session, error) {
+	// By the time that a job has read the transcript, that will have caught up with the payload.
+	later := *ev
+	later.Session = &app.SessionEvent{Path: ev.Session.Path, Options: transcript.Options{SessionID: ev.Session.Options.SessionID}, Moment: ev.Session.Moment, SaveApproved: true}
+	then := &later
+	if ev.Session.Moment == app.AtTool && ev.Session.Options.Pending == nil {
+		then = nil
+	}
+	session, err := c.ReadSession(ctx, a, ev.Session.Path, ev.Session.Options, then)
+	switch {
+	case errors.Is(err, transcript.ErrUnknownShape):
+		err = shapeError{err}
+	case err == nil && session == nil && a.Gate.Provider != nil:
+		c.Warn(&view.Snapshot{Warnings: []provider.Warning{{
+			File: ev.Session.Path, Message: "this transcript is long, so it is being read in the background",
+			Hint: "if its list does not appear, run once: todosync mirror " + text.ShellWord(ev.Session.Path),
+		}}})
+	case session != nil && session.Plan != nil:
+		c.learn(func(f *facts) { f.plan = session.Plan.Key })
+	}
+	ev.Session.Read = session
+	return session, err
+}
+
+const sessionStart = "SessionStart"
+
+// otherEvents are known, and need nothing done. Someone may hook them by hand.
+func otherEvents() []string {
+	return []string{
+		sessionStart, "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUseFailure", "PermissionRequest", "Notification",
+		"SubagentStart", "SubagentStop", "TaskCreated", "TaskCompleted", "PreCompact", "BeforeTool", "BeforeAgent",
+	}
+}
+
+func (c *Call) agentPayload(ctx context.Context, client agent.Agent, args []string) (in agentPayload, err error) {
 	if len(args) > 0 {
 		c.Stdin = strings.NewReader(args[len(args)-1])
 	}
@@ -115,19 +190,19 @@ func (c *Call) agentPayload(ctx context.Context, client agent, args []string) (i
 		return in, err
 	}
 	if in.Type == "agent-turn-complete" {
-		in.Event, in.Session = client.settings.AfterTurn, in.Thread
+		in.Event, in.Session = client.Hooks.AfterTurn, in.Thread
 	}
 	c.About(in.Session, in.Event)
 	c.learn(func(f *facts) {
-		f.cwd = cmp.Or(c.Config.Cwd, projectDir(c.Config.Getenv(client.projectVariable), in.Cwd))
+		f.cwd = cmp.Or(c.Config.Cwd, projectDir(c.Config.Getenv(client.ProjectVariable), in.Cwd))
 	})
 	switch {
 	case in.Event == "":
 		err = errors.New("the hook's payload names no event")
 	case slices.Contains(otherEvents(), in.Event):
-	case in.Event != client.settings.AfterTool && in.Event != client.settings.AfterTurn:
+	case in.Event != client.Hooks.AfterTool && in.Event != client.Hooks.AfterTurn:
 		err = fmt.Errorf("the hook's payload names the unknown event %.60q", in.Event)
-	case in.Event == client.settings.AfterTool && in.Tool == "":
+	case in.Event == client.Hooks.AfterTool && in.Tool == "":
 		err = errors.New("the hook's payload names no tool")
 	case in.Session == "" && in.Transcript == "":
 		err = errors.New("the hook's payload has neither a transcript nor a session id")
@@ -138,7 +213,7 @@ func (c *Call) agentPayload(ctx context.Context, client agent, args []string) (i
 	return in, nil
 }
 
-func (c *Call) expandHome(path string) string {
+func expandHome(path string) string {
 	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok {
 		if home, err := os.UserHomeDir(); err == nil {
 			return filepath.Join(home, rest)

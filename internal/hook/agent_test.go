@@ -177,7 +177,7 @@ func TestApprovedPlanIsKeptAndNumbered(t *testing.T) {
 
 	p.record(round("t1", "ExitPlanMode", object{}, result))
 	p.write(".pi/plans/calm-otter.md", "# Cache\n\n1. [ ] First\n1. [ ] Add the cache\n2. [ ] Write tests\n")
-	wantEmpty(t, p.send(p.stop("[DONE:2]"), "claude"))
+	wantEmpty(t, p.send(p.stop("Tests written [DONE:2]"), "claude"))
 	p.wantTicked(".pi/plans/calm-otter.md", "Write tests")
 
 	result["plan"] = "- [ ] Paint the shed\n"
@@ -292,7 +292,7 @@ func TestLongTranscriptIsReadInTheBackground(t *testing.T) {
 	wantText(t, p.send(p.stop("[DONE:2]"), "claude").Notice, "being read in the background")
 	p.await("the todos", func() bool { return len(p.todos()) == 4 })
 	p.wantTicked("PLAN.md", "Write tests")
-	if saved, _ := filepath.Glob(p.Path(".pi/todos/.todosync/transcript-*")); len(saved) != 1 {
+	if saved, _ := filepath.Glob(p.Path(".pi/todosync/state/transcripts-1/*")); len(saved) != 1 {
 		t.Fatal("the next call would start from the beginning again")
 	}
 }

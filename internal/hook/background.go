@@ -8,11 +8,14 @@ import (
 	"os/exec"
 	"time"
 
+	"github.com/todosync/todosync/internal/app"
+	"github.com/todosync/todosync/internal/commits"
 	"github.com/todosync/todosync/internal/disk"
-	"github.com/todosync/todosync/internal/engine"
 	"github.com/todosync/todosync/internal/git"
 	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/state"
+	"github.com/todosync/todosync/internal/transcript"
 )
 
 // BackgroundCommand is the hidden subcommand of "hook" that calls [Background].
@@ -22,39 +25,64 @@ const (
 	jobLimit = 10 * time.Minute
 	// stashWait is how long git may take to finish after its last hook.
 	stashWait = 30 * time.Second
+	// readWait is how long a call reads a transcript before it leaves that to a job.
+	readWait = 1500 * time.Millisecond
 )
 
 // A job is the rest of a call that cannot be done while its caller waits. One
 // process does it and exits. If that fails, the next call does the same work.
 type job struct {
 	Cwd, Dir, Provider, Numbering, Plan string
-	// Git applies the waiting markers, and uses only Turn.NoTick.
-	Git  bool
-	Turn engine.TurnRequest
+	// Transcript is read first, as far as the entry Leaf.
+	Transcript, Leaf string
+	// Event, if set, is then handled. Its commits from Base to Head have not been read.
+	Event *app.Event
 }
 
-// lockName keeps two jobs from reading one transcript for one project.
-func (j job) lockName(e *engine.Engine) string {
-	return "reading-" + memory.Digest(e.Root, j.Turn.Path)
+// readingLock keeps two jobs from reading one transcript for one project.
+func readingLock(a *app.App, transcript string) string {
+	return "reading/" + memory.Digest(a.Root, transcript)
 }
 
-func isRunning(ctx context.Context, lockName string) bool {
-	for _, path := range findState(lockName) {
-		held, err := disk.From(ctx).Flock(ctx, path, os.O_RDWR|disk.NoFollow, 0)
-		if err != nil {
-			return errors.Is(err, disk.ErrBusy)
-		}
-		_ = held.Unlock()
+// ReadSession reads a transcript. If that would take long, it leaves the read and
+// then the event, which may be nil, to a job, and returns no session and no error.
+func (c *Call) ReadSession(ctx context.Context, a *app.App, path string, opts transcript.Options, then *app.Event) (*transcript.Session, error) {
+	if !app.IsLong(path) {
+		return a.ReadSession(ctx, path, opts)
 	}
-	return false
+	if !isBeingRead(ctx, a, path) {
+		wait := readWait
+		if chosen, err := time.ParseDuration(c.Config.Getenv("TODOSYNC_HOOK_READ_WAIT")); err == nil {
+			wait = min(chosen, readWait)
+		}
+		hurried, cancel := context.WithTimeout(app.OnLateRead(ctx, func(string, string) {}), wait)
+		defer cancel()
+		if session, err := a.ReadSession(hurried, path, opts); err == nil || hurried.Err() == nil {
+			return session, err
+		}
+	}
+	c.idle()
+	return nil, c.start(a, job{Transcript: path, Leaf: opts.Leaf, Event: then})
+}
+
+func isBeingRead(ctx context.Context, a *app.App, transcript string) bool {
+	store, name := state.OpenUser(ctx), readingLock(a, transcript)
+	if !store.Has(name) {
+		return false
+	}
+	release, err := store.Lock(ctx, name, 0)
+	if err == nil {
+		release()
+	}
+	return errors.Is(err, disk.ErrBusy)
 }
 
 // start begins a job in a process that holds none of the caller's pipes.
-func (c *Call) start(e *engine.Engine, j job) error {
+func (c *Call) start(a *app.App, j job) error {
 	if c.Config.DryRun {
 		return nil
 	}
-	j.Cwd, j.Dir, j.Provider, j.Numbering, j.Plan = e.Cwd, c.Config.Dir, c.Config.Provider, c.Config.Numbering, c.Config.Plan
+	j.Cwd, j.Dir, j.Provider, j.Numbering, j.Plan = a.Cwd, c.Config.Dir, c.Config.Provider, c.Config.Numbering, c.Config.Plan
 	arg, _ := json.Marshal(j)
 	self, err := os.Executable()
 	if err == nil {
@@ -69,7 +97,7 @@ func (c *Call) start(e *engine.Engine, j job) error {
 }
 
 // Background does the job that a call passed as arg.
-func Background(ctx context.Context, config engine.Config, arg string) error {
+func Background(ctx context.Context, config app.Config, arg string) error {
 	ctx, cancel := context.WithTimeout(ctx, jobLimit)
 	defer cancel()
 	var j job
@@ -77,42 +105,54 @@ func Background(ctx context.Context, config engine.Config, arg string) error {
 		return err
 	}
 	config.Cwd, config.Dir, config.Provider, config.Numbering, config.Plan = j.Cwd, j.Dir, j.Provider, j.Numbering, j.Plan
-	e, err := engine.New(ctx, config)
+	a, err := app.New(ctx, config)
 	if err != nil {
 		return err
 	}
-	if j.Git {
-		return settleLater(ctx, e, config, j.Turn.NoTick)
+	if j.Transcript != "" {
+		if err := readLong(ctx, a, j); err != nil {
+			return err
+		}
 	}
-	path, err := statePath(j.lockName(e))
-	if err != nil {
-		return err
+	switch ev := j.Event; {
+	case ev == nil:
+		return nil
+	case ev.Session != nil:
+		ev.Session.Read, err = a.ReadSession(ctx, ev.Session.Path, ev.Session.Options)
+	case ev.Commits != nil:
+		err = awaitGit(ctx, git.At(a.WorkTree), ev.Commits)
 	}
-	held, err := disk.From(ctx).Flock(ctx, path, os.O_RDWR|os.O_CREATE|disk.NoFollow, 100*time.Millisecond)
+	if err == nil {
+		_, err = a.Handle(ctx, *j.Event)
+	}
+	return err
+}
+
+// readLong waits for a job that is reading the same transcript, if it has an event of its own to handle.
+func readLong(ctx context.Context, a *app.App, j job) error {
+	store, name, wait := state.OpenUser(ctx), readingLock(a, j.Transcript), 100*time.Millisecond
+	if j.Event != nil {
+		wait = jobLimit
+	}
+	release, err := store.Lock(ctx, name, wait)
 	if err != nil {
 		return err
 	}
 	defer func() {
-		_ = os.Remove(path) // at worst two jobs run, and the guard keeps them apart
-		_ = held.Unlock()
+		_ = store.Remove(name) // at worst two jobs read
+		release()
 	}()
-	_, _, err = e.Turn(ctx, j.Turn)
+	_, err = a.ReadSession(ctx, j.Transcript, transcript.Options{Leaf: j.Leaf})
 	return err
 }
 
-func settleLater(ctx context.Context, e *engine.Engine, config engine.Config, noTick bool) error {
-	repo, err := git.Open(ctx, e.WorkTree)
-	if err != nil {
-		return err
-	}
+func awaitGit(ctx context.Context, repo *git.Repo, unread *commits.Batch) error {
 	defer repo.Close()
-	if err := e.ReadAhead(ctx, engine.TurnRequest{Path: config.Getenv("PI_SESSION_FILE")}); err != nil {
+	if err := unread.Read(ctx, repo); err != nil {
 		return err
 	}
-	finished := func() (bool, error) { return !repo.HasStash() && !repo.InSeries(false), nil }
-	if err := disk.Retry(ctx, time.Now().Add(stashWait), finished); err != nil {
-		return err
-	}
-	_, err = settle(ctx, e, queueOf(repo, config), nil, noTick)
-	return err
+	return disk.Retry(ctx, time.Now().Add(stashWait), func() (bool, error) {
+		repo.Close() // a running git may not see that a ref has gone
+		return repo.Operation(ctx) == "", nil
+	})
 }

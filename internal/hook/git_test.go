@@ -125,9 +125,9 @@ func TestNothingIsWrittenMidway(t *testing.T) {
 			t.Run(name+end, func(t *testing.T) {
 				p := newRepo(t)
 				p.git(conflict + test.prepare)
-				before := testkit.Snapshot(t, p.Path(".pi"))
+				before := testkit.Snapshot(t, p.Path(".pi/todos"))
 				p.git("if " + test.start + "; then exit 1; fi")
-				if p.wantTicked("PLAN.md"); testkit.Snapshot(t, p.Path(".pi")) != before {
+				if p.wantTicked("PLAN.md"); testkit.Snapshot(t, p.Path(".pi/todos")) != before {
 					t.Fatal("todos were written")
 				}
 				p.git("git add c; git " + name + " " + end + "; work Next")

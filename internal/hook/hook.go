@@ -5,18 +5,20 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/todosync/todosync/internal/disk"
-	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/project"
+	"github.com/todosync/todosync/internal/view"
+	"github.com/todosync/todosync/plan"
 	"github.com/todosync/todosync/provider"
 )
 
@@ -26,9 +28,6 @@ const (
 	// call does not notice, and is abandoned after a further grace.
 	deadline = 4 * time.Second
 	grace    = 500 * time.Millisecond
-
-	payloadWait = 2 * time.Second
-	maxPayload  = 64 << 20
 )
 
 var errOutOfTime = problem.New("stopped after %v, so as not to keep the caller waiting", deadline).
@@ -37,7 +36,7 @@ var errOutOfTime = problem.New("stopped after %v, so as not to keep the caller w
 // A Call is one call of a hook.
 type Call struct {
 	Kind   string
-	Config engine.Config
+	Config app.Config
 	Stdin  io.Reader
 
 	mu    sync.Mutex // abandoned work may still be writing facts
@@ -46,12 +45,12 @@ type Call struct {
 
 // facts is what a call has learned, which decides whether its failure is news.
 type facts struct {
-	engine                    *engine.Engine
+	app                       *app.App
 	cwd, session, event, plan string
 	idle                      bool
 	warnings                  []provider.Warning
 	// reading is a long transcript that there was no time to read.
-	reading engine.TurnRequest
+	reading job
 }
 
 func (c *Call) learn(change func(*facts)) {
@@ -65,34 +64,28 @@ func (c *Call) About(session, event string) {
 	c.learn(func(f *facts) { f.session, f.event = session, event })
 }
 
-// idle says that the call had nothing to do, so it is no success that starts afresh.
+// idle records that the call did no work. An idle call does not clear a reported failure.
 func (c *Call) idle() { c.learn(func(f *facts) { f.idle = true }) }
 
-// Warn passes on a report's warnings. The report may be nil.
-func (c *Call) Warn(report *engine.Report) {
-	if report != nil {
-		warnings := slices.DeleteFunc(slices.Clone(report.Warnings), c.isAboutAbsentPlannotator)
-		c.learn(func(f *facts) { f.warnings = append(f.warnings, warnings...) })
+// Warn passes on a snapshot's warnings. The snapshot may be nil.
+func (c *Call) Warn(snapshot *view.Snapshot) {
+	if snapshot == nil {
+		return
 	}
+	// A plan that plannotator executes gets its numbers, so a warning that they differ
+	// matters only in pi, and only if --numbering overrules that.
+	isOverruled := c.Kind == "pi" && c.Config.Numbering != ""
+	warnings := slices.DeleteFunc(slices.Clone(snapshot.Warnings), func(w provider.Warning) bool { return w.Topic == plan.TopicNumbering && !isOverruled })
+	c.learn(func(f *facts) { f.warnings = append(f.warnings, warnings...) })
 }
 
-// isAboutAbsentPlannotator spots the warning that plannotator would number a plan
-// differently. A plan that it executes gets its numbers and no such warning, unless
-// --numbering overrules that, and it runs only in pi.
-func (c *Call) isAboutAbsentPlannotator(w provider.Warning) bool {
-	overruled := c.Kind == "pi" && c.Config.Numbering != ""
-	return !overruled && strings.HasPrefix(w.Message, "plannotator ") && strings.Contains(w.Message, "its step numbers differ")
-}
-
-// Engine finds the project around cwd, which -C overrides and which may be empty.
-func (c *Call) Engine(ctx context.Context, cwd string) (*engine.Engine, error) {
+// App finds the project around cwd, which -C overrides and which may be empty.
+func (c *Call) App(ctx context.Context, cwd string) (*app.App, error) {
 	config := c.Config
-	if config.GuardWait, config.Progress = guardWait, nil; config.Cwd == "" {
-		config.Cwd = cwd
-	}
-	e, err := engine.New(ctx, config)
-	c.learn(func(f *facts) { f.engine, f.cwd = e, config.Cwd })
-	return e, err
+	config.GuardWait, config.Progress, config.Cwd = guardWait, nil, cmp.Or(config.Cwd, cwd)
+	a, err := app.New(ctx, config)
+	c.learn(func(f *facts) { f.app, f.cwd = a, config.Cwd })
+	return a, err
 }
 
 // An Outcome is how a call ended.
@@ -107,19 +100,18 @@ type Outcome[T any] struct {
 
 // Run does a call's work, and survives its panic and its hanging.
 func Run[T any](ctx context.Context, c *Call, work func(context.Context) (T, error)) Outcome[T] {
-	out := within(engine.OnLateRead(ctx, func(path, leaf string) {
-		c.learn(func(f *facts) { f.reading.Path, f.reading.Options.Leaf = path, leaf })
+	out := within(app.OnLateRead(ctx, func(path, leaf string) {
+		c.learn(func(f *facts) { f.reading = job{Transcript: path, Leaf: leaf} })
 	}), deadline, work)
 	var f facts
 	c.learn(func(known *facts) { f = *known })
-	if f.reading.Path != "" && f.engine != nil {
+	if f.reading.Transcript != "" && f.app != nil {
 		// Otherwise every call would begin the same read, and none would finish it.
-		f.reading.OnlyRead = true
-		_ = c.start(f.engine, job{Turn: f.reading})
+		_ = c.start(f.app, f.reading)
 	}
 	news := within(context.WithoutCancel(ctx), grace, func(ctx context.Context) (Outcome[T], error) {
 		told := out
-		told.IsNews, told.Warnings = c.sift(ctx, f, out.Failure)
+		told.IsNews, told.Warnings = c.keepNews(ctx, f, out.Failure)
 		return told, nil
 	})
 	if news.Failure != nil {
@@ -154,41 +146,10 @@ func within[T any](ctx context.Context, limit time.Duration, work func(context.C
 	}
 }
 
-// Payload reads one JSON value from standard input. It does not wait for the
-// end of the input, which some callers never close.
-func (c *Call) Payload(ctx context.Context, into any) error {
-	finished := make(chan error, 1)
-	var raw []byte
-	go func() {
-		var err error
-		raw, err = readValue(c.Stdin)
-		finished <- err
-	}()
-	select {
-	case err := <-finished:
-		if errors.Is(err, disk.ErrTooLarge) {
-			return problem.New("the hook's payload is too large: %w of %d MiB", err, maxPayload>>20).Hint("the next call carries on")
-		}
-		if err == nil {
-			err = decode(raw, into)
-		}
-		if err != nil {
-			return UnknownShape(fmt.Errorf("cannot read the hook's payload: %w", err))
-		}
-		return nil
-	case <-time.After(payloadWait):
-		return problem.New("no payload came on standard input").Hint(`this command is for %s to call; see "todosync hook install --help"`, c.Kind)
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
+func absolute(dir string) string {
+	dir, _ = filepath.Abs(dir)
+	return project.Resolve(dir)
 }
 
-type shapeError struct{ error }
-
-func (e shapeError) Unwrap() error { return e.error }
-
-// UnknownShape marks a payload that this version cannot read. Only a success of
-// the same event makes that failure news again.
-func UnknownShape(err error) error {
-	return shapeError{problem.New("%w", err).Hint("nothing was changed; check for a newer todosync")}
-}
+// workTreeOf does without the project's settings, which may be what is broken.
+func workTreeOf(dir string) string { return project.WorkTreeOf(absolute(dir)) }

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/hook"
 )
 
@@ -39,7 +39,7 @@ func TestRunSurvivesItsWork(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			stuck := make(chan int)
 			defer close(stuck)
-			call := &hook.Call{Config: engine.Config{DryRun: true}}
+			call := &hook.Call{Config: app.Config{DryRun: true}}
 			out := hook.Run(t.Context(), call, func(ctx context.Context) (int, error) { return 0, work(ctx, stuck) })
 			if !out.IsNews || !strings.Contains(out.Failure.Error(), want) {
 				t.Errorf("%+v, want %s", out, want)

@@ -1,7 +1,7 @@
 package hook
 
 import (
-	agents "github.com/todosync/todosync/internal/agent"
+	"github.com/todosync/todosync/internal/agent"
 	"github.com/todosync/todosync/internal/install"
 )
 
@@ -16,7 +16,7 @@ type Kind struct {
 // Kinds lists every kind of hook.
 func Kinds() []Kind {
 	kinds := []Kind{{"git", false, install.Git{}}}
-	for _, a := range agents.All() {
+	for _, a := range agent.All() {
 		if a.Installer != nil {
 			kinds = append(kinds, Kind{a.Name, a.Nudges, a.Installer})
 		}

@@ -1,55 +1,51 @@
 package hook
 
 import (
-	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"time"
 
 	"github.com/todosync/todosync/internal/disk"
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/text"
 )
 
-// readValue returns the bytes up to the end of the first JSON object.
-func readValue(r io.Reader) ([]byte, error) {
-	in := bufio.NewReaderSize(io.LimitReader(r, maxPayload+1), 64<<10)
-	var chunks [][]byte // joined at the end, so that a refusal costs no more than the limit
-	var size, depth int
-	var quoted, escaped bool
-	for {
-		if _, err := in.Peek(1); errors.Is(err, io.EOF) {
-			return bytes.Join(chunks, nil), nil
-		} else if err != nil {
-			return nil, err
+const (
+	payloadWait = 2 * time.Second
+	maxPayload  = 64 << 20
+)
+
+// Payload reads one JSON object from standard input. It does not wait for the
+// end of the input, which some callers never close.
+func (c *Call) Payload(ctx context.Context, into any) error {
+	in := &io.LimitedReader{R: c.Stdin, N: maxPayload + 1}
+	var raw json.RawMessage
+	finished := make(chan error, 1)
+	go func() { finished <- json.NewDecoder(text.NewReader(in)).Decode(&raw) }()
+	select {
+	case err := <-finished:
+		if err != nil && in.N == 0 {
+			return problem.New("the hook's payload is too large: %w of %d MiB", disk.ErrTooLarge, maxPayload>>20).Hint("the next call carries on")
 		}
-		chunk, _ := in.Peek(in.Buffered())
-		if size += len(chunk); size > maxPayload {
-			return nil, disk.ErrTooLarge
+		if err = decode(raw, into, err); err != nil {
+			return UnknownShape(fmt.Errorf("cannot read the hook's payload: %w", err))
 		}
-		for i, b := range chunk {
-			switch {
-			case escaped:
-				escaped = false
-			case quoted:
-				escaped, quoted = b == '\\', b != '"'
-			case b == '"':
-				quoted = true
-			case b == '{':
-				depth++
-			case b == '}':
-				if depth--; depth <= 0 {
-					return bytes.Join(append(chunks, chunk[:i+1]), nil), nil
-				}
-			}
-		}
-		chunks = append(chunks, bytes.Clone(chunk))
-		_, _ = in.Discard(len(chunk))
+		return nil
+	case <-time.After(payloadWait):
+		return problem.New("no payload came on standard input").Hint(`this command is for %s to call; see "todosync hook install --help"`, c.Kind)
+	case <-ctx.Done():
+		return context.Cause(ctx)
 	}
 }
 
-func decode(raw []byte, into any) error {
-	// PowerShell puts a byte order mark before what it pipes.
-	raw = bytes.TrimSpace(bytes.TrimPrefix(raw, []byte("\uFEFF")))
+func decode(raw []byte, into any, readErr error) error {
+	if readErr != nil && !errors.Is(readErr, io.EOF) {
+		return readErr
+	}
 	if !bytes.HasPrefix(raw, []byte("{")) {
 		return errors.New("it is not a JSON object")
 	}
@@ -58,4 +54,14 @@ func decode(raw []byte, into any) error {
 		return errors.New("its " + mistyped.Field + " is of an unknown shape")
 	}
 	return err
+}
+
+type shapeError struct{ error }
+
+func (e shapeError) Unwrap() error { return e.error }
+
+// UnknownShape marks a payload that this version cannot read. Only a success of
+// the same event makes that failure news again.
+func UnknownShape(err error) error {
+	return shapeError{problem.New("%w", err).Hint("nothing was changed; check for a newer todosync")}
 }

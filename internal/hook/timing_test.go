@@ -7,68 +7,158 @@ import (
 	"time"
 )
 
-// saidNow records a message, apart in time from the edits around it.
-func (p project) saidNow(text string) {
-	time.Sleep(20 * time.Millisecond)
-	p.record(`{"timestamp":"` + time.Now().UTC().Format("2006-01-02T15:04:05.000Z") + `",` + said(text)[1:])
-	time.Sleep(20 * time.Millisecond)
+// stamped gives a transcript's line a time.
+func stamped(at time.Time, line string) string {
+	return `{"timestamp":"` + at.UTC().Format(time.RFC3339Nano) + `",` + line[1:]
 }
 
-func TestMarkerMeansThePlanOfItsTime(t *testing.T) {
+func (p project) saidNow(text string) { p.record(stamped(time.Now(), said(text))) }
+
+func (p project) submit(text string) string {
+	return p.event("UserPromptSubmit", object{"prompt": text})
+}
+
+func TestWhichStepASessionsMarkerMeans(t *testing.T) {
 	const cache, tests, docs, first = "Add the cache", "Write tests", "Document it", "- [ ] First\n"
 	docsTicked := strings.Replace(threeSteps, "[ ] Doc", "[x] Doc", 1)
-	// An event is the end of a turn, a message, a command or the plan's new text.
+	// An event is the end of a turn, a prompt, a command, the plan's new text, or a message.
 	for name, test := range map[string]struct {
-		events  []string
-		want    []string
-		warning string
+		events []string
+		want   []string
+		notice string
 	}{
-		"the first call":         {[]string{"[DONE:2]"}, []string{tests}, ""},
-		"older than the plan":    {[]string{"[DONE:2]", "- [ ] Paint\n- [ ] Dry\n", "todosync mirror"}, nil, "at that time are unknown"},
-		"for a former plan":      {[]string{"stop", "[DONE:2]", "- [ ] Paint\n- [ ] Dry\n"}, nil, "no longer in the plan"},
-		"then a step inserted":   {[]string{"stop", "[DONE:2]", first + threeSteps}, []string{tests}, ""},
-		"after a step inserted":  {[]string{"stop", first + threeSteps, "[DONE:2]"}, []string{cache}, ""},
-		"on both sides of it":    {[]string{"stop", "[DONE:3]", first + threeSteps, "[DONE:2]"}, []string{cache, docs}, ""},
-		"between two edits":      {[]string{"stop", first + threeSteps, "[DONE:2]", first + docsTicked}, []string{docs}, "renumbered"},
-		"edits that keep it":     {[]string{"stop", "[DONE:2]", docsTicked + first}, []string{tests, docs}, ""},
-		"then a tick by hand":    {[]string{"stop", "[DONE:2]", docsTicked}, []string{tests, docs}, ""},
-		"then a tick by command": {[]string{"[DONE:2]", "todosync done 3"}, []string{tests, docs}, ""},
-		"ticked in a first turn": {[]string{"todosync mirror", "todosync hook install claude", "[DONE:2]", docsTicked}, []string{tests, docs}, ""},
+		"the first call":             {[]string{"[DONE:2]"}, []string{tests}, ""},
+		"for a former plan":          {[]string{"stop", "[DONE:2]", "- [ ] Paint\n- [ ] Dry\n"}, nil, "waits"},
+		"words for a former plan":    {[]string{"stop", "Tests written [DONE:2]", "- [ ] Paint\n- [ ] Write tests\n- [ ] Dry\n"}, nil, "waits"},
+		"then a step inserted":       {[]string{"stop", "[DONE:2]", first + threeSteps}, nil, `"todosync done PLAN:3" for "Write tests"`},
+		"after a step inserted":      {[]string{"> Go", first + threeSteps, "[DONE:2]"}, nil, "waits"},
+		"words for the old number":   {[]string{"> Go", first + threeSteps, "Tests written [DONE:2]"}, []string{tests}, ""},
+		"words for the new number":   {[]string{"> Go", first + threeSteps, "Cache added [DONE:2]"}, []string{cache}, ""},
+		"words for both numberings":  {[]string{"> Go", "Tests written [DONE:2]", first + threeSteps, "Cache added [DONE:2]"}, []string{cache, tests}, ""},
+		"a number only it has":       {[]string{"> Go", first + threeSteps, "[DONE:4]"}, []string{docs}, ""},
+		"inserted in the first turn": {[]string{"todosync mirror", first + threeSteps, "[DONE:2]"}, nil, "waits"},
+		"inserted before it began":   {[]string{"todosync mirror", first + threeSteps, "> Go", "[DONE:2]"}, []string{cache}, ""},
+		"replaced before it began":   {[]string{"todosync mirror", "- [ ] Paint\n- [ ] Dry\n", "[DONE:2]"}, []string{"Dry"}, ""},
+		"edits that keep it":         {[]string{"stop", "[DONE:2]", docsTicked + first}, []string{tests, docs}, ""},
+		"then a tick by command":     {[]string{"[DONE:2]", "todosync done 3"}, []string{tests, docs}, ""},
+		"a marker in the box":        {[]string{"> Go", "- [DONE:1] Add the cache\n- [ ] Write tests\n", "[DONE:1]"}, nil, ""},
+		"a promise":                  {[]string{"I will write [DONE:1] once the tests pass."}, nil, ""},
+		"a promise, then a report":   {[]string{"I will write [DONE:1] once the tests pass.", "They pass. [DONE:1]"}, []string{cache}, ""},
+		"a report, then a promise":   {[]string{"Cached. [DONE:1]", "I am holding back [DONE:1]."}, []string{cache}, ""},
+		"a list and a range":         {[]string{"[DONE:1,2]", "[done: 2 - 3 ]"}, []string{cache, tests, docs}, ""},
+		"an unreadable marker":       {[]string{"[DONE:the first]"}, nil, "[DONE:the first]"},
+		"an unknown step":            {[]string{"[DONE:1,9]"}, []string{cache}, "no step 9"},
+	} {
+		// The plan's own time is in the past or in the future, and changes nothing.
+		for _, skew := range []time.Duration{-time.Hour, time.Hour} {
+			t.Run(name, func(t *testing.T) {
+				p := newProject(t)
+				p.write("PLAN.md", threeSteps)
+				for _, event := range test.events {
+					switch {
+					case event == "stop":
+						p.send(p.stop("Bye"), "claude")
+					case event[0] == '>':
+						p.send(p.submit(event[2:]), "claude")
+					case strings.HasPrefix(event, "todosync"):
+						p.sh(event)
+					case event[0] == '-':
+						p.write("PLAN.md", event)
+					default:
+						p.saidNow(event)
+					}
+					if err := os.Chtimes(p.Path("PLAN.md"), time.Time{}, time.Now().Add(skew)); err != nil {
+						t.Fatal(err)
+					}
+				}
+				reply := p.send(p.stop("Bye"), "claude")
+				if wantText(t, reply.Notice, test.notice); test.notice == "" {
+					wantEmpty(t, reply)
+				}
+				wantEmpty(t, p.send(p.stop("Bye"), "claude"))
+				p.wantTicked("PLAN.md", test.want...)
+			})
+		}
+	}
+}
+
+func TestTheAgentIsToldOnceOfItsMarkerThatWaits(t *testing.T) {
+	p := newProject(t)
+	p.write("PLAN.md", threeSteps)
+	wantEmpty(t, p.send(p.submit("Go"), "claude"))
+	p.write("PLAN.md", "- [ ] First\n"+threeSteps)
+	p.record(prompt("Go"), said("[DONE:2]"))
+	if reply := p.send(p.stop("[DONE:2]"), "claude"); reply.Context.Text != "" || reply.Decision != "" {
+		t.Fatalf("the end of the turn was held back: %+v", reply)
+	}
+	told := p.send(p.submit("Go on"), "claude").Context
+	wantText(t, told.Event+told.Text, "UserPromptSubmit", `"Write tests" [DONE:PLAN:3]`, "todosync done PLAN:3")
+	wantEmpty(t, p.send(p.submit("Go on"), "claude"))
+
+	p.record(prompt("Go on"), said(`"Write tests" [DONE:PLAN:3]`))
+	wantEmpty(t, p.send(p.stop("Bye"), "claude"))
+	p.wantTicked("PLAN.md", "Write tests")
+	wantText(t, p.sh("todosync log --waiting"), "no marker waits")
+}
+
+func TestWhichTurnsCountAtFirstSight(t *testing.T) {
+	const cache, tests = "Add the cache", "Write tests"
+	for name, test := range map[string]struct {
+		event string
+		age   time.Duration
+		want  []string
+	}{
+		"the end of a turn":                 {"Stop", 0, []string{cache, tests}},
+		"the end, in an old session":        {"Stop", time.Hour, []string{tests}},
+		"a resume":                          {"SessionStart", 0, []string{cache}},
+		"a resume of an old session":        {"SessionStart", time.Hour, nil},
+		"a prompt that resumes one":         {"UserPromptSubmit", time.Hour, nil},
+		"a tool call, in an old session":    {"PostToolUse", time.Hour, []string{tests}},
+		"the end, by a clock that is wrong": {"Stop", 1000 * time.Hour, []string{tests}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
 			p.write("PLAN.md", threeSteps)
-			for _, event := range test.events {
-				switch event[0] {
-				case 's':
-					p.send(p.stop("Bye"), "claude")
-				case '[':
-					p.saidNow(event)
-				case 't':
-					p.sh(event)
-				default:
-					p.write("PLAN.md", event)
-				}
-			}
-			reply := p.send(p.stop("Bye"), "claude")
-			if wantText(t, reply.Notice, test.warning); test.warning == "" {
-				wantEmpty(t, reply)
-			}
-			wantEmpty(t, p.send(p.stop("Bye"), "claude"))
+			p.Run("todosync", "mirror")
+			at := time.Now().Add(-test.age)
+			p.record(prompt("Go"), stamped(at, said("[DONE:1]")), prompt("More"), stamped(at, said("[DONE:2]")))
+			p.send(p.event(test.event, object{"tool_name": "TodoWrite", "tool_input": todoWrite("pending")}), "claude")
+			p.send(p.stop("Bye"), "claude")
 			p.wantTicked("PLAN.md", test.want...)
 		})
 	}
 }
 
-func TestFreshMarkerAppliesWhateverThePlansClock(t *testing.T) {
-	p := newProject(t)
-	p.write("PLAN.md", threeSteps)
-	if err := os.Chtimes(p.Path("PLAN.md"), time.Time{}, time.Now().Add(time.Hour)); err != nil {
-		t.Fatal(err)
+func TestApprovalWithoutItsText(t *testing.T) {
+	for name, test := range map[string]struct {
+		entry    string
+		prompted bool
+		want     string
+	}{
+		"external":                  {"plannotator-handoff", false, "Add the cache"},
+		"external, a prompt later":  {"plannotator-handoff", true, "Add the cache"},
+		"automatic":                 {"plannotator-execute", false, "Add the cache"},
+		"automatic, a prompt later": {"plannotator-execute", true, "First"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			var last any
+			add := func(id string, entry object) {
+				entry["id"], entry["parentId"], last = id, last, id
+				p.record(encode(entry))
+				p.send(p.stop(""), "claude")
+			}
+			p.write("f.md", threeSteps)
+			p.record(encode(object{"type": "session", "id": "s1", "cwd": p.Dir}))
+			add("a", object{"type": "custom", "customType": test.entry, "data": object{"planFilePath": "f.md"}})
+			p.write("f.md", "- [ ] First\n"+threeSteps+"- [ ] Last\n")
+			if test.prompted {
+				add("b", object{"type": "message", "message": object{"role": "user", "content": "Go on"}})
+			}
+			add("c", object{"type": "message", "message": object{"role": "assistant", "content": "[DONE:1]"}})
+			p.wantTicked("f.md", test.want)
+		})
 	}
-	p.saidNow("[DONE:1]")
-	wantEmpty(t, p.send(p.stop("[DONE:3]"), "claude"))
-	p.wantTicked("PLAN.md", "Add the cache", "Document it")
 }
 
 func TestAgentsMarkersWaitForGit(t *testing.T) {

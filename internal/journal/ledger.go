@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/internal/memory"
 )
 
@@ -18,7 +19,13 @@ const (
 )
 
 // Key names a marker in the ledger, after the message or commit that holds it.
-func Key(holder, spelling string) string { return memory.Digest(holder, spelling) }
+// A promise has another name than the report that may follow it.
+func Key(holder string, m marker.Marker) string {
+	if m.NoReport != "" {
+		return memory.Digest(holder, m.Spelling(), "no report")
+	}
+	return memory.Digest(holder, m.Spelling())
+}
 
 // Handled reports whether a marker has been dealt with under one of its keys,
 // and the plan that it was resolved to, if that is known.

@@ -41,7 +41,7 @@ func (v *Version) Find(address, by string) ([]int, error) {
 		return nil, cmp.Or(err, v.errNoStep(address))
 	case len(found) == 1:
 		return found[0].steps, nil
-	case found[0].how == found[1].how && found[0].how == ByLabel:
+	case found[0].how == ByLabel:
 		return nil, problem.New("%d steps of %s have the label %s, among them %s and %s", len(found), v.Name, address, v.describe(found[0]), v.describe(found[1])).
 			Hint("name the step by its number")
 	}

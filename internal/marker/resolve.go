@@ -85,7 +85,7 @@ func Resolve(m Marker, candidates []Candidate, doubt error) (v Verdict) {
 	}
 	at, isClear := Choose(m.Words, competing)
 	switch {
-	case isClear && len(readings[at].Steps) > 0 && doubt == nil:
+	case isClear && len(readings[at].Steps) > 0 && (doubt == nil || len(readings[at].OpenSteps()) == 0):
 		v.Chosen = &readings[at].Target
 		return v
 	case isClear && readings[at].Why != "" && doubt == nil:
@@ -223,4 +223,32 @@ func describeTargets(targets []Target) string {
 		parts = append(parts, fmt.Sprintf("%d more", more))
 	}
 	return strings.Join(parts, " or ")
+}
+
+// TickedBetween returns the steps that an address names, if a change of a plan
+// ticked any of them, and reports whether all are now done. before may be nil.
+func TickedBetween(address string, before, after *Version) (steps []int, allDone bool) {
+	wasDone, named := map[int]bool{}, [][]int{}
+	for _, seen := range []*Version{before, after} {
+		if seen == nil {
+			continue
+		}
+		found, _ := seen.meanings(address, "")
+		for _, m := range found {
+			if target := (Candidate{Today: after}).follow(seen, m.steps, ""); m.heading == "" || len(target.OpenSteps()) == 0 {
+				named = append(named, target.Steps)
+			}
+		}
+	}
+	if before != nil {
+		for from, to := range before.Follow(after) {
+			wasDone[to] = before.IsDone(from)
+		}
+	}
+	for _, numbers := range named {
+		if slices.ContainsFunc(numbers, func(n int) bool { return after.IsDone(n) && !wasDone[n] }) && !allDone {
+			steps, allDone = numbers, !slices.ContainsFunc(numbers, func(n int) bool { return !after.IsDone(n) })
+		}
+	}
+	return steps, allDone
 }

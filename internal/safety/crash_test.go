@@ -13,10 +13,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/disk"
-	"github.com/todosync/todosync/internal/engine"
 	"github.com/todosync/todosync/internal/safety/peer"
 	"github.com/todosync/todosync/internal/testkit"
+	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/provider"
 )
 
@@ -30,7 +31,7 @@ type failure struct {
 
 // tryWith runs a command that meets f. It returns the operation that failed
 // first, which is empty if the command did not get that far.
-func (w *world) tryWith(f failure, c command) (failed string, report *engine.Report, err error) {
+func (w *world) tryWith(f failure, c command) (failed string, report *view.Snapshot, err error) {
 	count := 0
 	report, err = w.try(disk.WithFaults(w.t.Context(), func(op, path string) error {
 		if count++; count == f.at {
@@ -67,7 +68,7 @@ func (w *world) clone(t *testing.T) *world {
 	return clone
 }
 
-var mirrorAll = mirrorOf(engine.MirrorRequest{})
+var mirrorAll = mirrorOf(app.MirrorRequest{})
 
 var crashScenes = map[string]func(*testing.T) (*world, command){
 	"a first mirror": func(t *testing.T) (*world, command) { return newWorld(t, "A", "x B", "x C"), mirrorAll },
@@ -85,13 +86,13 @@ var crashScenes = map[string]func(*testing.T) (*world, command){
 		w.plan("New", "Test", "A", "Test", "B", "Test")
 		return w, mirrorAll
 	},
-	"done": func(t *testing.T) (*world, command) { return annotated(t), markOf(engine.MarkRequest{}, "2") },
+	"done": func(t *testing.T) (*world, command) { return annotated(t), markOf(app.StepRequest{}, "2") },
 	"a rename": func(t *testing.T) (*world, command) {
 		w := annotated(t)
 		w.must(os.Remove(w.Path("PLAN.md")))
 		w.planName = "NEW.md"
 		w.plan("B", "C", "x D")
-		return w, mirrorOf(engine.MirrorRequest{RenamedFrom: "PLAN.md"}, "NEW.md")
+		return w, mirrorOf(app.MirrorRequest{RenamedFrom: "PLAN.md"}, "NEW.md")
 	},
 	"duplicates": func(t *testing.T) (*world, command) {
 		w := annotated(t)
@@ -113,7 +114,7 @@ var crashScenes = map[string]func(*testing.T) (*world, command){
 		w := annotated(t)
 		path := w.todos.Path(w.todo(2).ID)
 		testkit.Write(t, path, "\ufeff"+testkit.Read(t, path))
-		return w, func(ctx context.Context, e *engine.Engine) (*engine.Report, error) {
+		return w, func(ctx context.Context, e *app.App) (*view.Snapshot, error) {
 			report, findings, err := e.Doctor(ctx, true)
 			if err == nil && !slices.ContainsFunc(findings, func(f provider.Finding) bool { return f.Fixed }) {
 				report.Warnings = append(report.Warnings, provider.Warning{Message: "nothing was fixed"})

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/safety/peer"
 	"github.com/todosync/todosync/internal/testkit"
 	"github.com/todosync/todosync/provider"
@@ -45,7 +45,7 @@ var events = map[string]func(*world){
 		w.expect("3. C open")
 	},
 	"a step is unticked": func(w *world) {
-		w.do(markOf(engine.MarkRequest{}, "2"))
+		w.do(markOf(app.StepRequest{}, "2"))
 		w.plan("A", "B", "C")
 		w.mirror()
 		w.expect("1. A open", "2. B open «b»", "3. C open")
@@ -109,7 +109,7 @@ var events = map[string]func(*world){
 		w.plan("B", "A", "C")
 		w.mirror()
 		w.expect("1. B open @pi «b»", "2. A closed", "3. C complete")
-		w.do(markOf(engine.MarkRequest{Reopen: true}, "2"))
+		w.do(markOf(app.StepRequest{Reopen: true}, "2"))
 		w.expect("1. B open @pi «b»", "2. A open", "3. C complete")
 	},
 	"someone retitles a todo": func(w *world) {
@@ -151,7 +151,7 @@ var events = map[string]func(*world){
 		w.expect("1. A open", "2. B open @pi «b»", "3. C open")
 	},
 	"a done step's todo is collected": func(w *world) {
-		w.do(markOf(engine.MarkRequest{}, "1"))
+		w.do(markOf(app.StepRequest{}, "1"))
 		w.collect()
 		w.plan("B", "x A", "C")
 		w.mirror()
@@ -182,7 +182,7 @@ var events = map[string]func(*world){
 		w.must(os.Remove(w.Path("PLAN.md")))
 		w.planName = "NEW.md"
 		w.plan("B", "C")
-		w.do(mirrorOf(engine.MirrorRequest{RenamedFrom: "PLAN.md"}, "NEW.md"))
+		w.do(mirrorOf(app.MirrorRequest{RenamedFrom: "PLAN.md"}, "NEW.md"))
 		w.expect("1. B open @pi «b»", "2. C open", "A closed")
 	},
 	"the plan cannot be read": func(w *world) {
@@ -192,7 +192,7 @@ var events = map[string]func(*world){
 			if testkit.Write(w.t, w.Path("PLAN.md"), content); content == "missing" {
 				w.must(os.Remove(w.Path("PLAN.md")))
 			}
-			if _, err := w.try(w.t.Context(), mirrorOf(engine.MirrorRequest{})); err == nil || testkit.Snapshot(w.t, string(w.todos)) != before {
+			if _, err := w.try(w.t.Context(), mirrorOf(app.MirrorRequest{}, "PLAN.md")); err == nil || testkit.Snapshot(w.t, string(w.todos)) != before {
 				w.t.Errorf("%q is no error, or changed the todos: %v", content, err)
 			}
 		}
@@ -214,7 +214,7 @@ var events = map[string]func(*world){
 		w.plan("B", "A", "C")
 		for _, size := range []int{0, 1, 30, 150} {
 			testkit.Write(w.t, path, whole[:size])
-			report := w.do(mirrorOf(engine.MirrorRequest{}))
+			report := w.do(mirrorOf(app.MirrorRequest{}))
 			if len(w.todos.List()) != 3 || testkit.Read(w.t, path) != whole[:size] || len(report.Warnings) != 1 {
 				w.t.Fatalf("cut to %d bytes: %+v\n%s", size, report.Warnings, w.view())
 			}

@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/safety/peer"
 )
 
@@ -91,7 +91,7 @@ func (m *model) round() {
 	m.hazard()
 	m.editPlan()
 	for m.random.IntN(2) == 0 {
-		failed, _, _ := m.tryWith(failure{at: 1 + m.random.IntN(70), err: syscall.EIO, fatal: m.random.IntN(3) > 0}, mirrorOf(engine.MirrorRequest{}, m.planName))
+		failed, _, _ := m.tryWith(failure{at: 1 + m.random.IntN(70), err: syscall.EIO, fatal: m.random.IntN(3) > 0}, mirrorOf(app.MirrorRequest{}, m.planName))
 		m.log("a mirror fails at %q, leaving\n%s", failed, m.view())
 		for _, s := range m.list {
 			// A step that returns cannot find a dropped todo that is unreadable just then.
@@ -268,7 +268,7 @@ func (m *model) checkTodo(s *modelStep, t peer.Todo) {
 	switch {
 	case s.done:
 	case s.status == "closed?" && t.Closed():
-		m.do(markOf(engine.MarkRequest{Reopen: true}, t.ID))
+		m.do(markOf(app.StepRequest{Reopen: true}, t.ID))
 		t.Status = "open"
 	case t.Closed():
 		m.t.Fatalf("%q is stuck: its step is open", t.Title)

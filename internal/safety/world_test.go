@@ -11,10 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/project"
 	"github.com/todosync/todosync/internal/safety/peer"
 	"github.com/todosync/todosync/internal/testkit"
+	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/provider"
 )
 
@@ -72,28 +73,32 @@ func (w *world) steps() (steps []peer.Step) {
 	return steps
 }
 
-// A command is a call of the engine, in this process.
-type command func(context.Context, *engine.Engine) (*engine.Report, error)
+// A command is a call of the app, in this process.
+type command func(context.Context, *app.App) (*view.Snapshot, error)
 
-func mirrorOf(req engine.MirrorRequest, names ...string) command {
+func mirrorOf(req app.MirrorRequest, names ...string) command {
 	req.Names = names
-	return func(ctx context.Context, e *engine.Engine) (*engine.Report, error) { return e.Mirror(ctx, req) }
+	return func(ctx context.Context, e *app.App) (*view.Snapshot, error) {
+		return e.Handle(ctx, app.Event{Mirror: &req})
+	}
 }
 
-func markOf(req engine.MarkRequest, steps ...string) command {
+func markOf(req app.StepRequest, steps ...string) command {
 	req.Steps = steps
-	return func(ctx context.Context, e *engine.Engine) (*engine.Report, error) { return e.Mark(ctx, req) }
+	return func(ctx context.Context, e *app.App) (*view.Snapshot, error) {
+		return e.Handle(ctx, app.Event{Steps: &req})
+	}
 }
 
-func (w *world) try(ctx context.Context, c command) (*engine.Report, error) {
-	e, err := engine.New(ctx, engine.Config{Options: project.Options{Cwd: w.Dir, Getenv: func(string) string { return "" }}})
+func (w *world) try(ctx context.Context, c command) (*view.Snapshot, error) {
+	e, err := app.New(ctx, app.Config{Options: project.Options{Cwd: w.Dir, Getenv: func(string) string { return "" }}})
 	if err != nil {
 		return nil, err
 	}
 	return c(ctx, e)
 }
 
-func (w *world) do(c command) *engine.Report {
+func (w *world) do(c command) *view.Snapshot {
 	w.t.Helper()
 	report, err := w.try(w.t.Context(), c)
 	w.must(err)
@@ -102,7 +107,7 @@ func (w *world) do(c command) *engine.Report {
 
 func (w *world) mirror() []provider.Change {
 	w.t.Helper()
-	return w.do(mirrorOf(engine.MirrorRequest{}, w.planName)).Sources[0].Changes
+	return w.do(mirrorOf(app.MirrorRequest{}, w.planName)).Sources[0].Changes
 }
 
 // todo returns the todo that carries a step's number.

@@ -28,7 +28,9 @@ func Open(ctx context.Context, p *project.Project) *Store {
 		return s
 	}
 	outside := inUserDirs(ctx, filepath.Join(memory.Digest(p.Root), "state"))
-	if pi := filepath.Join(p.Root, ".pi"); !disk.IsDir(pi) || disk.CheckWritable(pi) != nil || p.CheckWrite(s.home) != nil {
+	pi := filepath.Join(p.Root, ".pi")
+	hasPi := disk.IsDir(pi) || p.Gate.Provider != nil && filepath.Dir(p.Dir) == pi // the provider is about to create it
+	if !hasPi || !canCreate(pi) || p.CheckWrite(s.home) != nil {
 		outside.released = s.released
 		return outside
 	}

@@ -150,6 +150,7 @@ func conclude(s *State, err error, name string, opts Options) (*Session, error) 
 		s.markPending(found)
 	}
 	session := s.session(f, name)
+	session.JustApproved = session.Plan != nil && opts.Pending != nil && session.Plan.Key == Digest(session.ID, opts.Pending.ID)
 	session.Ahead, err = earlier.encode()
 	return session, err
 }

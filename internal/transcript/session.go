@@ -95,10 +95,12 @@ type Session struct {
 	// Markers are in the order written. For each spelling and approval they hold
 	// the newest marker that is no report, and the newest three reports with
 	// different words. Markers from before the last four approvals are left out.
-	Markers  []Marker
-	Plan     *Approval
-	Activity Activity
-	Warnings []provider.Warning
+	Markers []Marker
+	Plan    *Approval
+	// JustApproved is true if Plan is the approval that [Options.Pending] reports.
+	JustApproved bool
+	Activity     Activity
+	Warnings     []provider.Warning
 
 	// Checkpoint makes the next read of the same file quick. It is opaque.
 	Checkpoint []byte

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/todosync/todosync/internal/engine"
 	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/provider"
 )
 
@@ -30,7 +30,7 @@ type Options struct {
 }
 
 // Render returns the panel's lines.
-func Render(sources []*engine.Source, opts Options) []string {
+func Render(sources []*view.Source, opts Options) []string {
 	sections := make([]section, len(sources))
 	for i, s := range sources {
 		sections[i] = newSection(s, opts)
@@ -47,8 +47,8 @@ func Render(sources []*engine.Source, opts Options) []string {
 func Line(s string, tone Tone, opts Options) string { return row{{tone, s}}.render(opts) }
 
 // Spins reports whether the panel holds a spinner.
-func Spins(sources []*engine.Source) bool {
-	return slices.ContainsFunc(sources, func(s *engine.Source) bool {
+func Spins(sources []*view.Source) bool {
+	return slices.ContainsFunc(sources, func(s *view.Source) bool {
 		return slices.ContainsFunc(s.List.Items, func(item provider.Item) bool { return item.State == provider.Active })
 	})
 }
@@ -68,7 +68,7 @@ func Title(number int, itemText string) string {
 }
 
 // Summary is a source's progress and next item, with extra facts between them.
-func Summary(s *engine.Source, session string, extra ...string) string {
+func Summary(s *view.Source, session string, extra ...string) string {
 	done, total := s.List.Progress()
 	parts := append([]string{fmt.Sprintf("%d/%d done", done, total)}, extra...)
 	if s.Forgotten {
@@ -94,7 +94,7 @@ type itemRows struct {
 	details []row
 }
 
-func newSection(s *engine.Source, opts Options) section {
+func newSection(s *view.Source, opts Options) section {
 	done, total := s.List.Progress()
 	sec := section{header: row{{Bold, Name(s.List)}, {Plain, "  "}}, focus: -1}
 	if opts.Width > 0 {
@@ -115,7 +115,7 @@ func newSection(s *engine.Source, opts Options) section {
 
 	unfinished, headings, digits := map[int]bool{}, map[string]bool{}, 1
 	for _, item := range s.List.Items {
-		unfinished[item.Number], headings[item.Heading] = engine.IsOpen(item), true
+		unfinished[item.Number], headings[item.Heading] = view.IsOpen(item), true
 		digits = max(digits, len(strconv.Itoa(item.Number)))
 	}
 	heading, firstOpen := "", -1
@@ -130,7 +130,7 @@ func newSection(s *engine.Source, opts Options) section {
 		if heading = item.Heading; sec.focus < 0 && item.State == provider.Active {
 			sec.focus, sec.active = len(sec.items), true
 		}
-		if firstOpen < 0 && engine.IsOpen(item) {
+		if firstOpen < 0 && view.IsOpen(item) {
 			firstOpen = len(sec.items)
 		}
 		sec.items = append(sec.items, rows)
@@ -188,7 +188,7 @@ func mainRow(item provider.Item, todo provider.Todo, unfinished map[int]bool, di
 	return r
 }
 
-func detailRows(s *engine.Source, i, digits int) []row {
+func detailRows(s *view.Source, i, digits int) []row {
 	item, todo := s.List.Items[i], s.Todos[i]
 	indent := strings.Repeat(" ", digits+6)
 	var rows []row

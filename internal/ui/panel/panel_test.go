@@ -8,12 +8,12 @@ import (
 
 	"github.com/rivo/uniseg"
 
-	"github.com/todosync/todosync/internal/engine"
+	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/provider"
 )
 
-func source(kind provider.Kind, id string, items ...provider.Item) *engine.Source {
-	s := &engine.Source{List: provider.List{Kind: kind, ID: id, Items: items}}
+func source(kind provider.Kind, id string, items ...provider.Item) *view.Source {
+	s := &view.Source{List: provider.List{Kind: kind, ID: id, Items: items}}
 	s.Todos = make([]provider.Todo, len(items))
 	for i := range items {
 		items[i].Number = i + 1
@@ -39,10 +39,10 @@ func TestRender(t *testing.T) {
 		"  ○ 4. Ship\uFFFD[2J · blocked by 2",
 		"       note: after review",
 	}
-	if got := Render([]*engine.Source{s}, Options{}); !slices.Equal(got, want) {
+	if got := Render([]*view.Source{s}, Options{}); !slices.Equal(got, want) {
 		t.Errorf("got:\n%s\nwant:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
 	}
-	colored := strings.Join(Render([]*engine.Source{s}, Options{Width: 80, Color: true, Bars: true, Frame: 1}), "\n")
+	colored := strings.Join(Render([]*view.Source{s}, Options{Width: 80, Color: true, Bars: true, Frame: 1}), "\n")
 	for _, part := range []string{Grey.Paint("1. Design"), Green.Paint("██████") + Grey.Paint(strings.Repeat("░", 14)), "⠙"} {
 		if !strings.Contains(colored, part) {
 			t.Errorf("no %q in %q", part, colored)
@@ -58,7 +58,7 @@ func TestFitsEverySize(t *testing.T) {
 	}
 	finished := source(provider.Plan, "計画/とても長い名前のファイル.md", slices.Clone(items[:8])...)
 	items[20].State, items[21].State = provider.Active, provider.Open
-	sources := []*engine.Source{finished, source(provider.Plan, "PLAN.md", items...), source(provider.Session, "empty")}
+	sources := []*view.Source{finished, source(provider.Plan, "PLAN.md", items...), source(provider.Session, "empty")}
 
 	for height := 1; height <= 100; height++ {
 		for _, width := range []int{1, 2, 3, 7, 12, 13, 25, 40, 41, 200} {
@@ -80,7 +80,7 @@ func TestFitsEverySize(t *testing.T) {
 }
 
 func TestWorkInFlightOutranksACrowdAndALongTitle(t *testing.T) {
-	var sources []*engine.Source
+	var sources []*view.Source
 	for i := range 30 {
 		sources = append(sources, source(provider.Session, fmt.Sprint(i), provider.Item{Text: "Left open", State: provider.Open}))
 	}

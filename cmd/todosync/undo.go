@@ -1,0 +1,35 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/todosync/todosync/internal/journal"
+)
+
+func newUndo(cli *program) *cobra.Command {
+	return &cobra.Command{
+		Use:   "undo [ID]",
+		Short: "Take back the newest change, or an entry of the log",
+		Long: `Undo reopens a step that was ticked, or ticks one that was reopened, also after
+the plan was edited. The marker that ticked it is not applied again. Given the id
+of a marker that waits, it ends the wait.`,
+		Example: `  todosync undo
+  todosync undo 3fa09c1e`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return runUndo(cmd.Context(), cli, append(args, "")[0]) },
+	}
+}
+
+func runUndo(ctx context.Context, cli *program, id string) error {
+	a, err := cli.open(ctx)
+	if err != nil {
+		return err
+	}
+	snapshot, undone, err := a.Undo(ctx, id)
+	if err == nil && undone.Action == journal.Waiting {
+		cli.say("%s no longer waits", undone.Marker)
+	}
+	return cli.finish(snapshot, err)
+}

@@ -1,0 +1,105 @@
+package bridge_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/todosync/todosync/internal/testkit"
+)
+
+func subjects(snapshot gjson.Result) (found []string) {
+	for _, task := range snapshot.Get("tasks").Array() {
+		found = append(found, task.Get("subject").Str+" "+task.Get("status").Str)
+	}
+	return found
+}
+
+func TestPiChecksOnceAndRemindsAtTheRightRounds(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.Run("todosync", "init")
+	run := p.pi().Run("go", slices.Concat(
+		[]testkit.Response{
+			testkit.Call("tasks", `{"action": "create", "tasks": [{"subject": "Draft schema"}, {"subject": "Migrate"}]}`),
+			complete("tasks", 9),
+		},
+		work(13),                            // requests 3 to 15
+		[]testkit.Response{testkit.Say("")}, // 16 ends the run
+		work(1),                             // more work with no update must not bring a second check
+		[]testkit.Response{testkit.Say("Both are still open.")},
+	)...)
+
+	equal(t, "the requests with a reminder", requestsWith(run, "[todo reminder]"), "9:1", "15:1")
+	equal(t, "the requests with a check", requestsWith(run, "[todo check]"), "17:1", "18:1")
+	session := testkit.Read(t, run.Session)
+	if strings.Contains(session, "[todo reminder]") || strings.Count(session, "[todo check]") != 1 || len(run.Requests) != 18 {
+		t.Errorf("%d requests, and the session is:\n%s", len(run.Requests), session)
+	}
+	contains(t, "the system prompt", string(run.Requests[0].Messages[0].Raw), "Use the tasks tool for work")
+	if strings.Contains(session, "todo_parent") || strings.Contains(session, "todosync-tasks") {
+		t.Errorf("a session with no parent and no child holds:\n%s", session)
+	}
+	for i, result := range run.ToolResults[:2] {
+		equal(t, "the snapshot", subjects(gjson.ParseBytes(result.Details)), "Draft schema pending", "Migrate pending")
+		if result.IsError != (i == 1) {
+			t.Errorf("result %d: %s", i+1, result.Raw)
+		}
+	}
+	equal(t, "the todos", p.todos(), "open 1. Draft schema", "open 2. Migrate")
+}
+
+func TestPiRestoresTheBranchsListOnAMoveAndAFork(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.Run("todosync", "init")
+	r := startRPC(t, p.pi(rigFile("navigate.ts")),
+		create("tasks", "Draft schema"), testkit.Say("first"),
+		complete("tasks", 1), create("tasks", "Migrate"), testkit.Say("second"))
+	r.prompt("one")
+	r.prompt("two")
+	noted := p.todoOf("Draft schema")
+	testkit.Write(t, noted, testkit.Read(t, noted)+"\nAsk about nulls.\n")
+	answers := r.entries(`message.stopReason=="stop"`)
+
+	r.prompt("/goto " + answers[0].Get("id").Str)
+	equal(t, "the widget on the earlier branch", r.widget(), "tasks  0/1 done", "  ○ 1. Draft schema", "       note: Ask about nulls.")
+	equal(t, "its todos", p.todos(), "open 1. Draft schema", "closed Migrate")
+	if restored := r.entries(`data.action=="restore"`); len(restored) != 1 {
+		t.Errorf("%d entries pin the move", len(restored))
+	}
+	r.prompt("/goto " + answers[1].Get("id").Str)
+	equal(t, "the todos back on the later branch", p.todos(), "done 1. Draft schema", "open 2. Migrate")
+
+	original := r.sessionID()
+	r.ask("fork", "entryId", r.ask("get_fork_messages").Get("messages.1.entryId").Str)
+	equal(t, "the widget in the fork", r.widget(), "tasks  0/1 done", "  ○ 1. Draft schema", "       note: Ask about nulls.")
+	equal(t, "its todos", p.todos(), "open 1. Draft schema", "closed Migrate")
+	contains(t, "the todo that went with the fork", testkit.Read(t, p.todoOf("Draft schema")), "Ask about nulls.")
+	listOf := func(name string) []string {
+		return subjects(gjson.Parse(p.Run("todosync", "task", "list", "--json", "--list", name)))
+	}
+	equal(t, "the fork's list", listOf(r.sessionID()), "Draft schema pending")
+	equal(t, "the original's list", listOf(original), "Draft schema completed", "Migrate pending")
+}
+
+func TestPiNudgesForRpivTodoOnlyIfAsked(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.Run("todosync", "init")
+	p.write(".pi/todosync.json", `{"reminderRounds": 2}`)
+	pi := p.pi(testkit.NodeModule(t, "@juicesharp/rpiv-todo/index.ts"))
+	script := slices.Concat([]testkit.Response{create("todo", "Draft schema")}, work(2), []testkit.Response{testkit.Say("end")})
+	quiet := pi.Run("go", script...)
+	equal(t, "the requests with a nudge", requestsWith(quiet, "[todo"))
+	equal(t, "the todos", p.todos(), "open 1. Draft schema")
+
+	p.Run("todosync", "hook", "install", "pi", "--nudge")
+	pi.Session = quiet.Session
+	nudged := pi.Run("go on", slices.Concat(script[1:], []testkit.Response{complete("todo", 1), testkit.Say("end")})...)
+	equal(t, "the requests with a reminder", requestsWith(nudged, "[todo reminder]"), "3:1")
+	equal(t, "the requests with a check", requestsWith(nudged, "[todo check]"), "4:1", "5:1")
+	equal(t, "the todos", p.todos(), "done 1. Draft schema")
+}

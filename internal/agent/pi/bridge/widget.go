@@ -1,0 +1,89 @@
+package bridge
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/todosync/todosync/internal/catalog"
+	"github.com/todosync/todosync/internal/project"
+	"github.com/todosync/todosync/internal/ui/panel"
+	"github.com/todosync/todosync/internal/view"
+	"github.com/todosync/todosync/provider"
+)
+
+const (
+	// pi cuts a widget after 10 lines, and wraps one that does not fit between its margins.
+	widgetLines  = 10
+	widgetMargin = 2
+	// remoteWidth bounds the lines for a client that does not say how wide it is.
+	remoteWidth = 200
+)
+
+func (v *visit) draw(sources []*view.Source) {
+	st, approved := v.out.State, v.app.ApprovedPlanID(v.session)
+	var shown []*view.Source
+	var plans []string
+	for _, s := range sources {
+		done, total := s.List.Progress()
+		isPlan := s.List.Kind == provider.Plan
+		// A plan that was finished before this session saw it is old news.
+		stale := isPlan && done == total && s.List.ID != approved && !slices.Contains(st.Shown, s.List.ID)
+		if total == 0 || s.Forgotten || stale {
+			continue
+		}
+		if isPlan {
+			plans = append(plans, s.List.ID)
+		}
+		shown = append(shown, v.forWidget(s))
+	}
+	st.Shown = plans
+
+	opts := panel.Options{Width: remoteWidth, Height: widgetLines, Session: v.in.Session.ID}
+	if v.in.Columns > 0 {
+		opts.Width, opts.Bars, opts.Color = max(v.in.Columns-widgetMargin, 1), true, v.call.Config.Getenv("NO_COLOR") == ""
+	}
+	v.out.Widget = panel.Render(shown, opts)
+}
+
+// forWidget leaves out the session's id, which tells its own user nothing.
+func (v *visit) forWidget(s *view.Source) *view.Source {
+	out := *s
+	out.Todos = slices.Clone(s.Todos)
+	for i := range out.Todos {
+		if out.Todos[i].Assignee == v.in.Session.ID {
+			out.Todos[i].Assignee = ""
+		}
+	}
+	// The panel heads a plan with its id alone.
+	switch {
+	case s.List.Kind == provider.Plan:
+	case s.List.Kind == provider.TaskList:
+		out.List.Kind, out.List.ID = provider.Plan, tasksTool
+	case v.session.ListTool == rpivTool:
+		out.List.Kind, out.List.ID = provider.Plan, rpivTool
+	default:
+		out.List.Kind, out.List.ID = provider.Plan, "plan-mode"
+	}
+	return &out
+}
+
+func (v *visit) watch(sources []*view.Source) {
+	a := v.app
+	files := []string{
+		a.Lists().Path(v.in.Session.ID), a.Dir,
+		filepath.Join(a.Cwd, project.DefaultDir), // pi-todos makes one wherever pi starts
+		filepath.Join(a.Root, project.SettingsFile),
+	}
+	for _, s := range sources {
+		if s.Plan != nil {
+			files = append(files, s.Path)
+		}
+	}
+	// A plan that could not be read this time is still watched, or it would not come back.
+	if id := a.ApprovedPlanID(v.session); id != "" {
+		files = append(files, filepath.Join(a.Root, id))
+	}
+	files = append(files, filepath.Join(a.Root, catalog.DefaultPlan))
+	slices.Sort(files)
+	v.out.Watch = &watch{Files: slices.Compact(files), Channels: v.channels()}
+}

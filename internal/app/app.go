@@ -1,0 +1,235 @@
+// Package app does what commands and hooks ask, and prints nothing.
+//
+// Whatever may change something is an [Event], and [App.Handle] is its one
+// pipeline. Whatever only looks, such as [App.Status], reads a [view.Snapshot].
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/todosync/todosync/internal/catalog"
+	"github.com/todosync/todosync/internal/disk"
+	"github.com/todosync/todosync/internal/git"
+	"github.com/todosync/todosync/internal/journal"
+	"github.com/todosync/todosync/internal/marker"
+	"github.com/todosync/todosync/internal/memory"
+	"github.com/todosync/todosync/internal/project"
+	"github.com/todosync/todosync/internal/state"
+	"github.com/todosync/todosync/internal/view"
+	"github.com/todosync/todosync/provider"
+)
+
+// How long a command waits unless told otherwise.
+const (
+	DefaultLockWait  = 2 * time.Second
+	DefaultGuardWait = 15 * time.Second
+)
+
+// Config is what every command may set.
+type Config struct {
+	project.Options
+	// Plan is the plan to use when a command names none.
+	Plan string
+	// Here is the user's directory, if it is not the one that the process runs in.
+	Here      string
+	DryRun    bool
+	LockWait  time.Duration
+	GuardWait time.Duration
+	Progress  func(written, total int) `json:"-"`
+	// Now is the clock; by default the system's.
+	Now func() time.Time `json:"-"`
+}
+
+// An App works on one project, as it was found by New. It serves one caller at a time.
+type App struct {
+	*project.Project
+	config Config
+	// parsed spares parsing a plan again when its bytes have not changed.
+	parsed map[string]*marker.Version
+	// checkpoints holds where this process last stopped in each transcript.
+	checkpoints map[string][]byte
+	// used holds the sources' files that have been looked for, for a watch to follow.
+	used map[string]bool
+}
+
+// New finds the project. If only its settings are at fault, it returns the error
+// together with an App that is good for [App.Delay].
+func New(ctx context.Context, config Config) (*App, error) {
+	if config.Getenv == nil {
+		config.Getenv = os.Getenv
+	}
+	if config.Now == nil {
+		config.Now = time.Now
+	}
+	config.Plan = cmp.Or(config.Plan, config.Getenv("TODOSYNC_PLAN"))
+	if config.Plan != "" && len(config.Plans) == 0 {
+		config.Plans = []string{config.Plan}
+	}
+	p, err := project.Find(ctx, config.Options)
+	if p == nil {
+		return nil, err
+	}
+	return &App{Project: p, config: config, parsed: map[string]*marker.Version{}, checkpoints: map[string][]byte{}, used: map[string]bool{}}, err
+}
+
+// WithoutProvider returns an App that mirrors nothing, as if the gate were off.
+// If the todos can be read, they still tell it which plans are in use.
+func (a *App) WithoutProvider(ctx context.Context) *App {
+	off, p := *a, *a.Project
+	p.Gate = project.Gate{Name: "off", Dormant: cmp.Or(p.Gate.Provider, p.Gate.Dormant)}
+	off.Project = &p
+	if _, err := off.newRun(ctx, showing).sources(provider.Plan); err != nil {
+		p.Gate.Dormant = nil
+	}
+	return &off
+}
+
+// A mode says how far a run goes.
+type mode int
+
+const (
+	showing    mode = iota // reads the todos
+	rehearsing             // checks the input, and stops short of the provider
+	previewing             // finds what a sync would change
+	writing
+)
+
+// A run is one call's work. In the mode writing it holds the guard and the state's lock.
+type run struct {
+	*App
+	ctx      context.Context
+	mode     mode
+	now      time.Time
+	snapshot *view.Snapshot
+	hold     hold
+	// isChecking is set for the preview that "check" makes.
+	isChecking bool
+
+	state   *state.Store
+	catalog *catalog.Catalog
+	journal *journal.Journal
+	repo    *git.Repo      // nil outside git
+	store   provider.Store // nil with no provider
+	// stateErr says why nothing can be remembered, if that is so.
+	stateErr error
+
+	mirrored    map[provider.Kind][]provider.Source
+	loaded      map[string]*marker.Version
+	typed       map[string]catalog.Plan // the plans that the user named, by id
+	executing   map[string]bool         // by plan id: whether plannotator executes it
+	executingIn map[string]string
+	approvals   map[string]*approval
+	// approvedSteps tells the agent the steps of a plan that the run has just saved.
+	approvedSteps string
+	others        map[string]*run // by work tree
+}
+
+func (a *App) newRun(ctx context.Context, m mode) *run {
+	r := &run{
+		App: a, ctx: ctx, mode: m, now: a.config.Now(), snapshot: a.emptySnapshot(), state: state.Open(ctx, a.Project), repo: git.At(a.WorkTree),
+		mirrored: map[provider.Kind][]provider.Source{}, loaded: map[string]*marker.Version{}, typed: map[string]catalog.Plan{},
+		approvals: map[string]*approval{}, others: map[string]*run{},
+	}
+	r.snapshot.Notice, r.state.DryRun, r.journal = a.Gate.Notice, m != writing, journal.Open(r.state)
+	r.catalog = catalog.New(ctx, catalog.Config{
+		Project: a.Project, State: r.state, Repo: r.repo, Now: r.now, Here: cmp.Or(a.config.Here, a.Cwd),
+		Mirrored: func() ([]provider.Source, error) { return r.sources(provider.Plan) },
+		Load:     r.load,
+		Other: func(repo *git.Repo) *catalog.Catalog {
+			if other := r.inWorkTree(repo); other != nil {
+				return other.catalog
+			}
+			return nil
+		},
+	})
+	return r
+}
+
+func (a *App) emptySnapshot() *view.Snapshot {
+	return &view.Snapshot{Dir: a.Show(a.Dir), Provider: a.Gate.Name, DryRun: a.config.DryRun}
+}
+
+// inWorkTree returns a run that shows this project in another work tree, or nil.
+func (r *run) inWorkTree(repo *git.Repo) *run {
+	other, known := r.others[repo.Top]
+	if !known {
+		config := r.config
+		config.Options = project.Options{Cwd: filepath.Join(repo.Top, r.catalog.RepoPath(".")), Getenv: config.Getenv}
+		if a, err := New(r.ctx, config); err == nil {
+			other = a.newRun(r.ctx, showing)
+		}
+		r.others[repo.Top] = other
+	}
+	return other
+}
+
+// do runs work in a mode.
+func (a *App) do(ctx context.Context, m mode, work func(*run) error) (*view.Snapshot, error) {
+	r := a.newRun(ctx, m)
+	return r.snapshot, r.complete(work)
+}
+
+// write runs a command's work. Where todosync has not written yet it rehearses
+// first, so that bad input leaves nothing behind.
+func (a *App) write(ctx context.Context, work func(*run) error) (*view.Snapshot, error) {
+	if a.config.DryRun {
+		return a.do(ctx, previewing, work)
+	}
+	r := a.newRun(ctx, writing)
+	if !r.state.Exists() || a.Gate.Provider != nil && !memory.In(ctx, a.Dir).Exists() {
+		if snapshot, err := a.do(ctx, rehearsing, work); err != nil {
+			return snapshot, err
+		}
+	}
+	return r.snapshot, r.complete(func(r *run) error {
+		r.freezeLeftovers()
+		return work(r)
+	})
+}
+
+// complete takes what the run needs, calls work, and gives it all back.
+func (r *run) complete(work func(*run) error) (err error) {
+	defer r.closeRepos()
+	if r.Gate.Provider != nil {
+		opts := provider.Options{DryRun: r.mode != writing || r.hold.keepsTodos, GuardWait: r.config.GuardWait, LockWait: r.config.LockWait}
+		if !opts.DryRun {
+			opts.Progress = r.config.Progress
+		}
+		if r.store, err = r.Gate.Provider.Open(r.ctx, opts); err != nil {
+			return err
+		}
+		defer func() { err = cmp.Or(err, r.store.Close()) }()
+	}
+	if r.mode != writing {
+		return cmp.Or(work(r), r.state.Err())
+	}
+	release, err := r.state.Lock(r.ctx, "lock", r.config.GuardWait)
+	switch {
+	case err == nil:
+		defer release()
+	case errors.Is(err, disk.ErrBusy), r.ctx.Err() != nil:
+		return err
+	default:
+		// A sandbox may leave no place for state, and a command must still work.
+		r.stateErr, r.state.DryRun = err, true
+	}
+	r.now = r.config.Now() // later than all that the lock's last holder wrote
+	r.catalog.Now = r.now
+	err = work(r)
+	r.collect()
+	return cmp.Or(err, r.catalog.Save())
+}
+
+func (r *run) closeRepos() {
+	r.repo.Close()
+	for _, other := range r.others {
+		if other != nil {
+			other.closeRepos()
+		}
+	}
+}

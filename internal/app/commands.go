@@ -1,0 +1,136 @@
+package app
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/todosync/todosync/internal/disk"
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/project"
+	"github.com/todosync/todosync/internal/view"
+	"github.com/todosync/todosync/provider"
+)
+
+// Init creates the todo directory, and reports whether it had to.
+func (a *App) Init(ctx context.Context) (created bool, err error) {
+	if disk.IsDir(a.Dir) {
+		return false, nil
+	}
+	if !a.DirIsNamed {
+		if err := a.CheckWrite(filepath.Join(a.Root, project.DefaultDir)); err != nil {
+			return false, err
+		}
+	}
+	if a.config.DryRun {
+		return true, nil
+	}
+	if err := disk.From(ctx).MkdirAll(a.Dir); err != nil {
+		return false, problem.File("create", a.Show(a.Dir), err)
+	}
+	return true, nil
+}
+
+// Use mirrors a plan and chooses it for the branch, which it returns. An empty
+// name takes the choice back.
+func (a *App) Use(ctx context.Context, name string) (snapshot *view.Snapshot, branch string, err error) {
+	use := func(r *run) error {
+		branch = r.catalog.Branch()
+		if r.stateErr != nil {
+			return r.stateErr
+		}
+		if name == "" {
+			if r.catalog.Chosen() != "" {
+				r.catalog.Choose("")
+			}
+			return nil
+		}
+		p, err := r.find(name)
+		if err != nil {
+			return err
+		}
+		s, err := r.loadSource(p)
+		if err != nil {
+			return err
+		}
+		if _, err := r.PlanPath(p.ID); err != nil {
+			return problem.New("cannot use %s: it is not a Markdown file inside the project", p.ID).Hint("name it with --plan or TODOSYNC_PLAN")
+		}
+		r.catalog.Choose(p.ID)
+		return r.syncPlan(s, provider.Request{Revive: true})
+	}
+	// A sandboxed agent can read the choice only if it is in the work tree.
+	if pi := filepath.Join(a.Root, ".pi"); name != "" && !a.config.DryRun && !disk.Exists(pi) {
+		if snapshot, err := a.do(ctx, rehearsing, use); err != nil {
+			return snapshot, branch, err
+		}
+		if a.CheckWrite(pi) == nil {
+			_ = disk.From(ctx).MkdirAll(pi) // else the state stays in the cache directory
+		}
+	}
+	snapshot, err = a.write(ctx, use)
+	return snapshot, branch, err
+}
+
+// Forget drops the todos of a source, named by its file, its name or its id.
+// Only mirroring it by name brings it back.
+func (a *App) Forget(ctx context.Context, name string) (*view.Snapshot, error) {
+	return a.write(ctx, func(r *run) error {
+		if r.store == nil {
+			if p, err := r.find(name); err == nil && p.ID == r.catalog.Chosen() {
+				r.catalog.Choose("")
+			}
+			return nil
+		}
+		known, err := r.identify(name)
+		if err != nil {
+			return err
+		}
+		return r.sync(&view.Source{List: provider.List{Kind: known.List.Kind, ID: known.List.ID}}, provider.Request{Forget: true})
+	})
+}
+
+// identify finds a mirrored source by its file, which may be gone, by its id, or by a plan's name.
+func (r *run) identify(name string) (*provider.Source, error) {
+	p, err := r.catalog.AtPath(name)
+	if err != nil {
+		return nil, err
+	}
+	for _, guess := range []struct {
+		kind provider.Kind
+		id   string
+	}{
+		{provider.Plan, p.ID}, {provider.Plan, name}, {provider.Session, name}, {provider.TaskList, name},
+	} {
+		if known, err := r.findMirrored(guess.kind, guess.id); known != nil || err != nil {
+			return known, err
+		}
+	}
+	if known, err := r.findMirrored(provider.Session, r.sessionIDOf(name)); known != nil || err != nil {
+		return known, err
+	}
+	p, err = r.find(name)
+	if problem.ChoicesOf(err) != nil {
+		return nil, err
+	}
+	for _, id := range []string{p.ID, r.catalog.MovedFrom(p.ID)} {
+		if known, _ := r.findMirrored(provider.Plan, id); known != nil {
+			return known, nil
+		}
+	}
+	return nil, problem.New("%s is not mirrored here", name).Hint(`run "todosync status --short" to see what is`)
+}
+
+// NotePlans records the versions of the plans in use, so that a hook that has
+// just been installed knows them. It does nothing until something has been mirrored.
+func (a *App) NotePlans(ctx context.Context) {
+	_, _ = a.do(ctx, showing, func(r *run) error { // a hook will report what fails
+		r.state.DryRun = false
+		plans, err := r.catalog.InUse()
+		for _, p := range plans {
+			if today, err := r.load(p); err == nil {
+				_ = r.catalog.History(p.ID).Note(today)
+			}
+		}
+		return err
+	})
+}

@@ -1,0 +1,327 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/todosync/todosync/internal/catalog"
+	"github.com/todosync/todosync/internal/git"
+	"github.com/todosync/todosync/internal/journal"
+	"github.com/todosync/todosync/internal/marker"
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/provider"
+)
+
+// A report is a marker, and who wrote it.
+type report struct {
+	marker.Marker
+	by       journal.Writer
+	keys     []string
+	identity string
+	// isBrought is set for a marker of a commit that came from elsewhere.
+	isBrought bool
+}
+
+// reports returns a message's markers, in the order of its source.
+func (m *message) reports() (reports []report) {
+	for _, found := range m.text {
+		reports = append(reports, report{Marker: found, by: journal.Writer{Kind: journal.Command, ID: "done --from"}})
+	}
+	if m.Speech != nil {
+		for _, found := range m.Speech.Markers {
+			reports = append(reports, report{Marker: found.Marker, by: journal.Writer{Kind: journal.Session, ID: m.Speech.ID}, keys: []string{keyOf(found)}})
+		}
+	}
+	if m.Commits != nil {
+		for _, found := range m.Commits.Markers {
+			by := journal.Writer{Kind: journal.Commit, ID: found.Commit}
+			reports = append(reports, report{found.Marker, by, found.Keys(), found.Identity, !found.IsNew && !m.isAsked})
+		}
+	}
+	return reports
+}
+
+// name is what messages call the marker.
+func (rep report) name() string {
+	if rep.by.Kind == journal.Commit {
+		return rep.Text + " of commit " + git.Short(rep.by.ID)
+	}
+	return rep.Text
+}
+
+func (rep report) entry(now time.Time, action journal.Action, reason string) journal.Entry {
+	e := journal.Entry{ID: journal.NewID(), Time: now, Action: action, By: rep.by, Reason: reason, Marker: rep.Text, Keys: rep.keys, Identity: rep.identity}
+	if len(rep.Addresses) > 0 {
+		e.Number, _ = strconv.Atoi(rep.Addresses[0])
+	}
+	return e
+}
+
+// A decision is what is to become of a message's markers.
+type decision struct {
+	Entries []journal.Entry `json:"entries,omitempty"`
+	// Plans has, for the key of each marker, the plan that it was resolved to or "".
+	Plans map[string]string `json:"plans,omitempty"`
+	// Session is the session's record afterwards, if that has changed.
+	Session *sessionRecord `json:"session,omitempty"`
+}
+
+// A decider reads the markers of one message.
+type decider struct {
+	*run
+	*message
+	decision
+	// ticked holds the steps that earlier markers of the message will tick.
+	ticked map[journal.Step]bool
+	// waiting holds the waits of commits that came from elsewhere, which are told together.
+	waiting []journal.Entry
+}
+
+// decide resolves a message's markers, and changes no plan.
+func (r *run) decide(m *message) (_ *decision, err error) {
+	d := &decider{run: r, message: m, decision: decision{Plans: map[string]string{}}, ticked: map[journal.Step]bool{}}
+	switch {
+	case m.Speech != nil:
+		err = d.decideSpeech()
+	case m.Commits != nil:
+		err = d.decideCommits()
+	default:
+		err = d.decideText()
+	}
+	if err != nil {
+		return nil, err
+	}
+	d.tellWaitsOfPull()
+	return &d.decision, r.state.Err()
+}
+
+// settle decides a message, unless an earlier call has, and carries the decision out.
+func (r *run) settle(m *message) error {
+	var entries []journal.Entry
+	if m.Decision == nil {
+		decided, err := r.decide(m)
+		if err != nil {
+			return err
+		}
+		m.Decision, entries = decided, decided.Entries
+		if m.key != "" && len(entries) > 0 {
+			if err := queue.Save(r.state, m.key, *m); err != nil {
+				m.Decision = nil
+				return err
+			}
+		}
+	} else {
+		written := r.journal.Entries()
+		entries = slices.DeleteFunc(slices.Clone(m.Decision.Entries), func(e journal.Entry) bool {
+			return slices.ContainsFunc(written, func(other journal.Entry) bool { return other.ID == e.ID })
+		})
+	}
+	if err := r.keepBooks(m); err != nil {
+		return err
+	}
+	var err error
+	m.isSettled, err = r.apply(entries)
+	if m.isSettled && m.key != "" {
+		err = cmp.Or(err, queue.Remove(r.state, m.key))
+	}
+	return err
+}
+
+// keepBooks saves what a decision says of the session and of the ledger. The
+// ledger comes last, and so shows whether a killed call got that far.
+func (r *run) keepBooks(m *message) error {
+	if m.Decision == nil {
+		return nil
+	}
+	isKept := false
+	for key := range m.Decision.Plans {
+		_, isKept = r.journal.Handled(key)
+		break
+	}
+	if record := m.Decision.Session; record != nil && (!isKept || !m.isFromQueue) {
+		if err := sessions.Save(r.state, sessionKey(m.sessionID()), *record); err != nil {
+			return err
+		}
+	}
+	return r.journal.Remember(m.Decision.Plans)
+}
+
+// isHandled reports whether a marker has been dealt with, and then remembers it under its new keys too.
+func (d *decider) isHandled(rep report, knownAs []string) (plan string, handled bool) {
+	if d.isAsked {
+		return "", false
+	}
+	plan, handled = d.journal.Handled(knownAs...)
+	for _, key := range knownAs {
+		if earlier, decided := d.Plans[key]; decided {
+			plan, handled = earlier, true
+		}
+	}
+	if _, known := d.journal.Handled(rep.keys[0]); handled && !known {
+		d.remember(rep, plan)
+	}
+	return plan, handled
+}
+
+func (d *decider) remember(rep report, plan string) {
+	for _, key := range rep.keys {
+		d.Plans[key] = plan
+	}
+}
+
+// ignore records a marker that is not applied.
+func (d *decider) ignore(rep report, plan string, reason error, tell bool) {
+	e := rep.entry(d.now, journal.Ignored, reason.Error())
+	e.Plan = plan
+	d.Entries = append(d.Entries, e)
+	d.remember(rep, "")
+	if tell || d.isAsked && plan != "" {
+		d.snapshot.Warn(plan, problem.New("skipped %s: %w", rep.name(), reason).Hint("%s", problem.HintOf(reason)))
+	}
+}
+
+// isUsable reports whether a marker is a report that can be read, and otherwise records it.
+func (d *decider) isUsable(rep report, tellNoReport bool) bool {
+	switch {
+	case rep.NoReport != "":
+		d.ignore(rep, "", fmt.Errorf("it is no report, since %s", rep.NoReport), tellNoReport)
+	case rep.Addresses == nil:
+		d.ignore(rep, "", problem.New("it cannot be read").Hint("write it as [DONE:2], [DONE:1,2], [DONE:1-3], [DONE:T002] or [DONE:PLAN:2]"), !rep.isBrought)
+	default:
+		return true
+	}
+	return false
+}
+
+// judge resolves a report, records the outcome, and returns the plan in which it ticks a step, if any.
+func (d *decider) judge(rep report, candidates []marker.Candidate, doubt error) (tickedPlan string) {
+	return d.record(rep, candidates, marker.Resolve(rep.Marker, candidates, doubt))
+}
+
+func (d *decider) record(rep report, candidates []marker.Candidate, verdict marker.Verdict) (tickedPlan string) {
+	plan, isOurs := "", false
+	for _, c := range candidates {
+		if !c.Weak && (plan == "" || c.Today != nil && !isOurs) {
+			plan, isOurs = c.Plan, c.Today != nil
+		}
+	}
+	for _, unknown := range verdict.Unknown {
+		d.ignore(rep, plan, unknown, !rep.isBrought)
+	}
+	switch {
+	case verdict.Chosen != nil:
+		return d.tick(rep, *verdict.Chosen)
+	case len(verdict.Doubt) > 0:
+		d.wait(rep, verdict)
+	default:
+		d.ignore(rep, plan, verdict.Reason, isOurs && !rep.isBrought)
+	}
+	return ""
+}
+
+func (d *decider) tick(rep report, target marker.Target) (tickedPlan string) {
+	d.remember(rep, target.Plan)
+	for _, number := range target.Steps {
+		e := rep.entry(d.now, journal.Ticked, "")
+		e.Step, e.NoTick = stepOf(target.Plan, target.Today, number), d.NoTick
+		e.Was, e.Becomes = target.Today.Steps[number-1].State, provider.Done
+		if e.Was == provider.Done || d.ticked[e.Step] {
+			e.Action, e.Reason = journal.Ignored, "its step is already done"
+		} else {
+			tickedPlan = target.Plan
+		}
+		d.ticked[e.Step], d.Entries = true, append(d.Entries, e)
+	}
+	return tickedPlan
+}
+
+func (d *decider) wait(rep report, verdict marker.Verdict) {
+	const maxOptions = 20
+	e := rep.entry(d.now, journal.Waiting, verdict.Reason.Error())
+	for _, target := range verdict.Doubt[:min(len(verdict.Doubt), maxOptions)] {
+		var option []journal.Step
+		for _, number := range target.OpenSteps() {
+			option = append(option, stepOf(target.Plan, target.Today, number))
+		}
+		e.Options = append(e.Options, option)
+	}
+	e.Step = e.Options[0][0]
+	d.remember(rep, "")
+	d.Entries = append(d.Entries, e)
+	if rep.isBrought {
+		d.waiting = append(d.waiting, e)
+	} else {
+		d.snapshot.Warn("", problem.New("%s waits (%s): %s", rep.name(), e.ID, e.Reason).Hint("%s", d.remedyHint(e)))
+	}
+}
+
+func stepOf(plan string, v *marker.Version, number int) journal.Step {
+	return journal.Step{Plan: plan, Version: catalog.KeyOf(v), Number: number, Text: v.Steps[number-1].Text}
+}
+
+// A planError is a plan that cannot be read or written now. Its markers stay queued.
+type planError struct{ error }
+
+func (e planError) Unwrap() error { return e.error }
+
+// candidate returns a plan as it is today, with no version that the writer saw yet.
+func (d *decider) candidate(p catalog.Plan) (marker.Candidate, error) {
+	c := marker.Candidate{Plan: p.ID}
+	today, err := d.load(p)
+	switch {
+	case err != nil && d.isAsked:
+		return c, err
+	case errors.Is(err, fs.ErrNotExist):
+		c.Untouchable = p.ID + " is missing"
+	case p.Err != nil:
+		c.Untouchable = p.Err.Error()
+	case err != nil:
+		return c, planError{err}
+	case !d.isAsked && d.catalog.IsForgotten(p.ID):
+		c.Untouchable = p.ID + " is forgotten"
+	default:
+		c.Today = today
+		return c, d.catalog.History(p.ID).Note(today)
+	}
+	return c, nil
+}
+
+// plansMeant returns the plan that a report names, else the current one. With no
+// current plan it returns those that the report may mean, and why it must wait.
+// If it returns none, it has recorded the report.
+func (d *decider) plansMeant(rep report) (plans []catalog.Plan, doubt, err error) {
+	if rep.Plan != "" {
+		p, err := d.catalog.FindExactly(rep.Plan)
+		if err != nil {
+			d.ignore(rep, "", err, !rep.isBrought)
+			return nil, nil, nil
+		}
+		return []catalog.Plan{p}, nil, nil
+	}
+	p, err := d.currentFor(d.message)
+	if err == nil || d.isAsked || d.Plan == "" && !errors.Is(err, catalog.ErrNoPlan) && !errors.Is(err, catalog.ErrSeveralPlans) {
+		return []catalog.Plan{p}, nil, err
+	}
+	if plans = d.unchosenPlans(); len(plans) == 0 || d.Plan != "" {
+		d.ignore(rep, "", err, d.Plan != "" || d.store != nil && rep.by.Kind == journal.Commit && !rep.isBrought)
+		return nil, nil, nil
+	}
+	return plans, errNoCurrentPlan, nil
+}
+
+var errNoCurrentPlan = errors.New(`it names no plan, and none is current ("todosync use" chooses one)`)
+
+// unchosenPlans returns the unfinished plans in use, else the unfinished found ones.
+func (d *decider) unchosenPlans() []catalog.Plan {
+	inUse, _ := d.catalog.InUse()
+	unfinished := slices.DeleteFunc(slices.Clone(inUse), func(p catalog.Plan) bool { return p.Err != nil || d.catalog.IsFinished(p) })
+	if len(unfinished) > 0 {
+		return unfinished
+	}
+	return d.catalog.Unfinished()
+}

@@ -1,0 +1,136 @@
+package app
+
+import (
+	"slices"
+
+	"github.com/todosync/todosync/internal/catalog"
+	"github.com/todosync/todosync/internal/marker"
+	"github.com/todosync/todosync/internal/transcript"
+)
+
+// candidates returns the plans that a marker can mean. If it returns none, it has recorded the marker.
+func (s *sessionDecider) candidates(rep report, m transcript.Marker) (candidates []marker.Candidate, doubt, err error) {
+	under := s.findApproval(m.Approval)
+	isBound := under != nil && (under.Kind != transcript.ApprovedText || m.Superseded)
+	earlier, _ := s.journal.Handled(rep.keys...)
+	var strong, weak []catalog.Plan
+	switch {
+	case rep.Plan != "" || s.Plan != "":
+		strong, doubt, err = s.plansMeant(rep)
+		if len(strong) == 1 && err == nil && under != nil && (under.Plan == strong[0].ID || rep.Plan == "" && under.Kind != transcript.ApprovedList) {
+			c, err := s.approvedCandidate(under, strong[0], isBound || under.Plan != strong[0].ID)
+			return []marker.Candidate{c}, nil, err
+		}
+	case isBound:
+		c, err := s.approvedCandidate(under, s.planByID(under.Plan), true)
+		return []marker.Candidate{c}, nil, err
+	case earlier != "":
+		strong = s.plansByID(earlier)
+	case m.Superseded:
+		strong, doubt = s.plansByID(s.session.Former...), errBeforeApproval
+		if len(strong) == 0 || m.Approval != "" {
+			s.ignore(rep, "", errBeforeApproval, false)
+			return nil, nil, nil
+		}
+	default:
+		strong, weak = s.plansInReach(m.Turn), s.plansByID(s.session.Former...)
+		if s.isAsked { // a marker of any age may be from the time of a former plan
+			strong, weak = append(strong, weak...), nil
+		}
+		strong, doubt, err = s.widen(rep, strong)
+		if len(strong) == 0 && !s.session.FollowsApproval {
+			return nil, nil, err
+		}
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if approved := s.findApproval(s.session.Approval); s.session.FollowsApproval && approved != nil && approved.Plan == "" && rep.Plan+s.Plan == "" && !m.Superseded {
+		c, err := s.approvedCandidate(approved, s.current, true)
+		if err != nil {
+			return nil, nil, err
+		}
+		candidates = append(candidates, c)
+	}
+	for i, p := range slices.Concat(strong, weak) {
+		if slices.ContainsFunc(candidates, func(c marker.Candidate) bool { return c.Plan == p.ID }) {
+			continue
+		}
+		c, err := s.planCandidate(p)
+		c.Weak = i >= len(strong)
+		if err == nil {
+			candidates = append(candidates, c)
+		} else if !c.Weak {
+			return nil, nil, err
+		}
+	}
+	return candidates, doubt, nil
+}
+
+// plansInReach returns the session's plan, those that prompts have named since,
+// and the current plan if the session may have moved on to it.
+func (s *sessionDecider) plansInReach(turn int) []catalog.Plan {
+	plans := s.plansByID(s.session.Plan)
+	for _, named := range s.session.Named {
+		p := s.planByID(named.Path)
+		if today, err := s.load(p); named.Turn <= turn && err == nil && len(today.Items()) > 0 && (catalog.CouldBePlan(p.ID) || s.catalog.IsInUse(p.ID)) {
+			plans = append(plans, p)
+		}
+	}
+	hasOwn, isFinished := s.session.Plan != "" || s.session.FollowsApproval, s.isOwnFinished()
+	switch {
+	case s.current.ID == "", s.IsSubagent, s.session.FollowsApproval && !isFinished:
+	case isFinished, s.current.ID != s.session.CurrentThen, !hasOwn && len(plans) == 0:
+		plans = append(plans, s.current)
+	}
+	return plans
+}
+
+func (s *sessionDecider) isOwnFinished() bool {
+	if s.session.Plan != "" {
+		return s.catalog.IsFinished(s.planByID(s.session.Plan))
+	}
+	return s.session.FollowsApproval && (s.Approval == nil || !s.Approval.Executing)
+}
+
+// widen covers a session that has no unfinished plan while none is current: its
+// marker waits. If widen returns no plan, it has recorded the marker.
+func (s *sessionDecider) widen(rep report, plans []catalog.Plan) (_ []catalog.Plan, doubt, err error) {
+	isAtWork := slices.ContainsFunc(plans, func(p catalog.Plan) bool { return !s.catalog.IsFinished(p) })
+	switch hasOwn := len(plans) > 0 || s.session.FollowsApproval; {
+	case s.IsSubagent && !hasOwn:
+		s.ignore(rep, "", errSubagent, false)
+	case !hasOwn:
+		return s.plansMeant(rep)
+	case !isAtWork && s.isOwnFinished() && s.current.ID == "" && !s.IsSubagent:
+		return append(plans, s.unchosenPlans()...), errNoCurrentPlan, nil
+	}
+	return plans, nil, nil
+}
+
+func (s *sessionDecider) plansByID(ids ...string) (plans []catalog.Plan) {
+	for _, id := range ids {
+		if id != "" {
+			plans = append(plans, s.planByID(id))
+		}
+	}
+	return plans
+}
+
+// planCandidate gives a plan the versions that it has had since the session was
+// told its steps by an approval, else since the session was first seen.
+func (s *sessionDecider) planCandidate(p catalog.Plan) (marker.Candidate, error) {
+	if approved := s.findApproval(s.session.Approval); approved != nil && approved.Plan != "" && s.planByID(approved.Plan).ID == p.ID {
+		return s.approvedCandidate(approved, p, false)
+	}
+	c, err := s.candidate(p)
+	history := s.catalog.History(p.ID)
+	c.Seen, c.Unreadable = history.Between(s.session.FirstSeen, s.FrozenAt)
+	earlier, _ := history.Between(s.session.Began, s.session.FirstSeen)
+	for _, v := range slices.Backward(earlier) {
+		if len(c.Seen) > 0 && !slices.Contains(c.Seen, v) && len(v.Follow(c.Seen[0])) > 0 {
+			c.Seen = slices.Insert(c.Seen, 0, v)
+		}
+	}
+	return c, err
+}

@@ -1,0 +1,135 @@
+package app
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/todosync/todosync/internal/commits"
+	"github.com/todosync/todosync/internal/git"
+	"github.com/todosync/todosync/internal/marker"
+	"github.com/todosync/todosync/internal/view"
+)
+
+// An Event is what one command, hook call or change under a watch brings.
+type Event struct {
+	// Unattended is set for hooks and watches. They apply each marker once, keep
+	// those that have to be delayed, and stay out of git's way.
+	Unattended bool
+	// ExpectsCleanTree is set after a checkout of files or of a detached commit.
+	ExpectsCleanTree bool
+	// NoTick closes todos and leaves the plans alone.
+	NoTick bool
+	// Plan is the plan that the markers mean, unless --plan names one.
+	Plan string
+
+	// Mirror names sources to mirror.
+	Mirror *MirrorRequest
+	// Steps names steps to tick or reopen.
+	Steps *StepRequest
+	// Text, Commits and Session hold markers. At most one is set.
+	Text    []marker.Marker
+	Commits *commits.Batch
+	Session *SessionEvent
+	// Plans says which other plans to mirror at the end.
+	Plans PlanSet
+}
+
+// A PlanSet names plans by their standing.
+type PlanSet int
+
+// The sets of plans.
+const (
+	NoPlans PlanSet = iota
+	PlansInUse
+	// PlansInUseOrDefault is PLAN.md, if it has steps, while no plan is in use.
+	PlansInUseOrDefault
+)
+
+// Handle is the pipeline: it mirrors lists, resolves markers, ticks, writes the
+// journal, and mirrors plans. In an unattended call, one part's failure stops no other.
+func (a *App) Handle(ctx context.Context, ev Event) (*view.Snapshot, error) {
+	if ev.Mirror != nil {
+		a.readLongTranscripts(ctx, ev.Mirror.Selection)
+	}
+	if !ev.Unattended {
+		return a.write(ctx, func(r *run) error { return r.handle(ev, r.messageOf(ev)) })
+	}
+	r := a.newRun(ctx, writing)
+	if a.config.DryRun {
+		r = a.newRun(ctx, previewing)
+	}
+	r.catalog.Hurried, r.hold = ev.Commits == nil, r.holdFor(ev)
+	own := r.messageOf(ev)
+	// The message is saved first, since a busy guard or a kill may end the call.
+	isQueued := own.hasNews() && r.enqueue(own) == nil
+	err := r.complete(func(r *run) error { return r.handle(ev, own) })
+	if isQueued && !own.isSettled {
+		a.freeze(context.WithoutCancel(ctx), own)
+	}
+	return r.snapshot, err
+}
+
+func (r *run) handle(ev Event, own *message) (err error) {
+	if ev.Mirror != nil {
+		if err := r.mirror(*ev.Mirror); err != nil {
+			return err
+		}
+	}
+	if ev.Session != nil && ev.Unattended {
+		err = cmp.Or(r.mirrorSession(*ev.Session), r.mirrorApproved(own.Speech))
+	}
+	if ev.Unattended {
+		err = cmp.Or(err, r.drain(own))
+	} else if ev.Mirror == nil {
+		err = r.obey(ev, own)
+	}
+	if ev.Session != nil && ev.Session.CanTell {
+		err = cmp.Or(err, r.tellAgent(ev.Session.Read.ID))
+	}
+	return cmp.Or(err, r.mirrorPlans(ev.Plans))
+}
+
+// Delay keeps an event's markers for a later call, and changes nothing else.
+func (a *App) Delay(ctx context.Context, ev Event) error {
+	r := a.newRun(ctx, showing)
+	defer r.closeRepos()
+	r.state.DryRun = a.config.DryRun
+	own := r.messageOf(ev)
+	if !own.hasNews() {
+		return nil
+	}
+	if err := r.enqueue(own); err != nil {
+		return err
+	}
+	a.freeze(ctx, own)
+	return nil
+}
+
+// A hold is what git keeps an unattended call from doing. A change to a tracked
+// file would stop git's next step, or be lost if the operation is given up.
+type hold struct {
+	// operation is what git has under way. Plans are then neither ticked nor mirrored.
+	operation string
+	// keepsPlans forbids ticks, and keepsTodos writing todos.
+	keepsPlans, keepsTodos bool
+}
+
+func (r *run) holdFor(ev Event) (h hold) {
+	if r.repo == nil {
+		return h
+	}
+	// git's own hooks run before git has cleared its state, and have checked for themselves.
+	if ev.Commits == nil {
+		h.operation = r.repo.Operation(r.ctx)
+	}
+	h.keepsPlans = h.operation != "" || ev.ExpectsCleanTree
+	h.keepsTodos = h.keepsPlans && r.Gate.Provider != nil && r.repo.Tracks(r.ctx, r.Dir)
+	r.snapshot.IsDelayed = h.operation != ""
+	return h
+}
+
+// isDetached reports whether git's HEAD is on no branch.
+func (a *App) isDetached(ctx context.Context) bool {
+	repo := git.At(a.WorkTree)
+	return repo != nil && repo.Branch(ctx) == ""
+}

@@ -1,0 +1,252 @@
+package app
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/todosync/todosync/internal/disk"
+	"github.com/todosync/todosync/internal/journal"
+	"github.com/todosync/todosync/internal/marker"
+	"github.com/todosync/todosync/internal/memory"
+	"github.com/todosync/todosync/internal/transcript"
+	"github.com/todosync/todosync/internal/view"
+	"github.com/todosync/todosync/provider"
+)
+
+// A Moment is the point of a session at which a call comes.
+type Moment string
+
+// The moments.
+const (
+	AtStart   Moment = "start" // also a resume, or the first read of a watch
+	AtPrompt  Moment = "prompt"
+	AtTool    Moment = "tool"
+	AtTurnEnd Moment = "end"
+)
+
+// A SessionEvent is what a call knows of an agent's session.
+type SessionEvent struct {
+	// Read is from [App.ReadSession] with Path and Options, or from a stream.
+	Read    *transcript.Session `json:"-"`
+	Path    string
+	Options transcript.Options
+	Moment  Moment
+	// Prompt is the user's prompt, which the transcript may not hold yet.
+	// EarlierPrompts led to the turn that ends, where there is no transcript.
+	Prompt, EarlierPrompts string
+	IsSubagent             bool
+	// Heard holds the keys of the markers that the caller has passed on before.
+	Heard []string
+	// CanTell is set if the answer to this call reaches the model.
+	CanTell bool
+
+	// SaveApproved saves a copy of an approved plan that has no file in the project.
+	SaveApproved bool
+	// Assign assigns the new todos of an approved plan to the session.
+	Assign bool
+	// IsDrafting holds plans and markers back while a plan is written for approval.
+	IsDrafting bool
+	// List is the task list that todosync keeps for the session, and FormerList
+	// the one that it was copied from.
+	List, FormerList string
+	// CarryFork gives a new fork the todos of the session that it left.
+	CarryFork bool
+}
+
+// A speech is what a session has said that bears on plans.
+type speech struct {
+	ID         string    `json:"id"`
+	Transcript string    `json:"transcript,omitempty"`
+	Moment     Moment    `json:"moment"`
+	Turn       int       `json:"turn,omitempty"`
+	Began      time.Time `json:"began,omitzero"`
+	Latest     time.Time `json:"latest,omitzero"`
+	IsSubagent bool      `json:"isSubagent,omitempty"`
+	IsFork     bool      `json:"isFork,omitempty"`
+	// The mentions' paths are plan ids. PromptMentions come after the markers.
+	Mentions       []transcript.Mention `json:"mentions,omitempty"`
+	PromptMentions []transcript.Mention `json:"promptMentions,omitempty"`
+	Markers        []transcript.Marker  `json:"markers,omitempty"`
+
+	Approval *transcript.Approval `json:"approval,omitempty"`
+	// ApprovedFile is the id of the plan that Approval names, if it is in the project.
+	ApprovedFile string `json:"approvedFile,omitempty"`
+	JustApproved bool   `json:"justApproved,omitempty"`
+	SaveApproved bool   `json:"saveApproved,omitempty"`
+	Assign       bool   `json:"assign,omitempty"`
+}
+
+func (s *speech) hasNews() bool { return len(s.Markers) > 0 && s.Moment != AtTool }
+
+func keyOf(m transcript.Marker) string { return journal.Key(m.Key, m.Marker) }
+
+func (r *run) speechOf(ev SessionEvent, isAsked bool) *speech {
+	session := ev.Read
+	s := &speech{
+		ID: session.ID, Transcript: ev.Path, Moment: ev.Moment, Turn: session.Turn, Began: session.Began, Latest: session.Latest,
+		IsSubagent: ev.IsSubagent || session.IsSubagent, IsFork: session.ParentPath != "", Markers: session.Markers,
+		SaveApproved: ev.SaveApproved, Assign: ev.Assign, JustApproved: session.JustApproved,
+	}
+	for _, m := range session.Mentions {
+		s.Mentions = append(s.Mentions, transcript.Mention{Path: r.idInSession(session, m.Path), Turn: m.Turn})
+	}
+	s.Mentions, s.PromptMentions = append(s.Mentions, r.mentionsIn(session, ev.EarlierPrompts)...), r.mentionsIn(session, ev.Prompt)
+	if session.Plan != nil && (!s.IsSubagent || !s.IsFork) {
+		s.Approval, s.ApprovedFile = new(*session.Plan), r.ApprovedPlanID(session)
+		if listsApprovedSteps(session) {
+			for _, item := range session.Items {
+				s.Approval.Text += "- [ ] " + strings.Join(strings.Fields(item.Text), " ") + "\n"
+			}
+		}
+	}
+	if !isAsked {
+		s.Markers = r.newMarkers(ev)
+	}
+	return s
+}
+
+func (a *App) mentionsIn(session *transcript.Session, prompt string) (mentions []transcript.Mention) {
+	for _, path := range transcript.MentionedPaths(prompt) {
+		mentions = append(mentions, transcript.Mention{Path: a.idInSession(session, path), Turn: session.Turn})
+	}
+	return mentions
+}
+
+// listsApprovedSteps reports whether a session's list is the steps of its approved plan.
+func listsApprovedSteps(session *transcript.Session) bool {
+	return session.Plan != nil && session.Plan.Kind == transcript.ApprovedList && (session.ListTool == "" || session.ListTool == transcript.OwnTool)
+}
+
+// newMarkers returns the markers that no call has dealt with or queued. For a
+// session that is new here they follow the last one that was resolved, which
+// says what the session was working on.
+func (r *run) newMarkers(ev SessionEvent) (markers []transcript.Marker) {
+	record, isKnown := sessions.Load(r.state, sessionKey(ev.Read.ID))
+	all, queued := ev.Read.Markers, map[string]bool{}
+	if !isKnown {
+		all = append(r.releasedHeldMarkers(ev.Read), all...)
+	}
+	for _, m := range r.queued() {
+		for _, rep := range m.reports() {
+			queued[rep.keys[0]] = true
+		}
+	}
+	// Format version 1 applied only the newest marker for a step, which then stands for the older.
+	spent, hasResolved := map[string]bool{}, isKnown
+	for _, m := range slices.Backward(all) {
+		plan, handled := r.journal.Handled(keyOf(m))
+		switch {
+		case handled && plan != "" && !hasResolved:
+			markers, hasResolved = append(markers, m), true
+		case !handled && !spent[m.Spelling()] && !queued[keyOf(m)] && !slices.Contains(ev.Heard, m.Key) && m.Turn >= record.FirstTurn:
+			markers = append(markers, m)
+		}
+		if _, wasApplied := r.journal.Handled(journal.Key(m.Key, marker.Marker{Text: m.Text, Plan: m.Plan, Addresses: m.Addresses})); wasApplied {
+			spent[m.Spelling()] = true
+		}
+	}
+	slices.Reverse(markers)
+	return markers
+}
+
+// releasedHeldMarkers returns the markers that format version 1 had only from a
+// hook's payload, and held back while git was at work.
+func (r *run) releasedHeldMarkers(session *transcript.Session) (markers []transcript.Marker) {
+	var held []struct {
+		Step          int
+		Key, Approval string
+		At            time.Time
+	}
+	_ = json.Unmarshal(r.state.Released("held-1-"+memory.Digest(session.ID)), &held)
+	for _, h := range held {
+		for _, m := range marker.Find("[DONE:" + strconv.Itoa(h.Step) + "]") {
+			isSuperseded := session.Plan != nil && session.Plan.Key != h.Approval
+			markers = append(markers, transcript.Marker{Marker: m, Key: h.Key, Turn: session.Turn, At: h.At, Approval: h.Approval, Superseded: isSuperseded})
+		}
+	}
+	return markers
+}
+
+// idInSession returns the id of the plan at a path that a session wrote.
+func (a *App) idInSession(session *transcript.Session, path string) string {
+	base := cmp.Or(session.Cwd, a.Cwd)
+	if !filepath.IsAbs(path) {
+		if !disk.Exists(filepath.Join(base, path)) && disk.Exists(filepath.Join(a.Root, path)) {
+			base = a.Root
+		}
+		path = filepath.Join(base, path)
+	}
+	if id := a.PlanID(path); filepath.IsLocal(id) {
+		return id
+	}
+	// The project has moved since, or the transcript was copied into it.
+	if rel, err := filepath.Rel(session.Cwd, path); err == nil && !disk.Exists(session.Cwd) {
+		return filepath.ToSlash(rel)
+	}
+	return a.PlanID(path)
+}
+
+// ApprovedPlanID returns the id of the project's file that a session approved, or "".
+func (a *App) ApprovedPlanID(session *transcript.Session) string {
+	approval := session.Plan
+	if approval == nil || approval.Kind != transcript.ApprovedFile || strings.TrimSpace(approval.Path) == "" {
+		return ""
+	}
+	return a.idInSession(session, strings.TrimSpace(approval.Path))
+}
+
+// mirrorSession mirrors the list in a session's transcript, and the one that todosync keeps for it.
+func (r *run) mirrorSession(ev SessionEvent) error {
+	session, isBehind, err := r.catchUp(ev)
+	if err != nil {
+		return err
+	}
+	r.noteExecuting(session, ev.Path)
+	if s := r.listOf(session, ev.Path); s != nil && !isBehind {
+		var req provider.Request
+		if ev.Assign && listsApprovedSteps(session) {
+			req.Assign = session.ID
+		}
+		if ev.CarryFork && session.ParentPath != "" {
+			req.RenamedFrom = r.ifUnmirrored(s, r.sessionIDOf(session.ParentPath))
+		}
+		err = r.sync(s, req)
+	}
+	if ev.List == "" {
+		return err
+	}
+	s, unreadable := r.loadList(ev.List)
+	if unreadable != nil {
+		r.snapshot.Warn("", unreadable)
+	}
+	if s == nil {
+		return err
+	}
+	var req provider.Request
+	if ev.CarryFork {
+		req.RenamedFrom = r.ifUnmirrored(s, ev.FormerList)
+	}
+	return cmp.Or(err, r.sync(s, req))
+}
+
+// ifUnmirrored returns former for a source that has no todos of its own yet, else "".
+func (r *run) ifUnmirrored(s *view.Source, former string) string {
+	if known, err := r.findMirrored(s.List.Kind, s.List.ID); known != nil || err != nil {
+		return "" // the sync reports the failure
+	}
+	return former
+}
+
+// listOf returns nil for a session that holds no list, which is not an empty list.
+func (r *run) listOf(session *transcript.Session, path string) *view.Source {
+	r.snapshot.Warnings = append(r.snapshot.Warnings, session.Warnings...)
+	if !session.HasList {
+		return nil
+	}
+	return &view.Source{List: provider.List{Kind: provider.Session, ID: session.ID, Items: session.Items}, Path: path}
+}

@@ -1,0 +1,119 @@
+package app
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/todosync/todosync/internal/git"
+	"github.com/todosync/todosync/internal/journal"
+	"github.com/todosync/todosync/internal/marker"
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/internal/view"
+)
+
+const (
+	// maxContext keeps within the 10,000 characters that Claude Code takes inline.
+	maxContext = 8000
+	// maxOffered is how many remedies a message lists; "log --waiting" has them all.
+	maxOffered = 3
+)
+
+// remedies returns, for each thing that a waiting marker may mean, what would tick it today.
+func (r *run) remedies(e journal.Entry) (remedies []view.Remedy) {
+	for _, option := range e.Options {
+		p := r.planByID(option[0].Plan)
+		today, err := r.load(p)
+		if err != nil {
+			continue
+		}
+		var addresses []string
+		for _, step := range option {
+			if number := r.locate(step, today); number > 0 {
+				addresses = append(addresses, today.Address(number))
+			}
+		}
+		if len(addresses) == 0 {
+			continue
+		}
+		steps, words := r.catalog.Name(p.ID)+":"+strings.Join(addresses, ","), text.Shorten(option[0].Text, 60)
+		if len(option) > 1 {
+			words += fmt.Sprintf(" and %d more", len(option)-1)
+		}
+		command := "todosync done " + text.ShellWord(steps)
+		if strings.HasPrefix(steps, "-") {
+			command = "todosync done -- " + text.ShellWord(steps)
+		}
+		remedies = append(remedies, view.Remedy{Text: words, Command: command, Marker: "[DONE:" + steps + "]"})
+	}
+	return remedies
+}
+
+func (r *run) remedyHint(e journal.Entry) string {
+	remedies := r.remedies(e)
+	var offers []string
+	for _, remedy := range remedies[:min(len(remedies), maxOffered)] {
+		offers = append(offers, fmt.Sprintf(`"%s" for %q`, remedy.Command, remedy.Text))
+	}
+	if len(remedies) > maxOffered {
+		offers = append(offers, `"todosync log --waiting" for the others`)
+	}
+	return "run " + strings.Join(offers, ", or ")
+}
+
+// tellWaitsOfPull takes one line, however many of the markers that came in wait.
+func (d *decider) tellWaitsOfPull() {
+	switch len(d.waiting) {
+	case 0:
+	case 1:
+		e := d.waiting[0]
+		d.snapshot.Warn("", problem.New("%s of commit %s waits: %s", e.Marker, git.Short(e.By.ID), d.remedyHint(e)))
+	default:
+		d.snapshot.Warn("", problem.New(`%d markers that came in up to %s wait, since each may mean more than one step: run "todosync log --waiting"`,
+			len(d.waiting), git.Short(d.Commits.Head)))
+	}
+}
+
+// tellAgent gives a session's model the steps that it has just had approved, and
+// once, each of its markers that waits.
+func (r *run) tellAgent(session string) error {
+	lines, waiting, size := []string{r.approvedSteps}, r.waiting(), len(r.approvedSteps)
+	for i, w := range waiting {
+		if w.Told || w.By != (journal.Writer{Kind: journal.Session, ID: session}) || size > maxContext {
+			continue
+		}
+		told := fmt.Sprintf("todosync has not applied your %s: %s. For a step that you have finished, and only then, run its command, or write its words and its marker on one line:", w.Marker, w.Reason)
+		remedies := r.remedies(w.Entry)
+		for _, remedy := range remedies[:min(len(remedies), maxOffered)] {
+			told += fmt.Sprintf("\n- %q %s, or run: %s", remedy.Text, remedy.Marker, remedy.Command)
+		}
+		lines, size, waiting[i].Told = append(lines, told), size+len(told), true
+	}
+	r.snapshot.ForAgent = text.Lines(strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n\n"))
+	return r.journal.SetWaiting(waiting)
+}
+
+// describeApproved gives the numbers of the steps as approved. saved may have ticks from before.
+func describeApproved(id string, approved, saved *marker.Version) string {
+	id, items := text.Line(id), approved.Items()
+	if len(items) == 0 {
+		return "todosync saved the approved plan as " + id + ". It has no checklist or numbered list, so there are no steps to track."
+	}
+	var out strings.Builder
+	fmt.Fprintf(&out, "todosync saved the approved plan as %s and keeps a todo for each step. When you have finished a step, "+
+		"write its first words and [DONE:n] in your reply, with n from this list. Do not write it for a step that is unfinished.\n", id)
+	for i, item := range items {
+		line := strconv.Itoa(item.Number) + ". " + text.Line(text.Shorten(item.Text, 160))
+		if saved.IsDone(approved.Follow(saved)[item.Number]) {
+			line += " (done)"
+		}
+		if out.Len()+len(line) > maxContext {
+			fmt.Fprintf(&out, "And %d more; todosync status %s lists them.", len(items)-i, text.ShellWord(id))
+			break
+		}
+		out.WriteString(line + "\n")
+	}
+	return strings.TrimSpace(out.String())
+}

@@ -1,0 +1,275 @@
+// Package catalog knows which plans exist, what they are called, which versions
+// they have had, and which one a command or a branch means.
+//
+// A plan is in use once it is mirrored or chosen here. Other plans are found, by
+// their place. A Catalog serves one call, and does not see later changes.
+package catalog
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/todosync/todosync/internal/git"
+	"github.com/todosync/todosync/internal/marker"
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/project"
+	"github.com/todosync/todosync/internal/state"
+	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/provider"
+)
+
+// A Plan is a plan's file, which has not been read.
+type Plan struct {
+	// ID is its path from the project's root, with forward slashes.
+	ID   string
+	Path string
+	// Err says why the file cannot be used. It wraps fs.ErrNotExist if the file is missing.
+	Err error
+
+	movedFrom string
+}
+
+// IsMissing reports whether the plan's file is not there.
+func (p Plan) IsMissing() bool { return errors.Is(p.Err, fs.ErrNotExist) }
+
+// Config is what a Catalog works with.
+type Config struct {
+	Project *project.Project
+	State   *state.Store
+	// Repo is nil outside git.
+	Repo *git.Repo
+	Now  time.Time
+	// Here is the directory that the user is in.
+	Here string
+	// Hurried does not search again for a missing plan that was not found before.
+	Hurried bool
+
+	// Mirrored lists the plans that have todos, forgotten ones too.
+	Mirrored func() ([]provider.Source, error)
+	// Load reads a plan.
+	Load func(Plan) (*marker.Version, error)
+	// Other returns the catalog of the same project in another work tree, or nil.
+	Other func(*git.Repo) *Catalog
+}
+
+// A Catalog is the plans of one project.
+type Catalog struct {
+	Config
+	ctx context.Context
+
+	record  *record
+	changed bool
+	inUse   []Plan // nil until it is worked out
+	names   map[string]string
+	branch  *string
+	chosen  *string
+	// branches is nil until the local branches have been listed.
+	branches  []string
+	histories map[string]*History
+	// adopted holds the plans that this call has mirrored.
+	adopted []string
+}
+
+// New returns a project's catalog. It reads nothing yet.
+func New(ctx context.Context, config Config) *Catalog { return &Catalog{Config: config, ctx: ctx} }
+
+// A record is what is remembered of the plans. Its maps are by plan id, unless they say otherwise.
+type record struct {
+	// Retired holds the plans that were finished or gone when another was mirrored by name.
+	Retired map[string]bool `json:"retired,omitempty"`
+	// OnlyChosen holds the plans that nothing but "use" has mirrored.
+	OnlyChosen map[string]bool `json:"onlyChosen,omitempty"`
+	// Moved maps a former id to the one that replaced it.
+	Moved map[string]string `json:"moved,omitempty"`
+	// NotFound holds the missing plans for which a search found no file.
+	NotFound map[string]bool `json:"notFound,omitempty"`
+	Choices  []choice        `json:"choices,omitempty"`
+	// Branches has the time at which a "use" first saw each branch.
+	Branches map[string]time.Time `json:"branches,omitempty"`
+	// Inherited is the plan that was current in the work tree from which this one
+	// was added. It is nil until that has been looked up.
+	Inherited *string `json:"inherited,omitempty"`
+}
+
+var records = state.Kind[record]{Name: "plans", Version: 1}
+
+// RecordPath returns the file that changes when a plan is chosen.
+func RecordPath(s *state.Store) string { return s.Path(records.Name) }
+
+func (c *Catalog) load() *record {
+	if c.record == nil {
+		r, found := records.Load(c.State, "")
+		if !found {
+			_ = json.Unmarshal(c.State.Released("plans"), &r) // format version 1 had Retired, under the same key
+		}
+		c.record = &r
+	}
+	return c.record
+}
+
+// Save writes what the call has changed.
+func (c *Catalog) Save() error {
+	if !c.changed {
+		return nil
+	}
+	c.changed = false
+	return records.Save(c.State, "", *c.record)
+}
+
+// set changes one entry of a map in the record. The zero value removes the entry.
+func set[V comparable](c *Catalog, entries *map[string]V, key string, value V) {
+	var zero V
+	switch {
+	case (*entries)[key] == value:
+		return
+	case value == zero:
+		delete(*entries, key)
+	case *entries == nil:
+		*entries = map[string]V{key: value}
+	default:
+		(*entries)[key] = value
+	}
+	c.changed = true
+}
+
+// ByID returns the plan that a record, a tag or a transcript names, wherever it has moved.
+func (c *Catalog) ByID(id string) Plan {
+	p := c.at(id)
+	if p.IsMissing() {
+		inUse, _ := c.InUse()
+		if at := slices.IndexFunc(inUse, func(other Plan) bool { return other.ID == c.NewestID(id) }); at >= 0 {
+			return inUse[at]
+		}
+		if moved := c.at(c.NewestID(id)); moved.Err == nil {
+			return moved
+		}
+	}
+	return p
+}
+
+// at returns the plan at an id, which the user did not type and so is not trusted.
+func (c *Catalog) at(id string) Plan {
+	p := Plan{ID: id}
+	if p.Path, p.Err = c.Project.PlanPath(id); p.Err != nil {
+		return p
+	}
+	if _, err := os.Stat(p.Path); errors.Is(err, fs.ErrNotExist) {
+		quoted := text.ShellWord(id)
+		p.Err = problem.New("the mirrored plan %s is missing: %w", id, fs.ErrNotExist).
+			Hint("if it has moved, run \"todosync mirror NEW --renamed-from %s\"; if it is gone, \"todosync forget %s\"", quoted, quoted)
+	}
+	return p
+}
+
+// InUse returns the plans that are mirrored or chosen here, those that are missing too.
+func (c *Catalog) InUse() ([]Plan, error) {
+	if c.inUse != nil {
+		return c.inUse, nil
+	}
+	mirrored, err := c.Mirrored()
+	if err != nil {
+		return nil, err
+	}
+	ids := slices.Clone(c.adopted)
+	for _, source := range mirrored {
+		if !source.Forgotten {
+			ids = append(ids, source.List.ID)
+		}
+	}
+	if id := c.Chosen(); id != "" && !c.IsForgotten(id) {
+		ids = append(ids, id)
+	}
+	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	plans := []Plan{}
+	for _, id := range ids {
+		p := c.at(id)
+		if p.IsMissing() && slices.Contains(ids, c.NewestID(id)) && c.NewestID(id) != id {
+			continue // this call has already followed it
+		}
+		if p.IsMissing() {
+			p = c.followMove(p, ids)
+		} else {
+			set(c, &c.load().NotFound, id, false)
+		}
+		plans = append(plans, p)
+	}
+	c.inUse = plans
+	return plans, nil
+}
+
+// MovedFrom returns the id that a plan's todos still carry, or "" if it has not just moved.
+func (c *Catalog) MovedFrom(id string) string {
+	if slices.Contains(c.adopted, id) {
+		return ""
+	}
+	inUse, _ := c.InUse() // the sync reports a failure
+	if at := slices.IndexFunc(inUse, func(p Plan) bool { return p.ID == id }); at >= 0 {
+		return inUse[at].movedFrom
+	}
+	return ""
+}
+
+// IsInUse reports whether a plan is mirrored or chosen here.
+func (c *Catalog) IsInUse(id string) bool {
+	inUse, _ := c.InUse()
+	return slices.ContainsFunc(inUse, func(p Plan) bool { return p.ID == id })
+}
+
+func (c *Catalog) source(id string) (provider.Source, bool) {
+	mirrored, _ := c.Mirrored() // InUse reports a failure
+	at := slices.IndexFunc(mirrored, func(s provider.Source) bool { return s.List.ID == id })
+	if at < 0 {
+		return provider.Source{}, false
+	}
+	return mirrored[at], true
+}
+
+// IsForgotten reports whether the user has had a plan's todos dropped.
+func (c *Catalog) IsForgotten(id string) bool {
+	source, _ := c.source(id)
+	return source.Forgotten && !slices.Contains(c.adopted, id)
+}
+
+// NoteMirrored records that the call has mirrored a plan.
+func (c *Catalog) NoteMirrored(id string, isFinished bool) {
+	if !slices.Contains(c.adopted, id) {
+		c.adopted = append(c.adopted, id)
+	}
+	if c.inUse != nil && !c.IsInUse(id) {
+		c.inUse, c.names = append(slices.Clip(c.inUse), c.at(id)), nil
+	}
+	if !isFinished {
+		set(c, &c.load().Retired, id, false)
+	}
+}
+
+// NoteNamed records that the user has mirrored plans by name, or approved one.
+// The plans that are finished or gone now make way. They do not before, or a
+// repeated "done" would land on another plan.
+func (c *Catalog) NoteNamed(ids ...string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	inUse, err := c.InUse()
+	r := c.load()
+	for _, p := range inUse {
+		if slices.Contains(ids, p.ID) {
+			set(c, &r.Retired, p.ID, false)
+			set(c, &r.OnlyChosen, p.ID, false)
+		} else if !r.Retired[p.ID] && (p.IsMissing() && !c.IsOnlyElsewhere(p) || c.IsFinished(p)) {
+			set(c, &r.Retired, p.ID, true)
+		}
+	}
+	return err
+}
+
+// IsFinished reports whether a plan can be read and has no open step.
+func (c *Catalog) IsFinished(p Plan) bool {
+	v, err := c.Load(p)
+	return err == nil && v.IsFinished()
+}

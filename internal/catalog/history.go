@@ -1,0 +1,204 @@
+package catalog
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/todosync/todosync/internal/marker"
+	"github.com/todosync/todosync/internal/memory"
+	"github.com/todosync/todosync/plan"
+)
+
+const (
+	// historyFolder has a subfolder for each plan, with a copy of each version
+	// under the name "TIME-KEY". Adding one needs no lock.
+	historyFolder = "versions-1"
+	// keepVersions is how long a version is kept after the next one replaced it.
+	keepVersions = 30 * 24 * time.Hour
+	maxVersions  = 200
+	// plannotatorSuffix ends the key of a version that was read with plannotator's numbering.
+	plannotatorSuffix = "p"
+)
+
+// ErrVersionUnknown is the failure to read a version that was never noted, or has been collected.
+var ErrVersionUnknown = errors.New("the plan's steps at that time are unknown")
+
+// A History is the versions that a plan has had, in the order in which todosync
+// saw them. A file's own time is never used.
+type History struct {
+	catalog *Catalog
+	id      string
+	notes   []versionNote
+	loaded  map[string]*marker.Version // by key
+}
+
+// A versionNote says that todosync first saw a version at a time.
+type versionNote struct {
+	at        time.Time
+	key, name string
+}
+
+// KeyOf names a version in a plan's History.
+func KeyOf(v *marker.Version) string {
+	if v.Plannotator {
+		return v.Digest() + plannotatorSuffix
+	}
+	return v.Digest()
+}
+
+func folderOf(id string) string { return path.Join(historyFolder, memory.Digest(id)) }
+
+// History returns the versions of a plan, also from before it moved.
+func (c *Catalog) History(id string) *History {
+	if h := c.histories[id]; h != nil {
+		return h
+	}
+	h := &History{catalog: c, id: id, loaded: map[string]*marker.Version{}}
+	for _, own := range append(c.FormerIDs(id), id) {
+		h.notes = append(h.notes, c.notesIn(folderOf(own))...)
+	}
+	slices.SortFunc(h.notes, func(a, b versionNote) int { return a.at.Compare(b.at) })
+	if len(h.notes) == 0 {
+		h.carryOver()
+	}
+	if c.histories == nil {
+		c.histories = map[string]*History{}
+	}
+	c.histories[id] = h
+	return h
+}
+
+func (c *Catalog) notesIn(folder string) (notes []versionNote) {
+	for _, name := range c.State.List(folder) {
+		stamp, key, _ := strings.Cut(name, "-")
+		if nanoseconds, err := strconv.ParseInt(stamp, 10, 64); err == nil {
+			notes = append(notes, versionNote{time.Unix(0, nanoseconds), key, path.Join(folder, name)})
+		}
+	}
+	return notes
+}
+
+// Note records today's version, if it is not the last one noted.
+func (h *History) Note(today *marker.Version) error { return h.note(today, h.catalog.Now) }
+
+func (h *History) note(v *marker.Version, at time.Time) error {
+	key := KeyOf(v)
+	h.loaded[key] = v
+	if n := len(h.notes); n > 0 && h.notes[n-1].key == key {
+		return nil
+	} else if n > 0 && !at.After(h.notes[n-1].at) {
+		at = h.notes[n-1].at.Add(time.Nanosecond)
+	}
+	name := path.Join(folderOf(h.id), fmt.Sprintf("%020d-%s", at.UnixNano(), key))
+	h.notes = append(h.notes, versionNote{at, key, name})
+	return h.catalog.State.Write(name, v.Data)
+}
+
+// KnownAt reports whether todosync had seen the plan before a time.
+func (h *History) KnownAt(at time.Time) bool { return len(h.notes) > 0 && h.notes[0].at.Before(at) }
+
+// Version returns the version that has a key.
+func (h *History) Version(key string) (*marker.Version, error) {
+	if v := h.loaded[key]; v != nil {
+		return v, nil
+	}
+	at := slices.IndexFunc(h.notes, func(note versionNote) bool { return note.key == key })
+	if at < 0 {
+		return nil, ErrVersionUnknown
+	}
+	opts := plan.Options{Name: h.id, Plannotator: strings.HasSuffix(key, plannotatorSuffix)}
+	v, err := marker.ParseVersion(h.catalog.State.Read(h.notes[at].name), opts)
+	if err != nil {
+		return nil, ErrVersionUnknown
+	}
+	h.loaded[key] = v
+	return v, nil
+}
+
+func (h *History) last() *marker.Version {
+	if len(h.notes) == 0 {
+		return nil
+	}
+	v, _ := h.Version(h.notes[len(h.notes)-1].key)
+	return v
+}
+
+// Between returns the versions that the plan can have had from one time to
+// another, oldest first. A zero until stands for now. The error says that one is lacking.
+func (h *History) Between(from, until time.Time) (versions []*marker.Version, err error) {
+	for i, note := range h.notes {
+		wasReplaced := i+1 < len(h.notes) && !h.notes[i+1].at.After(from)
+		if wasReplaced || !until.IsZero() && note.at.After(until) {
+			continue
+		}
+		v, unreadable := h.Version(note.key)
+		if err = cmp.Or(err, unreadable); v != nil && !slices.Contains(versions, v) {
+			versions = append(versions, v)
+		}
+	}
+	if len(versions) == 0 {
+		err = ErrVersionUnknown
+	}
+	return versions, err
+}
+
+// carryOver takes the versions that format version 1 noted. It removes the
+// originals: after a loss of state they would make old markers look unapplied.
+func (h *History) carryOver() {
+	store, name := h.catalog.State, "steps-"+memory.Digest(h.id)
+	var timeline struct {
+		Epochs []struct{ Slot, From int64 }
+	}
+	if json.Unmarshal(store.Released(name), &timeline) != nil {
+		return
+	}
+	for _, epoch := range timeline.Epochs {
+		copyName := name + "-" + strconv.FormatInt(epoch.Slot, 10)
+		v, err := marker.ParseVersion(store.Released(copyName), plan.Options{Name: h.id})
+		if err == nil && h.note(v, time.UnixMilli(epoch.From)) != nil {
+			return
+		}
+		store.RemoveReleased(copyName)
+	}
+	store.RemoveReleased(name)
+}
+
+// Collect removes old versions, and what is remembered of plans that are gone.
+func (c *Catalog) Collect() {
+	all, old := c.All(), c.Now.Add(-keepVersions)
+	present := map[string]bool{}
+	for _, p := range all {
+		for _, id := range append(c.FormerIDs(p.ID), p.ID) {
+			present[id], present[folderOf(id)] = true, true
+		}
+	}
+	for _, name := range c.State.List(historyFolder) {
+		folder := path.Join(historyFolder, name)
+		notes := c.notesIn(folder)
+		for i, note := range notes {
+			isLast := i == len(notes)-1
+			if isLast && !present[folder] && note.at.Before(old) || !isLast && notes[i+1].at.Before(old) || i < len(notes)-maxVersions {
+				_ = c.State.Remove(note.name) // the next collection tries again
+			}
+		}
+		_ = c.State.Remove(folder) // only an empty one goes
+	}
+	r := c.load()
+	for _, flags := range []*map[string]bool{&r.Retired, &r.OnlyChosen, &r.NotFound} {
+		for id := range *flags {
+			set(c, flags, id, present[id])
+		}
+	}
+	for former := range r.Moved {
+		if !present[former] {
+			set(c, &r.Moved, former, "")
+		}
+	}
+}

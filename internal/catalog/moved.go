@@ -1,0 +1,186 @@
+package catalog
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/todosync/todosync/internal/git"
+	"github.com/todosync/todosync/internal/match"
+	"github.com/todosync/todosync/internal/project"
+	"github.com/todosync/todosync/provider"
+)
+
+// maxSearched bounds the walk of a project that is not in git.
+const maxSearched = 20_000
+
+// NewestID returns the id that a plan has after all its moves.
+func (c *Catalog) NewestID(id string) string {
+	if moved := c.load().Moved[id]; moved != "" {
+		return moved
+	}
+	return id
+}
+
+// FormerIDs returns the ids that a plan has had, sorted.
+func (c *Catalog) FormerIDs(id string) (ids []string) {
+	for former, newest := range c.load().Moved {
+		if newest == id {
+			ids = append(ids, former)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+// NoteMoved records that a plan has a new id.
+func (c *Catalog) NoteMoved(from, to string) {
+	r := c.load()
+	for _, former := range append(c.FormerIDs(from), from) {
+		set(c, &r.Moved, former, to)
+	}
+	set(c, &r.Moved, to, "")
+	for _, flags := range []*map[string]bool{&r.Retired, &r.OnlyChosen} {
+		set(c, flags, to, (*flags)[from])
+	}
+}
+
+// followMove returns the file to which a missing plan has moved, if exactly one
+// clearly holds its steps. Otherwise it returns the missing plan.
+func (c *Catalog) followMove(missing Plan, inUse []string) Plan {
+	candidates := c.Relatives(missing, append(c.FormerIDs(missing.ID), c.NewestID(missing.ID)))
+	if r := c.load(); len(candidates) == 0 && (!r.NotFound[missing.ID] || !c.Hurried && !r.Retired[missing.ID]) {
+		candidates = c.Search(missing)
+	}
+	candidates = slices.DeleteFunc(candidates, func(p Plan) bool { return slices.Contains(inUse, p.ID) })
+	set(c, &c.load().NotFound, missing.ID, len(candidates) != 1)
+	if len(candidates) != 1 {
+		return missing
+	}
+	moved := candidates[0]
+	if _, isMirrored := c.source(missing.ID); isMirrored {
+		moved.movedFrom = missing.ID
+	}
+	c.NoteMoved(missing.ID, moved.ID)
+	return moved
+}
+
+// Search returns the files that may be what a missing plan has become.
+func (c *Catalog) Search(missing Plan) []Plan {
+	var before *git.Tree
+	if c.Repo != nil {
+		if before = c.lastTreeWith(missing.ID); before == nil && c.IsOnlyElsewhere(missing) {
+			return nil // a plan here that is like it is this branch's own
+		}
+	}
+	// A file that stood beside the plan is a copy or a template of it.
+	ids := slices.DeleteFunc(c.markdownIDs(), func(id string) bool { return c.holds(before, id) || c.IsForgotten(id) })
+	return c.Relatives(missing, ids)
+}
+
+// Relatives returns those of ids that hold most of a missing plan's steps, and not many more.
+func (c *Catalog) Relatives(missing Plan, ids []string) (relatives []Plan) {
+	last := c.lastSteps(missing.ID)
+	for _, id := range ids {
+		p := c.at(id)
+		if p.Err != nil || len(last) == 0 {
+			continue
+		}
+		if v, err := c.Load(p); err == nil && isMostlyTheSame(last, v.Items()) {
+			relatives = append(relatives, p)
+		}
+	}
+	return relatives
+}
+
+// isMostlyTheSame asks for equal texts, since plans that are merely alike are common.
+func isMostlyTheSame(before, after []provider.Item) bool {
+	left, shared := map[string]int{}, 0
+	for _, item := range after {
+		left[match.Identity(item.Text)]++
+	}
+	for _, item := range before {
+		if identity := match.Identity(item.Text); left[identity] > 0 {
+			left[identity], shared = left[identity]-1, shared+1
+		}
+	}
+	return 2*shared > len(before) && 2*shared >= len(after)
+}
+
+func (c *Catalog) lastSteps(id string) []provider.Item {
+	if source, isMirrored := c.source(id); isMirrored {
+		return source.List.Items
+	}
+	if last := c.History(id).last(); last != nil {
+		return last.Items()
+	}
+	return nil
+}
+
+// lastTreeWith returns the newest commit of this branch that holds a plan, or nil.
+func (c *Catalog) lastTreeWith(id string) *git.Tree {
+	if head, _ := c.Repo.Tree(c.ctx, "HEAD"); head == nil || c.holds(head, id) {
+		return head
+	}
+	for _, removal := range c.Repo.Revisions(c.ctx, c.RepoPath(id), "--max-count=1") {
+		if before, _ := c.Repo.Tree(c.ctx, removal+"^"); c.holds(before, id) {
+			return before
+		}
+	}
+	return nil
+}
+
+func (c *Catalog) holds(tree *git.Tree, id string) bool {
+	if tree == nil {
+		return false
+	}
+	blob, _ := tree.BlobID(c.RepoPath(id))
+	return blob != ""
+}
+
+// IsOnlyElsewhere reports whether a missing plan is on another branch and not on this one.
+func (c *Catalog) IsOnlyElsewhere(missing Plan) bool {
+	if c.Repo == nil {
+		return false
+	}
+	if head, _ := c.Repo.Tree(c.ctx, "HEAD"); c.holds(head, missing.ID) {
+		return false
+	}
+	if c.branches == nil {
+		c.branches = c.Repo.Branches(c.ctx)
+	}
+	return slices.ContainsFunc(c.branches, func(branch string) bool {
+		tip, _ := c.Repo.BranchTree(c.ctx, branch)
+		return c.holds(tip, missing.ID)
+	})
+}
+
+// markdownIDs lists the project's Markdown files, but not its todos.
+func (c *Catalog) markdownIDs() (ids []string) {
+	var paths []string
+	if c.Repo != nil {
+		paths = c.Repo.MarkdownFiles(c.ctx, c.Project.Root)
+	}
+	// git often ignores .pi, which holds the saved plans.
+	top, visited := c.Project.Root, 0
+	if c.Repo != nil {
+		top = filepath.Join(top, ".pi", "plans")
+	}
+	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		switch visited++; {
+		case visited > maxSearched:
+			return fs.SkipAll
+		case err != nil, path == c.Project.Dir, entry.Name() == "node_modules", entry.Name() == ".git":
+			return fs.SkipDir
+		case entry.Type().IsRegular() && project.IsMarkdown(path):
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	for _, path := range paths {
+		if filepath.Dir(path) != c.Project.Dir {
+			ids = append(ids, c.Project.Show(path))
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(ids)))
+}

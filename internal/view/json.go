@@ -1,0 +1,155 @@
+package view
+
+import (
+	"time"
+
+	"github.com/todosync/todosync/internal/journal"
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/provider"
+)
+
+// JSONVersion changes only if a field changes its meaning. Fields may be added.
+const JSONVersion = 1
+
+// An ErrorJSON is the one object of a command that failed.
+type ErrorJSON struct {
+	Version int    `json:"version"`
+	Error   string `json:"error"`
+	Hint    string `json:"hint,omitempty"`
+	// Plans are those that the user can choose from.
+	Plans []string `json:"plans,omitempty"`
+}
+
+// NewErrorJSON describes a failure.
+func NewErrorJSON(err error) ErrorJSON {
+	return ErrorJSON{JSONVersion, err.Error(), problem.HintOf(err), problem.ChoicesOf(err)}
+}
+
+// A JSON is a Snapshot as --json prints it.
+type JSON struct {
+	Version  int           `json:"version"`
+	Dir      string        `json:"dir"`
+	Provider string        `json:"provider"`
+	Notice   string        `json:"notice,omitempty"`
+	DryRun   bool          `json:"dryRun,omitempty"`
+	Waiting  int           `json:"waiting,omitempty"`
+	Sources  []sourceJSON  `json:"sources"`
+	Warnings []WarningJSON `json:"warnings"`
+}
+
+type sourceJSON struct {
+	Kind      provider.Kind `json:"kind"`
+	ID        string        `json:"id"`
+	Done      int           `json:"done"`
+	Total     int           `json:"total"`
+	Forgotten bool          `json:"forgotten,omitempty"`
+	Items     []ItemJSON    `json:"items"`
+	Changes   []changeJSON  `json:"changes,omitzero"`
+}
+
+// An ItemJSON is an item and its todo.
+type ItemJSON struct {
+	Step       int            `json:"step"`
+	Text       string         `json:"text"`
+	State      provider.State `json:"state"`
+	Todo       string         `json:"todo,omitempty"`
+	Line       int            `json:"line,omitempty"`
+	Status     string         `json:"status,omitempty"`
+	ClaimedBy  string         `json:"claimedBy,omitempty"`
+	ActiveForm string         `json:"activeForm,omitempty"`
+	Note       string         `json:"note,omitempty"`
+	Notes      string         `json:"notes,omitempty"`
+	Owner      string         `json:"owner,omitempty"`
+	BlockedBy  []int          `json:"blockedBy,omitempty"`
+}
+
+type changeJSON struct {
+	Action   provider.Action `json:"action"`
+	Step     int             `json:"step"`
+	Todo     string          `json:"todo,omitempty"`
+	Reason   string          `json:"reason,omitempty"`
+	OldTitle string          `json:"oldTitle,omitempty"`
+}
+
+// A WarningJSON converts from a provider.Warning.
+type WarningJSON struct {
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Message string `json:"message"`
+	Hint    string `json:"hint,omitempty"`
+	Topic   string `json:"-"`
+}
+
+// NewJSON converts a snapshot. A command that only reads has no changes to show.
+func NewJSON(snapshot *Snapshot, withChanges bool) JSON {
+	out := JSON{
+		Version: JSONVersion, Dir: snapshot.Dir, Provider: snapshot.Provider, Notice: snapshot.Notice, DryRun: snapshot.DryRun, Waiting: snapshot.Waiting,
+		Sources: []sourceJSON{}, Warnings: []WarningJSON{},
+	}
+	for _, s := range snapshot.Sources {
+		source := sourceJSON{Kind: s.List.Kind, ID: s.List.ID, Forgotten: s.Forgotten, Items: make([]ItemJSON, 0, len(s.List.Items))}
+		source.Done, source.Total = s.List.Progress()
+		for i := range s.List.Items {
+			if s.List.Items[i].State != provider.Dropped {
+				source.Items = append(source.Items, NewItemJSON(s, i))
+			}
+		}
+		if withChanges {
+			source.Changes = make([]changeJSON, len(s.Changes))
+			for i, c := range s.Changes {
+				source.Changes[i] = changeJSON{c.Action, c.Number, c.Todo, c.Reason, c.OldTitle}
+			}
+		}
+		out.Sources = append(out.Sources, source)
+	}
+	for _, w := range snapshot.Warnings {
+		out.Warnings = append(out.Warnings, WarningJSON(w))
+	}
+	return out
+}
+
+// NewItemJSON converts the item at an index.
+func NewItemJSON(s *Source, i int) ItemJSON {
+	item, todo := &s.List.Items[i], &s.Todos[i]
+	out := ItemJSON{
+		Step: item.Number, Text: item.Text, State: item.State, Todo: todo.ID, Line: s.Line(item.Number), ClaimedBy: todo.Assignee,
+		ActiveForm: item.ActiveForm, Note: item.Note, Notes: todo.Notes, Owner: item.Owner, BlockedBy: item.BlockedBy,
+	}
+	if todo.Diverged {
+		out.Status = todo.Status
+	}
+	return out
+}
+
+// A Plan is one line of "todosync plans".
+type Plan struct {
+	ID      string `json:"id"`
+	Name    string `json:"name"`
+	Done    int    `json:"done"`
+	Total   int    `json:"total"`
+	InUse   bool   `json:"inUse"`
+	Current bool   `json:"current"`
+}
+
+// An Entry is one line of "todosync log".
+type Entry struct {
+	ID     string         `json:"id"`
+	Time   time.Time      `json:"time"`
+	Action journal.Action `json:"action"`
+	Plan   string         `json:"plan"`
+	Step   int            `json:"step"`
+	Text   string         `json:"text"`
+	By     journal.Writer `json:"by"`
+	Reason string         `json:"reason"`
+	Marker string         `json:"marker,omitempty"`
+	// Remedies, for a marker that still waits, has one for each thing that it may mean.
+	Remedies []Remedy `json:"remedies,omitempty"`
+}
+
+// A Remedy is the command that ticks what a waiting marker may mean.
+type Remedy struct {
+	Text    string `json:"text"`
+	Command string `json:"command"`
+	// Marker is how an agent can say the same.
+	Marker string `json:"-"`
+}
