@@ -32,7 +32,7 @@ func open(path string, flag int, perm uint32) (*os.File, error) {
 		case err == nil:
 			// Back to blocking, or os.NewFile would start the network poller for it.
 			if flag&nonBlock != 0 {
-				_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETFL, 0)
+				_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETFL, flag&os.O_APPEND)
 			}
 			return os.NewFile(uintptr(fd), path), nil
 		case errors.Is(err, unix.EINTR):
