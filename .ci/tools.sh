@@ -30,6 +30,14 @@ need_node() {
   conda_tool node nodejs=24
 }
 
+# reftable needs git 2.45. The tests get this git beside the machine's own.
+need_new_git() {
+  local path=$PATH
+  conda_tool git git=2.56
+  export TODOSYNC_TEST_NEW_GIT=$(command -v git)
+  PATH=$path
+}
+
 # Building GoReleaser takes minutes, so conda-forge's build comes first.
 need_goreleaser() {
   if command -v micromamba >/dev/null; then

@@ -17,7 +17,7 @@ import (
 func TestExamplesInTheManual(t *testing.T) {
 	pages, _ := filepath.Glob(filepath.Join(testkit.Root(), "docs", "*.md"))
 	consoleBlock := regexp.MustCompile("(?s)```console\n(.*?)```")
-	random := regexp.MustCompile(`\b[0-9a-f]{8}\b|\d{4}-\d\d-\d\dT[\d:.]+Z`)
+	random := regexp.MustCompile(`\b[0-9a-f]{8}\b|\d{4}-\d\d-\d\d[T ][\d:.]+Z?`)
 	ran := 0
 	for _, page := range append(pages, filepath.Join(testkit.Root(), "README.md")) {
 		p := testkit.NewProject(t)

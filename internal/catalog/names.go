@@ -64,12 +64,14 @@ func possibleNames(id string) (names []string) {
 	parts := strings.Split(strings.TrimSuffix(id, path.Ext(id)), "/")
 	isGeneric := slices.Contains([]string{"tasks", "plan", "todo"}, strings.ToLower(parts[len(parts)-1]))
 	for first := len(parts) - 1; first >= 0; first-- {
-		if isGeneric && first < len(parts)-1 {
-			names = append(names, path.Join(parts[first:len(parts)-1]...))
-		}
-		if !isGeneric || first < len(parts)-1 || first == 0 {
+		if !isGeneric || len(parts) == 1 {
 			names = append(names, path.Join(parts[first:]...))
+		} else if first > 0 {
+			names = append(names, path.Join(parts[first-1:len(parts)-1]...))
 		}
+	}
+	if isGeneric && len(parts) > 1 { // for two such files in one folder
+		names = append(names, path.Join(parts[len(parts)-2:]...))
 	}
 	return append(names, id)
 }

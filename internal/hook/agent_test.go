@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/todosync/todosync/internal/agent/agenttest"
 	"github.com/todosync/todosync/internal/hook"
 	"github.com/todosync/todosync/internal/testkit"
 )
@@ -295,4 +296,35 @@ func TestLongTranscriptIsReadInTheBackground(t *testing.T) {
 	if saved, _ := filepath.Glob(p.Path(".pi/todosync/state/transcripts-1/*")); len(saved) != 1 {
 		t.Fatal("the next call would start from the beginning again")
 	}
+}
+
+func TestNotifysMarkerOutlastsABusyGuard(t *testing.T) {
+	p := newProject(t)
+	p.write("PLAN.md", threeSteps)
+	notify := func(message string) {
+		p.send("", "codex", encode(object{"type": "agent-turn-complete", "thread-id": "t", "cwd": p.Dir, "last-assistant-message": message}))
+	}
+	release := p.holdGuard()
+	notify("[DONE:2]")
+	release()
+	p.wantTicked("PLAN.md")
+	p.write("PLAN.md", "- [ ] First\n"+threeSteps)
+	notify("Bye")
+	p.wantTicked("PLAN.md", "Write tests")
+}
+
+func TestCompactionTicksNothing(t *testing.T) {
+	p := newProject(t)
+	p.write("PLAN.md", threeSteps)
+	p.record(agenttest.CodexHeader + agenttest.CodexMessage("user", "Go") + agenttest.CodexSummary("Docs written. [DONE:3]"))
+	p.send(p.stop("Bye"), "codex")
+	p.wantTicked("PLAN.md")
+
+	p.sh(`rm "$HOME/s1.jsonl"`)
+	p.record(agenttest.GeminiHeader + agenttest.GeminiSays("m1", "user", "Go") + agenttest.GeminiSays("m2", "gemini", "[DONE:2]"))
+	p.send(p.event("AfterAgent", nil), "gemini")
+	p.write("PLAN.md", "- [ ] First\n- [ ] Add the cache\n- [x] Write tests\n")
+	p.record(agenttest.GeminiCopy("m3", "[DONE:2]"))
+	wantEmpty(t, p.send(p.event("AfterAgent", nil), "gemini"))
+	p.wantTicked("PLAN.md", "Write tests")
 }

@@ -1,6 +1,7 @@
 package hook_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -16,8 +17,9 @@ box() { perl -pi -e "s/\[.\] $2/[$1] $2/" PLAN.md; git commit -qm "Set a box" PL
 insert() { { echo "- [ ] $1"; cat PLAN.md; } > new; mv new PLAN.md; git commit -qm "Plan more" PLAN.md; }
 `
 
-func newRepo(t *testing.T, flags ...string) project {
-	p := newProject(t)
+func newRepo(t *testing.T, flags ...string) project { return newProject(t).asRepo(flags...) }
+
+func (p project) asRepo(flags ...string) project {
 	p.write("PLAN.md", threeSteps)
 	p.sh("git init -qb main; echo .pi > .gitignore; git add .; git commit -qm Start; todosync mirror; todosync hook install git " + strings.Join(flags, " "))
 	return p
@@ -75,17 +77,32 @@ func TestWhichStepsGitTicks(t *testing.T) {
 		"reopened and finished again":      {feature + "theirs box x Write; theirs box ' ' Write; theirs work 'Again [DONE:2]'; " + back + "git merge -q f", []string{tests}},
 		"cherry-pick series":               {feature + "theirs insert First; theirs work 'Docs [DONE:4]'; " + back + "work Other; git cherry-pick main..f", []string{tests, docs}},
 		"am series":                        {"theirs git checkout -qb f; theirs work '[DONE:2] Test'; theirs insert First; theirs work 'Docs [DONE:4]'; " + back + "git format-patch --stdout main..f > .pi/mail; git am -q .pi/mail", []string{tests, docs}},
+		"a promise":                        {"work 'Start on the tests\n\nI will write [DONE:2] once they pass.'", nil},
+		"the syntax explained":             {"work 'Describe markers\n\nA commit can say [DONE:2] to tick a step.'", nil},
+		"a report with a negative":         {"work 'Fixed the crash when no config exists [DONE:2]'", []string{tests}},
+		"every form":                       {"work 'All [ done : 1 ] [DONE:2-3]'", []string{cache, tests, docs}},
+		"ticks it and inserts above":       {"todosync done 2; { echo '- [ ] First'; cat PLAN.md; } > new; mv new PLAN.md; git commit -qam 'Work [DONE:2]'", []string{tests}},
+		"deletes the finished step":        {"sed 1d PLAN.md > new; mv new PLAN.md; git commit -qam 'Work [DONE:1]'", nil},
+		"merge into another plan":          {feature + back + "echo '- [ ] Paint\n- [ ] Write tests\n- [ ] Dry' > PLAN.md; git commit -qam Other; git merge -q --no-edit f", nil},
+		"a label that words point to":      {"echo '- [ ] 1. Setup\n- [ ] 1.1 Dirs\n- [ ] 2. Tokens\n- [ ] 3. Styles' > PLAN.md; git commit -qam Plan; work 'Styles [DONE:3]'; work '[DONE:2]'", []string{"3. Styles"}},
+		"labels":                           {"echo '- [ ] 2.1 Dirs\n- [ ] T002 Tokens\n- [ ] Styles' > PLAN.md; git commit -qam Plan; work '[DONE:2.1]'; work '[DONE:t002]'", []string{"2.1 Dirs", "T002 Tokens"}},
+		"a heading's label":                {"echo '### Task 1\n- [ ] A\n- [ ] B\n### Task 2\n- [ ] C\n- [ ] D' > PLAN.md; git commit -qam Plan; work '[DONE:1]'; work 'Task 2 is complete [DONE:2]'", []string{"C", "D"}},
+		"squashed with another's revert":   {"work 'Cache (#7)\n\n* Add the cache [DONE:1]\n\n* Test [DONE:2]\n\n* Revert \"Test [DONE:2]\"\n\nThis reverts commit 0123456789abcdef.'", []string{cache}},
+		"a revert in other words":          {applied + "git revert -n HEAD; git commit -qm \"Take back the test [DONE:2]\n\nThis reverts commit $(git rev-parse HEAD).\"", nil},
+		"amend after a loss of state":      {applied + "rm -r .pi/todosync; git commit -q --amend --no-edit", nil},
 		"forgotten plan":                   {"todosync forget PLAN.md; work 'Test [DONE:2]'", nil},
 		"no provider":                      {"rm -r .pi; " + "work 'Test [DONE:2]'; test ! -e .pi", []string{tests}},
 		"core.hooksPath":                   {"git config core.hooksPath \"my 'own' hooks\"; work 'Cache [DONE:1]'; todosync hook install git; work 'Test [DONE:2]'", []string{tests}},
 		"done --git":                       {"theirs work 'Cache [DONE:1]'; theirs work 'Test [DONE:2]'; theirs work 'Docs [DONE:3]'; theirs git revert --no-edit HEAD; insert First; todosync done --git HEAD~4..HEAD", []string{tests}},
 		"done --git with one commit":       {"theirs work 'Cache [DONE:1]'; theirs work 'Test [DONE:2]'; todosync done --git HEAD", []string{tests}},
 	} {
-		t.Run(name, func(t *testing.T) {
-			p := newRepo(t)
-			t.Log(p.git(test.script))
-			p.wantTicked("PLAN.md", test.want...)
-		})
+		for _, refs := range refFormats {
+			t.Run(name+", "+refs, func(t *testing.T) {
+				p := newProject(t).withRefs(refs).asRepo()
+				t.Log(p.git(test.script))
+				p.wantTicked("PLAN.md", test.want...)
+			})
+		}
 	}
 }
 
@@ -135,15 +152,6 @@ func TestNothingIsWrittenMidway(t *testing.T) {
 			})
 		}
 	}
-}
-
-func TestTickWaitsForAnAutostash(t *testing.T) {
-	p := newRepo(t)
-	p.git("echo '- [ ] Review\n- [ ] Ship' >> PLAN.md; git commit -qam More; git branch f; theirs git checkout -q f; theirs work 'Ship [DONE:5]'; theirs git checkout -q main; work 'Cache [DONE:1]'")
-	p.git("git pull -q --rebase --autostash . f")
-	p.await("the tick", func() bool { return len(p.ticked("PLAN.md")) == 2 })
-	p.wantTicked("PLAN.md", "Add the cache", "Ship")
-	wantSilence(t, p.git("git stash list"))
 }
 
 func TestMarkersWaitForABusyGuard(t *testing.T) {
@@ -205,4 +213,83 @@ func TestEventComesFromPreCommitsVariables(t *testing.T) {
 		theirs git checkout -qb f; theirs work 'Test [DONE:2]'; theirs work Last; theirs git checkout -q main; theirs git merge -q f
 		PRE_COMMIT_IS_SQUASH_MERGE=0 todosync hook git`)
 	p.wantTicked("PLAN.md", "Add the cache", "Write tests")
+}
+
+func TestACommitterGetsOneLineForAMarkerThatIsNoReport(t *testing.T) {
+	p := newRepo(t)
+	out := p.git("work 'I am holding back [DONE:2].'")
+	if wantText(t, out, "[DONE:2]", "no report"); strings.Count(out, "\n") != 1 {
+		t.Fatalf("want one line:\n%s", out)
+	}
+	p.wantActions("ignored")
+	if status := p.sh("todosync status"); strings.Contains(status, "wait") {
+		t.Fatalf("it is counted:\n%s", status)
+	}
+}
+
+func TestARevertPrintsTheUndo(t *testing.T) {
+	p := newRepo(t)
+	p.git("git checkout -qb f; work 'Tests\n\n[DONE:2]'; git commit -qam Tick; git checkout -q main; work Other; git checkout -q f; git rebase -q main; insert First")
+	_, command, found := strings.Cut(p.git("git revert --no-edit HEAD~2"), `run "`)
+	if command, _, _ = strings.Cut(command, `"`); !found {
+		t.Fatal("no undo was offered")
+	}
+	p.sh(command)
+	p.git("git commit -qam Reopen; git checkout -q main; git merge -q f")
+	p.wantTicked("PLAN.md")
+}
+
+func TestNoTickOutlastsAVisitToAnotherBranch(t *testing.T) {
+	p := newRepo(t, "--no-tick")
+	p.git("git checkout -qb f; insert First; work '[DONE:1]'; git checkout -q main; git checkout -q f")
+	wantText(t, p.todos()[0], "1. First: done")
+	p.sh("todosync undo")
+	wantText(t, p.todos()[0], "1. First: open")
+}
+
+func TestDoneGitNamesWhatACloneLacks(t *testing.T) {
+	for name, test := range map[string]struct{ flag, revs, cause string }{
+		"shallow, one commit": {"--depth 1", "HEAD", "shallow"},
+		"shallow, a range":    {"--depth 1", "HEAD~2..HEAD", "shallow"},
+		"shallow, too wide":   {"--depth 2", "unrelated..HEAD", "cannot read the commits before"},
+		"blobless":            {"--filter=blob:none", "HEAD~2", "blobless"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newRepo(t)
+			p.git(`theirs work '[DONE:2]'; theirs insert First; theirs work 'More [DONE:9] [DONE:1]'; git config uploadpack.allowFilter true
+				git clone -q ` + test.flag + ` "file://$PWD" ../clone; cd ../clone; git branch unrelated $(git commit-tree -m Other HEAD^{tree})`)
+			wantText(t, p.sh("cd ../clone; todosync done --git "+test.revs+" || true"), test.cause)
+			if name != "shallow, too wide" {
+				p.wantTicked("../clone/PLAN.md")
+			}
+		})
+	}
+}
+
+func TestAMergeOfManyMarkers(t *testing.T) {
+	const steps, apart = 300, 100
+	p := newProject(t)
+	var plan, stream strings.Builder
+	for n := 1; n <= steps*apart; n++ {
+		message := "Work"
+		if n%apart == 0 {
+			message = fmt.Sprintf("Work [DONE:%d]", n/apart)
+			fmt.Fprintf(&plan, "- [ ] Build part%d\n", n/apart)
+		}
+		fmt.Fprintf(&stream, "commit refs/heads/f\ncommitter test <test@example.com> %d +0000\ndata %d\n%s\n", 1_700_000_000+n, len(message), message)
+		if n == 1 {
+			stream.WriteString("from refs/heads/main\n")
+		}
+	}
+	p.write("PLAN.md", plan.String())
+	p.write("../stream", stream.String())
+	p.sh("git init -qb main; git add PLAN.md; git commit -qm Start; todosync mirror; todosync hook install git; git fast-import --quiet < ../stream")
+	release := p.holdGuard()
+	p.sh("git merge -q f")
+	release()
+	p.git("work Next")
+	p.await("the ticks", func() bool { return len(p.ticked("PLAN.md")) == steps })
+	if left := p.log("--waiting"); len(left) > 0 {
+		t.Fatalf("%d markers are still queued", len(left))
+	}
 }

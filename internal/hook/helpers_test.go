@@ -3,6 +3,7 @@ package hook_test
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -109,4 +110,31 @@ func wantSilence(t *testing.T, got string) {
 	if got != "" {
 		t.Fatalf("want nothing, got:\n%s", got)
 	}
+}
+
+func decode(t *testing.T, text string, into any) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(text), into); err != nil {
+		t.Fatalf("%v: %s", err, text)
+	}
+}
+
+// refFormats are the ways in which git can store refs.
+var refFormats = []string{"files", "reftable"}
+
+// withRefs makes "git init" use a format. reftable needs git 2.45 or later, which
+// TODOSYNC_TEST_NEW_GIT may name if the one on the PATH is older.
+func (p project) withRefs(format string) project {
+	p.t.Helper()
+	if format == "files" {
+		return p
+	}
+	if git := os.Getenv("TODOSYNC_TEST_NEW_GIT"); git != "" {
+		p.Env = append(p.Env, "PATH="+strings.Join([]string{filepath.Dir(testkit.Binary(p.t)), filepath.Dir(git), os.Getenv("PATH")}, string(os.PathListSeparator)))
+	}
+	p.Env = append(p.Env, "GIT_DEFAULT_REF_FORMAT="+format)
+	if p.Try("sh", "-c", `git init -q "$HOME/trial" && test -d "$HOME/trial/.git/reftable"`).ExitCode != 0 {
+		testkit.Missing(p.t, "a git with reftable: put one on the PATH, or name it with TODOSYNC_TEST_NEW_GIT")
+	}
+	return p
 }

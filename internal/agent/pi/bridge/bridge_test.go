@@ -374,3 +374,74 @@ func TestTheWidgetFitsPiAndHoldsOnlyText(t *testing.T) {
 		}
 	}
 }
+
+func TestMarkersForOtherWorkLeavePLANAlone(t *testing.T) {
+	planMode := func(c *caller, steps string, executing bool) {
+		c.add(fmt.Sprintf(`"type": "custom", "customType": "plan-mode", "data": {"todos": [%s], "executing": %t}`, steps, executing))
+	}
+	prompt := func(c *caller, words string) {
+		c.add(fmt.Sprintf(`"type": "message", "message": {"role": "user", "content": %q}`, words))
+	}
+	for name, play := range map[string]func(c *caller){
+		"a second plan-mode plan": func(c *caller) {
+			planMode(c, `{"text": "Parse"}`, true)
+			c.say("[DONE:1]")
+			planMode(c, "", false)
+			planMode(c, `{"text": "Render"}`, true)
+		},
+		"a recap of plan-mode's steps": func(c *caller) {
+			planMode(c, `{"text": "Parse"}`, true)
+			c.send("sync")
+			planMode(c, "", false)
+			c.say("All finished. [DONE:1]")
+		},
+		"a child": func(c *caller) {
+			c.Env = append(c.Env, "PI_SUBAGENT_CHILD=1")
+			c.say("[DONE:1]")
+		},
+		"a prompt that names another plan": func(c *caller) {
+			prompt(c, "work through docs/plan.md")
+			c.say("[DONE:1]")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := newCaller(t)
+			c.write("PLAN.md", threeSteps)
+			c.write("docs/plan.md", "- [ ] Paint\n")
+			c.quiet("start")
+			play(c)
+			c.send("sync")
+			equal(t, "PLAN.md", []string{c.read("PLAN.md")}, threeSteps)
+			contains(t, "the journal", c.Run("todosync", "log"), "[DONE:1]")
+		})
+	}
+}
+
+func TestAChildTicksThePlanThatItsPromptNames(t *testing.T) {
+	c := newCaller(t)
+	c.Env = append(c.Env, "PI_SUBAGENT_CHILD=1")
+	c.write("PLAN.md", threeSteps)
+	c.write("docs/plan.md", "- [ ] Paint\n")
+	c.quiet("start")
+	c.add(`"type": "message", "message": {"role": "user", "content": "Do step 1 of docs/plan.md"}`)
+	c.say("[DONE:1]")
+	c.quiet("sync")
+	equal(t, "the plans", []string{c.read("PLAN.md"), c.read("docs/plan.md")}, threeSteps, "- [x] Paint\n")
+}
+
+func TestTheModelIsToldOfAWaitBeforeItsNextRequest(t *testing.T) {
+	c := newCaller(t)
+	c.write("PLAN.md", threeSteps)
+	c.quiet("start")
+	c.write("PLAN.md", "- [ ] First\n"+threeSteps)
+	c.say("[DONE:2]")
+	ended := c.send("sync")
+	contains(t, "the notification", ended.Get("notify").Str, "[DONE:2] waits")
+	var reminders []string
+	for range 2 {
+		c.add(`"type": "message", "message": {"role": "user", "content": "Go on"}`)
+		reminders = append(reminders, c.quiet("sync").Get("reminder").Str)
+	}
+	contains(t, "the reminder", reminders[0], `"Wire it in" [DONE:PLAN:3]`)
+	equal(t, "the other reminders", []string{ended.Get("reminder").Str, reminders[1]}, "", "")
+}
