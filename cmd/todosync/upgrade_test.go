@@ -127,7 +127,7 @@ func TestUpgradeFromFormatVersion1(t *testing.T) {
 	}
 
 	// The finished plan has still made way, so the one that is left is current.
-	u.sh("todosync forget shed; todosync next | grep Alpha; todosync mirror shed")
+	u.sh("todosync forget shed; todosync next | grep Alpha; todosync mirror shed; todosync use work")
 	u.sh(`todosync hook codex '{"type":"agent-turn-complete","thread-id":"c1","last-assistant-message":"Bye"}'`)
 	u.wantTicked("Epsilon")
 	u.sh("git commit -q --amend --allow-empty --no-edit; git checkout -q main; todosync use work; git merge -q f")

@@ -119,8 +119,10 @@ type Marker struct {
 	marker.Marker
 	// Key is unique to this marker in this message, among all sessions. It stays
 	// the same as the transcript grows, and in forks if the format is portable.
-	Key  string
-	Turn int
+	Key string
+	// CopyKey, if set, is what the marker shares with its copies in forks that have another Key.
+	CopyKey string `json:",omitzero"`
+	Turn    int
 	// At is the message's own time, or zero if that is unknown.
 	At time.Time `json:",omitzero"`
 	// Approval is the key of the approval that was being carried out when the
