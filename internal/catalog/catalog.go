@@ -91,6 +91,8 @@ type record struct {
 	Choices  []choice        `json:"choices,omitempty"`
 	// Branches has the time at which a "use" first saw each branch.
 	Branches map[string]time.Time `json:"branches,omitempty"`
+	// Parents has, by a branch's name and birth, the branch that it began from.
+	Parents map[string]string `json:"parents,omitempty"`
 	// Inherited is the plan that was current in the work tree from which this one
 	// was added. It is nil until that has been looked up.
 	Inherited *string `json:"inherited,omitempty"`

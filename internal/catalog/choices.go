@@ -3,9 +3,12 @@ package catalog
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/todosync/todosync/internal/git"
+	"github.com/todosync/todosync/internal/memory"
+	"github.com/todosync/todosync/internal/state"
 )
 
 // A choice is one "use". Earlier ones are kept for the branches that began under them.
@@ -18,6 +21,10 @@ type choice struct {
 	Plan string    `json:"plan,omitempty"`
 	At   time.Time `json:"at"`
 }
+
+// A linked work tree leaves each branch's last choice with the main one too,
+// since the branch may outlive it. A branch has a file of its own, which needs no lock.
+var leftChoices = state.Kind[choice]{Name: "choices", Version: 1}
 
 const (
 	maxChoices = 1000
@@ -45,15 +52,46 @@ func (c *Catalog) Choose(id string) {
 		made.Birth = c.Repo.BirthOf(c.ctx, made.Branch).Stamp
 		// The branches that exist now began before this choice, so they do not inherit it.
 		branches := c.Repo.Branches(c.ctx)
-		maps.DeleteFunc(r.Branches, func(branch string, _ time.Time) bool { return !slices.Contains(branches, branch) })
+		c.forgetBranchesBut(branches)
 		for _, branch := range branches {
 			if r.Branches[branch].IsZero() {
 				set(c, &r.Branches, branch, c.Now)
 			}
 		}
+		c.leaveWithMainWorkTree(made)
 	}
 	r.Choices = append(r.Choices[max(len(r.Choices)+1-maxChoices, 0):], made)
 	c.changed, c.chosen, c.inUse, c.names = true, &id, nil, nil
+}
+
+func (c *Catalog) leaveWithMainWorkTree(made choice) {
+	others := c.Repo.OtherWorkTrees()
+	if !c.Repo.IsLinked() || made.Branch == "" || len(others) == 0 || c.State.DryRun {
+		return
+	}
+	if main := c.other(others[0]); main != nil {
+		_ = leftChoices.Save(state.Open(c.ctx, main.Project), memory.Digest(made.Branch), made) // a sandbox may forbid it
+	}
+}
+
+// forgetBranchesBut drops what is remembered of the branches that are gone.
+func (c *Catalog) forgetBranchesBut(branches []string) {
+	r := c.load()
+	for branch := range r.Branches {
+		if !slices.Contains(branches, branch) {
+			set(c, &r.Branches, branch, time.Time{})
+		}
+	}
+	for key := range r.Parents {
+		if branch, _, _ := strings.Cut(key, " "); !slices.Contains(branches, branch) {
+			set(c, &r.Parents, key, "")
+		}
+	}
+	for _, key := range leftChoices.Keys(c.State) {
+		if made, _ := leftChoices.Load(c.State, key); !slices.Contains(branches, made.Branch) {
+			_ = leftChoices.Remove(c.State, key) // the next collection tries again
+		}
+	}
 }
 
 // Chosen returns the id of the plan that "use" has chosen for this branch, or "".
@@ -69,8 +107,8 @@ func (c *Catalog) Chosen() string {
 
 // lookUpChoice returns the branch's own choice, else the one that its parent had when it began.
 func (c *Catalog) lookUpChoice() string {
-	choices, seen := c.allChoices()
-	if len(choices) == 0 {
+	all := c.joinRecords()
+	if len(all.Choices) == 0 {
 		return ""
 	}
 	birth := git.Birth{Names: []string{c.Branch()}}
@@ -80,7 +118,7 @@ func (c *Catalog) lookUpChoice() string {
 			birth = c.Repo.BirthOf(c.ctx, birth.Names[0])
 		}
 		isReborn := false
-		for _, made := range slices.Backward(choices) {
+		for _, made := range slices.Backward(all.Choices) {
 			switch {
 			case !slices.Contains(birth.Names, made.Branch):
 			case made.Birth != birth.Stamp && birth.Stamp != "":
@@ -89,13 +127,20 @@ func (c *Catalog) lookUpChoice() string {
 				return made.Plan
 			}
 		}
-		if at := seen[birth.Names[0]]; !at.IsZero() && !isReborn && (began.IsZero() || at.Before(began)) {
+		if at := all.Branches[birth.Names[0]]; !at.IsZero() && !isReborn && (began.IsZero() || at.Before(began)) {
 			began = at
 		}
 		if c.Repo == nil {
 			break
 		}
-		parent := c.Repo.ParentBranch(c.ctx, birth)
+		// The answer is kept, since the reflogs tell less once the work trees have moved on.
+		key := birth.Names[0] + " " + birth.Stamp
+		parent := all.Parents[key]
+		if parent == "" {
+			if parent = c.Repo.ParentBranch(c.ctx, birth); birth.Stamp != "" {
+				set(c, &c.load().Parents, key, parent)
+			}
+		}
 		if parent == "" || slices.Contains(birth.Names, parent) {
 			break
 		}
@@ -104,29 +149,42 @@ func (c *Catalog) lookUpChoice() string {
 	return ""
 }
 
-// allChoices joins the records of every work tree, since a branch can move between them.
-func (c *Catalog) allChoices() (choices []choice, seen map[string]time.Time) {
-	choices, seen = slices.Clone(c.load().Choices), map[string]time.Time{}
-	maps.Copy(seen, c.load().Branches)
-	if c.Repo == nil {
-		return choices, seen
-	}
-	for _, repo := range c.Repo.OtherWorkTrees() {
-		other := c.other(repo)
-		if other == nil {
-			continue
-		}
-		for _, made := range other.load().Choices {
-			if made.Branch != "" {
-				choices = append(choices, made)
-			}
-		}
-		for branch, at := range other.load().Branches {
-			if seen[branch].IsZero() || at.Before(seen[branch]) {
-				seen[branch] = at
+// joinRecords joins what every work tree knows of branches, since a branch can move between them.
+func (c *Catalog) joinRecords() record {
+	all, catalogs := record{Branches: map[string]time.Time{}, Parents: map[string]string{}}, []*Catalog{c}
+	if c.Repo != nil {
+		for _, repo := range c.Repo.OtherWorkTrees() {
+			if other := c.other(repo); other != nil {
+				catalogs = append(catalogs, other)
 			}
 		}
 	}
-	slices.SortStableFunc(choices, func(a, b choice) int { return a.At.Compare(b.At) })
-	return choices, seen
+	for _, from := range catalogs {
+		for _, made := range from.choices() {
+			if made.Plan != "" && from != c && c.at(made.Plan).IsMissing() {
+				made.Plan = from.NewestID(made.Plan)
+			}
+			if made.Branch != "" || from == c {
+				all.Choices = append(all.Choices, made)
+			}
+		}
+		for branch, at := range from.load().Branches {
+			if first := all.Branches[branch]; first.IsZero() || at.Before(first) {
+				all.Branches[branch] = at
+			}
+		}
+		maps.Copy(all.Parents, from.load().Parents)
+	}
+	slices.SortStableFunc(all.Choices, func(a, b choice) int { return a.At.Compare(b.At) })
+	return all
+}
+
+func (c *Catalog) choices() []choice {
+	choices := slices.Clone(c.load().Choices)
+	for _, key := range leftChoices.Keys(c.State) {
+		if made, found := leftChoices.Load(c.State, key); found {
+			choices = append(choices, made)
+		}
+	}
+	return choices
 }

@@ -196,6 +196,11 @@ func (c *Catalog) Collect() {
 			set(c, flags, id, present[id])
 		}
 	}
+	if c.Repo != nil {
+		if branches := c.Repo.Branches(c.ctx); len(branches) > 0 {
+			c.forgetBranchesBut(branches)
+		}
+	}
 	for former := range r.Moved {
 		if !present[former] {
 			set(c, &r.Moved, former, "")

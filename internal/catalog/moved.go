@@ -67,15 +67,21 @@ func (c *Catalog) followMove(missing Plan, inUse []string) Plan {
 
 // Search returns the files that may be what a missing plan has become.
 func (c *Catalog) Search(missing Plan) []Plan {
-	var before *git.Tree
+	var head, before, removal *git.Tree
 	if c.Repo != nil {
-		if before = c.lastTreeWith(missing.ID); before == nil && c.IsOnlyElsewhere(missing) {
+		head, _ = c.Repo.Tree(c.ctx, "HEAD")
+		if before, removal = c.lastTreeWith(head, missing.ID); before == nil && c.IsOnlyElsewhere(missing) {
 			return nil // a plan here that is like it is this branch's own
 		}
 	}
 	// A file that stood beside the plan is a copy or a template of it.
 	ids := slices.DeleteFunc(c.markdownIDs(), func(id string) bool { return c.holds(before, id) || c.IsForgotten(id) })
-	return c.Relatives(missing, ids)
+	// A file that came after the plan had gone may share its template, so it must have the very same steps.
+	return slices.DeleteFunc(c.Relatives(missing, ids), func(p Plan) bool {
+		cameLater := c.load().NotFound[missing.ID] || removal != nil && !c.holds(removal, p.ID) && c.holds(head, p.ID)
+		v, err := c.Load(p)
+		return err != nil || cameLater && !slices.EqualFunc(c.lastSteps(missing.ID), v.Items(), func(a, b provider.Item) bool { return a.Text == b.Text })
+	})
 }
 
 // Relatives returns those of ids that hold most of a missing plan's steps, and not many more.
@@ -117,17 +123,19 @@ func (c *Catalog) lastSteps(id string) []provider.Item {
 	return nil
 }
 
-// lastTreeWith returns the newest commit of this branch that holds a plan, or nil.
-func (c *Catalog) lastTreeWith(id string) *git.Tree {
-	if head, _ := c.Repo.Tree(c.ctx, "HEAD"); head == nil || c.holds(head, id) {
-		return head
+// lastTreeWith returns the newest commit of this branch that holds a plan, and
+// the one that removed it. Either may be nil.
+func (c *Catalog) lastTreeWith(head *git.Tree, id string) (before, removal *git.Tree) {
+	if head == nil || c.holds(head, id) {
+		return head, nil
 	}
-	for _, removal := range c.Repo.Revisions(c.ctx, c.RepoPath(id), "--max-count=1") {
-		if before, _ := c.Repo.Tree(c.ctx, removal+"^"); c.holds(before, id) {
-			return before
+	for _, commit := range c.Repo.Revisions(c.ctx, c.RepoPath(id), "--max-count=1") {
+		if before, _ = c.Repo.Tree(c.ctx, commit+"^"); c.holds(before, id) {
+			removal, _ = c.Repo.Tree(c.ctx, commit)
+			return before, removal
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 func (c *Catalog) holds(tree *git.Tree, id string) bool {

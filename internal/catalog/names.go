@@ -119,15 +119,22 @@ func (c *Catalog) FindExactly(name string) (Plan, error) {
 			}
 		}
 	}
-	var fitting []string
+	// A name that has grown to stay unique, or changed in a move, is still the one that a writer was told.
+	isName := func(possible string) bool { return strings.EqualFold(possible, name) }
+	canBeCalled := func(id string) bool { return slices.ContainsFunc(possibleNames(id), isName) || isName(path.Base(id)) }
+	var fitting, formerly []string
 	for id, own := range c.allNames() {
-		// A name that has grown to stay unique is still the one that an agent was told.
-		isName := func(possible string) bool { return strings.EqualFold(possible, name) }
-		if isName(own) {
+		switch {
+		case isName(own):
 			return c.ByID(id), nil
-		} else if slices.ContainsFunc(possibleNames(id), isName) || isName(path.Base(id)) {
+		case canBeCalled(id):
 			fitting = append(fitting, id)
+		case slices.ContainsFunc(c.FormerIDs(id), canBeCalled):
+			formerly = append(formerly, id)
 		}
+	}
+	if len(fitting) == 0 {
+		fitting = formerly
 	}
 	slices.Sort(fitting)
 	switch len(fitting) {
