@@ -84,13 +84,17 @@ func (u *upgrade) wantTicked(want string) {
 	}
 }
 
-func TestUpgradeFromFormatVersion1(t *testing.T) {
-	t.Parallel()
-	released := buildRelease(t, formatVersion1)
+// newUpgrade starts with the release of format version 1.
+func newUpgrade(t *testing.T) *upgrade {
 	u := &upgrade{Project: testkit.NewProject(t), t: t, program: filepath.Join(t.TempDir(), "todosync")}
 	u.Env = append(u.Env, "PATH="+filepath.Dir(u.program)+string(os.PathListSeparator)+os.Getenv("PATH"), "TMPDIR="+t.TempDir(), "GIT_EDITOR=true")
-	u.install(released)
+	u.install(buildRelease(t, formatVersion1))
+	return u
+}
 
+func TestUpgradeFromFormatVersion1(t *testing.T) {
+	t.Parallel()
+	u := newUpgrade(t)
 	u.sh(`printf -- '- [ ] %s\n' Alpha Beta Gamma Delta Epsilon Zeta > work.md; echo '- [x] Finished' > old.md; echo .pi > .gitignore
 		git init -qb main; git add .; git commit -qm Start; todosync init; todosync mirror old.md; todosync mirror work.md
 		for kind in git claude pi; do todosync hook install $kind; done
@@ -137,4 +141,15 @@ func TestUpgradeFromFormatVersion1(t *testing.T) {
 	u.wantTicked("Gamma Delta Epsilon Paint")
 	u.sh("todosync status | grep 'note: A note.'; grep blue .pi/plans/shed.md; todosync task create Ship | grep '3. Ship'")
 	u.sh("for kind in git claude pi; do todosync hook uninstall $kind; done; test ! -e .claude; test ! -e .git/hooks/post-commit")
+}
+
+func TestARecapAfterAnUpgradeTicksNoLaterPlan(t *testing.T) {
+	t.Parallel()
+	u := newUpgrade(t)
+	u.sh("echo '- [ ] Login' > old.md; echo '- [ ] Invoices' > work.md; todosync init; todosync mirror old.md; todosync hook install claude")
+	u.turn("s1", strings.Replace(u.said("[DONE:1]"), "timestamp", "untimed", 1))
+	u.sh("grep -F '[x] Login' old.md; todosync mirror work.md")
+	u.install(testkit.Binary(t))
+	u.turn("s1", u.said("Recap: login [DONE:1]"))
+	u.wantTicked("")
 }

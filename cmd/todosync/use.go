@@ -46,6 +46,9 @@ func runUse(ctx context.Context, cli *program, name string) error {
 		}
 		return snapshot, err
 	})
+	if snapshot != nil && snapshot.DryRun {
+		where += " (dry run)"
+	}
 	if err == nil && name == "" {
 		cli.say("no plan is chosen %s", where)
 	} else if err == nil {

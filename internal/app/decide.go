@@ -34,7 +34,7 @@ func (m *message) reports() (reports []report) {
 	}
 	if m.Speech != nil {
 		for _, found := range m.Speech.Markers {
-			reports = append(reports, report{Marker: found.Marker, by: journal.Writer{Kind: journal.Session, ID: m.Speech.ID}, keys: []string{keyOf(found)}})
+			reports = append(reports, report{Marker: found.Marker, by: journal.Writer{Kind: journal.Session, ID: m.Speech.ID}, keys: keysOf(found)})
 		}
 	}
 	if m.Commits != nil {
@@ -162,7 +162,7 @@ func (d *decider) isHandled(rep report, knownAs []string) (plan string, handled 
 			plan, handled = earlier, true
 		}
 	}
-	if _, known := d.journal.Handled(rep.keys[0]); handled && !known {
+	if handled && !d.journal.HasAll(rep.keys) {
 		d.remember(rep, plan)
 	}
 	return plan, handled

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/todosync/todosync/internal/catalog"
 	"github.com/todosync/todosync/internal/commits"
@@ -15,7 +13,6 @@ import (
 	"github.com/todosync/todosync/internal/journal"
 	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/internal/problem"
-	"github.com/todosync/todosync/internal/text"
 )
 
 // A commitDecider reads the markers of one batch of commits.
@@ -34,6 +31,8 @@ type commitDecider struct {
 var errPlanNotCommitted = problem.New("that commit does not hold the plan, so its numbers are unknown").
 	Hint(`tick the step with "todosync done"; commit the plan to let others' markers count`)
 
+var errOriginalNotFound = errors.New("the commit that it was picked from is not found, so its numbers are unknown")
+
 func (d *decider) decideCommits() error {
 	c := &commitDecider{decider: d, Batch: d.Commits, versions: map[string]*marker.Version{}, tickedInPull: map[string]map[int]bool{}, paths: map[string][]string{}}
 	for _, id := range c.CutOff {
@@ -41,7 +40,11 @@ func (d *decider) decideCommits() error {
 	}
 	for i, rep := range d.reports() {
 		m := c.Markers[i]
-		if _, handled := d.isHandled(rep, m.KnownAs()); handled || !d.isUsable(rep, !rep.isBrought && !m.IsEcho) {
+		_, handled := d.isHandled(rep, m.KnownAs())
+		if handled && m.IsReworded {
+			c.settleByNewWords(rep, m)
+		}
+		if handled || !d.isUsable(rep, !rep.isBrought && !m.IsEcho) {
 			continue
 		}
 		if err := cmp.Or(c.decideMarker(rep, m), context.Cause(d.ctx)); err != nil {
@@ -65,12 +68,13 @@ func (c *commitDecider) decideMarker(rep report, m commits.Marker) error {
 	if err != nil {
 		return err
 	}
-	if ticked, rest := c.ownTicks(rep, m, seen, plans); ticked != "" {
-		if len(rest) == 0 {
-			return nil
-		}
-		rep.Addresses = rest
-		plans, doubt = []commitPlan{{Plan: c.planByID(ticked), isForeign: !c.isOurs(ticked)}}, nil
+	switch ticked, rest, carried := c.ownTicks(rep, m, seen, plans); {
+	case ticked != "" && len(rest) == 0:
+		return nil
+	case ticked != "":
+		rep.Addresses, plans, doubt = rest, []commitPlan{c.planIn(ticked)}, nil
+	case carried != "" && len(plans) > 0:
+		plans = append(plans, c.planIn(carried))
 	}
 	var candidates []marker.Candidate
 	holdsPlan := false
@@ -95,6 +99,9 @@ func (c *commitDecider) decideMarker(rep report, m commits.Marker) error {
 		return nil
 	}
 	verdict := marker.Resolve(rep.Marker, candidates, doubt)
+	if earlier, found := c.verdictElsewhere(rep, m); found {
+		verdict = earlier
+	}
 	if target := verdict.Chosen; target != nil && rep.isBrought && len(target.OpenSteps()) > 0 {
 		if reason := c.outdated(m, *target); reason != nil {
 			c.ignore(rep, target.Plan, reason, false)
@@ -124,6 +131,10 @@ func (c *commitDecider) isOurs(id string) bool {
 	return id == current.ID || c.catalog.IsInUse(id)
 }
 
+func (c *commitDecider) planIn(id string) commitPlan {
+	return commitPlan{Plan: c.planByID(id), isForeign: !c.isOurs(id)}
+}
+
 func (c *commitDecider) plansOf(rep report, m commits.Marker, seen commitFiles) (plans []commitPlan, doubt, err error) {
 	if !rep.isBrought || rep.Plan != "" || c.Plan != "" {
 		meant, doubt, err := c.plansMeant(rep)
@@ -132,12 +143,9 @@ func (c *commitDecider) plansOf(rep report, m commits.Marker, seen commitFiles) 
 		}
 		return plans, doubt, err
 	}
-	for _, repo := range c.repo.OtherWorkTrees() {
-		if other := c.inWorkTree(repo); other != nil {
-			if id, _ := other.journal.Handled(m.KnownAs()...); id != "" {
-				p := c.planByID(id)
-				return []commitPlan{{Plan: p, isForeign: !c.isOurs(p.ID)}}, nil, nil
-			}
+	for _, other := range c.workTreesThatRead(m) {
+		if id, _ := other.journal.Handled(m.KnownAs()...); id != "" {
+			return []commitPlan{c.planIn(c.planByID(id).ID)}, nil, nil
 		}
 	}
 
@@ -181,6 +189,9 @@ func (c *commitDecider) commitCandidate(p commitPlan, m commits.Marker, seen com
 	}
 	candidate.Weak = p.isWeak
 	candidate.Seen, candidate.Unreadable = c.versionsIn(seen, p.Plan)
+	if m.LacksOriginal {
+		candidate.Unreadable = errOriginalNotFound
+	}
 	if m.IsNew && candidate.Today != nil {
 		inWorkTree, unknown := c.catalog.History(p.ID).Between(c.At, c.FrozenAt)
 		candidate.Seen, candidate.Unreadable = append(candidate.Seen, inWorkTree...), cmp.Or(candidate.Unreadable, unknown)
@@ -189,8 +200,9 @@ func (c *commitDecider) commitCandidate(p commitPlan, m commits.Marker, seen com
 }
 
 // ownTicks records the addresses whose steps the commit itself ticks, in any
-// Markdown file. It returns that file's id, and the other addresses.
-func (c *commitDecider) ownTicks(rep report, m commits.Marker, seen commitFiles, plans []commitPlan) (id string, rest []string) {
+// Markdown file. It returns that file's id, and the other addresses. carried is a
+// file where an earlier marker made the tick, which the writer may or may not mean.
+func (c *commitDecider) ownTicks(rep report, m commits.Marker, seen commitFiles, plans []commitPlan) (id string, rest []string, carried string) {
 	isNamed := rep.Plan != "" || c.Plan != ""
 	for _, change := range c.markdownChanges(seen) {
 		if isNamed && !slices.ContainsFunc(plans, func(p commitPlan) bool { return slices.Contains(c.pathsOf(p.Plan), change.Path) }) {
@@ -204,10 +216,12 @@ func (c *commitDecider) ownTicks(rep report, m commits.Marker, seen commitFiles,
 		}
 		for _, address := range rep.Addresses {
 			steps, allDone := marker.TickedBetween(address, before, after)
-			if len(steps) > 0 && (!m.IsNew || !c.wasTickedByAnother(file, after.Steps[steps[0]-1].Text, m)) {
+			switch {
+			case len(steps) == 0:
+			case m.IsNew && c.wasTickedByAnother(file, after.Steps[steps[0]-1].Text, m):
+				carried, allDone = file, false
+			default:
 				id = file
-			} else {
-				allDone = false
 			}
 			if !allDone {
 				rest = append(rest, address)
@@ -219,11 +233,11 @@ func (c *commitDecider) ownTicks(rep report, m commits.Marker, seen commitFiles,
 			c.remember(rep, file)
 		}
 		if id != "" {
-			return id, rest
+			return id, rest, ""
 		}
 		rest = nil
 	}
-	return "", nil
+	return "", nil, carried
 }
 
 // wasTickedByAnother spots a tick that an earlier commit's marker left in the
@@ -232,52 +246,4 @@ func (c *commitDecider) wasTickedByAnother(plan, stepText string, m commits.Mark
 	standing := c.journal.Standing()
 	at := slices.IndexFunc(standing, func(e journal.Entry) bool { return e.Plan == plan && e.Text == stepText })
 	return at >= 0 && standing[at].By.Kind == journal.Commit && standing[at].By.ID != m.Commit
-}
-
-// outdated says why a marker that came in must not tick its open steps, or returns nil.
-func (c *commitDecider) outdated(m commits.Marker, target marker.Target) error {
-	// After a loss of state, the ledger cannot say that the marker was applied and its step reopened.
-	if m.RewrittenFrom != 0 && !c.catalog.History(target.Plan).KnownAt(earlier(c.At, time.Unix(m.RewrittenFrom+1, 0))) {
-		return errBeforePlan
-	}
-	p := c.planByID(target.Plan)
-	wasTicked := func(ticked map[int]bool) bool {
-		return slices.ContainsFunc(target.OpenSteps(), func(n int) bool { return ticked[n] })
-	}
-	if !git.IsID(c.Base) || !git.IsID(m.Commit) {
-		return nil
-	}
-	// Asking git about each marker would be slow, so first see whether any commit ticks the step.
-	if c.tickedInPull[p.ID] == nil {
-		c.tickedInPull[p.ID] = c.tickedIn(p, target.Today, c.repo.Revisions(c.ctx, c.pathsOf(p)[0], "--full-history", "^"+c.Base))
-	}
-	if !wasTicked(c.tickedInPull[p.ID]) && !wasTicked(c.tickedIn(p, target.Today, []string{m.Commit})) {
-		return nil
-	}
-	since := c.repo.Revisions(c.ctx, c.pathsOf(p)[0], "--full-history", "--ancestry-path", "^"+m.Commit)
-	if len(since) > 0 && wasTicked(c.tickedIn(p, target.Today, append(since, m.Commit))) {
-		return errors.New("its step has been ticked and reopened since")
-	}
-	return nil
-}
-
-func earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
-}
-
-// offerUndo tells how to take back the ticks of commits that have been reverted.
-func (c *commitDecider) offerUndo() {
-	if len(c.Reverted) == 0 {
-		return
-	}
-	for _, e := range c.journal.Standing() {
-		isReverted := slices.ContainsFunc(c.Reverted, func(id string) bool { return id == e.Identity || strings.HasPrefix(e.By.ID, id) })
-		if isReverted && e.Action == journal.Ticked && (e.NoTick || c.isTicked(e.Step)) {
-			c.snapshot.Remarks = append(c.snapshot.Remarks,
-				fmt.Sprintf(`the reverted commit %s ticked %q; to reopen it, run "todosync undo %s"`, git.Short(e.By.ID), text.Shorten(e.Text, 60), e.ID))
-		}
-	}
 }

@@ -94,7 +94,7 @@ func (c *commitDecider) markdownChanges(files commitFiles) []git.Change {
 		return nil
 	}
 	changes, _ := files.own.ChangesSince(files.parent) // the plan's own versions say what is unreadable
-	todos := c.catalog.RepoPath(c.Show(c.Dir))
+	todos := c.todosInRepo()
 	changes = slices.DeleteFunc(changes, func(change git.Change) bool {
 		return !project.IsMarkdown(change.Path) || path.Dir(change.Path) == todos
 	})

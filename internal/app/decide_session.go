@@ -157,13 +157,28 @@ var (
 	errSubagent         = errors.New("it is a sub-agent's, whose prompt named no plan")
 )
 
+// carryOn starts a session where its handled markers left off, in its parent or
+// before an upgrade. If a marker's plan is unknown, it can be any that was in use then.
+func (s *sessionDecider) carryOn(plan string, m transcript.Marker) {
+	if plan != "" {
+		s.session.switchTo(plan, s.current.ID, m.Turn)
+		return
+	}
+	inUse, _ := s.catalog.InUse() // a marker that needs a plan reports a failure
+	for _, p := range inUse {
+		if !s.IsSubagent && !s.session.FollowsApproval && (m.At.IsZero() || s.catalog.History(p.ID).KnownAt(m.At)) {
+			s.session.addNamed([]transcript.Mention{{Path: p.ID, Turn: m.Turn}})
+		}
+	}
+}
+
 func (s *sessionDecider) decideMarker(rep report, m transcript.Marker, isFirstSight bool) error {
 	if m.Turn < s.session.FirstTurn {
 		return nil // it is the parent's
 	}
 	if plan, handled := s.isHandled(rep, rep.keys); handled {
-		if plan != "" && isFirstSight && !m.Superseded {
-			s.session.switchTo(plan, s.current.ID, m.Turn) // a fork carries on where its parent was
+		if isFirstSight && !m.Superseded {
+			s.carryOn(plan, m)
 		}
 		return nil
 	}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/todosync/todosync/internal/catalog"
@@ -93,8 +94,15 @@ func (s *sessionDecider) isOwnFinished() bool {
 	return s.session.FollowsApproval && (s.Approval == nil || !s.Approval.Executing)
 }
 
-// widen covers a session that has no unfinished plan while none is current: its
-// marker waits. If widen returns no plan, it has recorded the marker.
+var errApprovedNoSteps = errors.New("the plan that the session had approved has no steps")
+
+func (s *sessionDecider) hasNoSteps(id string) bool {
+	today, err := s.load(s.planByID(id))
+	return err == nil && len(today.Steps) == 0
+}
+
+// widen covers a session that has no unfinished plan while none is current, or
+// whose approval has no steps: its marker waits. If widen returns no plan, it has recorded the marker.
 func (s *sessionDecider) widen(rep report, plans []catalog.Plan) (_ []catalog.Plan, doubt, err error) {
 	isAtWork := slices.ContainsFunc(plans, func(p catalog.Plan) bool { return !s.catalog.IsFinished(p) })
 	switch hasOwn := len(plans) > 0 || s.session.FollowsApproval; {
@@ -102,6 +110,8 @@ func (s *sessionDecider) widen(rep report, plans []catalog.Plan) (_ []catalog.Pl
 		s.ignore(rep, "", errSubagent, false)
 	case !hasOwn:
 		return s.plansMeant(rep)
+	case s.session.FollowsApproval && len(s.session.Named) == 0 && s.hasNoSteps(s.session.Plan):
+		return plans, errApprovedNoSteps, nil
 	case !isAtWork && s.isOwnFinished() && s.current.ID == "" && !s.IsSubagent:
 		return append(plans, s.unchosenPlans()...), errNoCurrentPlan, nil
 	}

@@ -3,10 +3,13 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/todosync/todosync/internal/commits"
+	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/git"
 	"github.com/todosync/todosync/internal/marker"
+	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/view"
 )
 
@@ -17,6 +20,8 @@ type Event struct {
 	Unattended bool
 	// ExpectsCleanTree is set after a checkout of files or of a detached commit.
 	ExpectsCleanTree bool
+	// CheckedOutFrom is the commit that a checkout has left.
+	CheckedOutFrom string
 	// NoTick closes todos and leaves the plans alone.
 	NoTick bool
 	// Plan is the plan that the markers mean, unless --plan names one.
@@ -65,6 +70,9 @@ func (a *App) Handle(ctx context.Context, ev Event) (*view.Snapshot, error) {
 	err := r.complete(func(r *run) error { return r.handle(ev, own) })
 	if isQueued && !own.isSettled {
 		a.freeze(context.WithoutCancel(ctx), own)
+		if errors.Is(err, disk.ErrBusy) {
+			err = problem.New("%w", err).Hint("the markers are kept, and the next hook applies them")
+		}
 	}
 	return r.snapshot, err
 }
@@ -122,11 +130,16 @@ func (r *run) holdFor(ev Event) (h hold) {
 	if ev.Commits == nil {
 		h.operation = r.repo.Operation(r.ctx)
 	}
-	h.keepsPlans = h.operation != "" || ev.ExpectsCleanTree
+	// git will not check out again over a change to todos that differ between the commits.
+	h.keepsPlans = h.operation != "" || ev.ExpectsCleanTree ||
+		ev.CheckedOutFrom != "" && r.Gate.Provider != nil && r.repo.ChangedSince(r.ctx, ev.CheckedOutFrom, r.todosInRepo())
 	h.keepsTodos = h.keepsPlans && r.Gate.Provider != nil && r.repo.Tracks(r.ctx, r.Dir)
 	r.snapshot.IsDelayed = h.operation != ""
 	return h
 }
+
+// todosInRepo returns the todo directory's path as commits have it.
+func (r *run) todosInRepo() string { return r.catalog.RepoPath(r.Show(r.Dir)) }
 
 // isDetached reports whether git's HEAD is on no branch.
 func (a *App) isDetached(ctx context.Context) bool {

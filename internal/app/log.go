@@ -1,15 +1,11 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/todosync/todosync/internal/journal"
-	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/view"
-	"github.com/todosync/todosync/provider"
 )
 
 // Log returns the journal, newest first: all of it or the markers that wait, of
@@ -67,54 +63,4 @@ func (r *run) delayed() (entries []journal.Entry) {
 	}
 	slices.Reverse(entries)
 	return entries
-}
-
-// Undo takes back the entry with an id, or if that is empty, the newest change.
-func (a *App) Undo(ctx context.Context, id string) (snapshot *view.Snapshot, undone journal.Entry, err error) {
-	snapshot, err = a.write(ctx, func(r *run) (err error) {
-		if undone, err = r.findUndoable(strings.ToLower(id)); err != nil || r.stateErr != nil {
-			return cmp.Or(err, r.stateErr)
-		}
-		e := journal.Entry{
-			ID: journal.NewID(), Time: r.now, Action: journal.Undone, Step: undone.Step, By: journal.Writer{Kind: journal.Command, ID: "undo"},
-			Reason: "it takes back " + undone.ID, Undoes: undone.ID, Was: undone.Becomes, NoTick: undone.NoTick,
-		}
-		switch {
-		case undone.Action == journal.Waiting:
-			err = r.journal.Remember(map[string]string{cmp.Or(append(undone.Keys, undone.ID)...): ""})
-		case undone.Action == journal.Ticked:
-			e.Becomes = provider.Open
-		case undone.Was == provider.Active:
-			err = problem.New("%q was in progress before it was reopened, which only an edit can restore", undone.Text).Hint("put its mark back in %s", undone.Plan)
-		default: // if its step was open, only its todo had been closed
-			e.Becomes, e.NoTick = provider.Done, undone.Was == provider.Open
-		}
-		if err == nil {
-			_, err = r.apply([]journal.Entry{e})
-		}
-		return err
-	})
-	return snapshot, undone, err
-}
-
-func (r *run) findUndoable(id string) (journal.Entry, error) {
-	const hint = `run "todosync log" to see the entries`
-	undoable := r.journal.Standing()
-	if id == "" && len(undoable) == 0 {
-		return journal.Entry{}, problem.New("there is nothing to undo").Hint(hint)
-	} else if id == "" {
-		return undoable[0], nil
-	}
-	for _, w := range r.waiting() {
-		undoable = append(undoable, w.Entry)
-	}
-	hasID := func(e journal.Entry) bool { return e.ID == id }
-	undoable = append(undoable, r.delayed()...)
-	if at := slices.IndexFunc(undoable, hasID); at >= 0 {
-		return undoable[at], nil
-	}
-	if slices.ContainsFunc(r.journal.Entries(), hasID) {
-		return journal.Entry{}, problem.New("entry %s changed nothing, or is already settled or undone", id).Hint(hint)
-	}
-	return journal.Entry{}, problem.New("the journal has no entry %q", id).Hint(hint)
 }

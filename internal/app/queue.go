@@ -211,7 +211,10 @@ func (r *run) isVoid(m *message) bool {
 
 // discard leaves the markers out of the ledger, since their commits may come again.
 func (r *run) discard(m *message) error {
-	reason := "its commit was given up, or it was delayed for a month"
+	reason := "its commit was given up"
+	if r.now.Sub(m.At) > maxDelay {
+		reason = "it was delayed for a month"
+	}
 	var entries []journal.Entry
 	for _, report := range m.reports() {
 		if _, handled := r.journal.Handled(report.keys...); !handled {

@@ -83,7 +83,12 @@ type speech struct {
 
 func (s *speech) hasNews() bool { return len(s.Markers) > 0 && s.Moment != AtTool }
 
-func keyOf(m transcript.Marker) string { return journal.Key(m.Key, m.Marker) }
+func keysOf(m transcript.Marker) []string {
+	if m.CopyKey == "" {
+		return []string{journal.Key(m.Key, m.Marker)}
+	}
+	return []string{journal.Key(m.Key, m.Marker), journal.Key(m.CopyKey, m.Marker)}
+}
 
 func (r *run) speechOf(ev SessionEvent, isAsked bool) *speech {
 	session := ev.Read
@@ -122,9 +127,9 @@ func listsApprovedSteps(session *transcript.Session) bool {
 	return session.Plan != nil && session.Plan.Kind == transcript.ApprovedList && (session.ListTool == "" || session.ListTool == transcript.OwnTool)
 }
 
-// newMarkers returns the markers that no call has dealt with or queued. For a
-// session that is new here they follow the last one that was resolved, which
-// says what the session was working on.
+// newMarkers returns the markers that no call has dealt with or queued, and those
+// that have gained a key. For a session that is new here they go back to the last
+// one that was resolved, which says what the session was working on.
 func (r *run) newMarkers(ev SessionEvent) (markers []transcript.Marker) {
 	record, isKnown := sessions.Load(r.state, sessionKey(ev.Read.ID))
 	all, queued := ev.Read.Markers, map[string]bool{}
@@ -139,11 +144,12 @@ func (r *run) newMarkers(ev SessionEvent) (markers []transcript.Marker) {
 	// Format version 1 applied only the newest marker for a step, which then stands for the older.
 	spent, hasResolved := map[string]bool{}, isKnown
 	for _, m := range slices.Backward(all) {
-		plan, handled := r.journal.Handled(keyOf(m))
+		keys := keysOf(m)
+		plan, handled := r.journal.Handled(keys...)
 		switch {
-		case handled && plan != "" && !hasResolved:
-			markers, hasResolved = append(markers, m), true
-		case !handled && !spent[m.Spelling()] && !queued[keyOf(m)] && !slices.Contains(ev.Heard, m.Key) && m.Turn >= record.FirstTurn:
+		case handled && (!hasResolved && m.NoReport == "" || !r.journal.HasAll(keys) && !queued[keys[0]]):
+			markers, hasResolved = append(markers, m), hasResolved || plan != ""
+		case !handled && !spent[m.Spelling()] && !queued[keys[0]] && !slices.Contains(ev.Heard, m.Key) && m.Turn >= record.FirstTurn:
 			markers = append(markers, m)
 		}
 		if _, wasApplied := r.journal.Handled(journal.Key(m.Key, marker.Marker{Text: m.Text, Plan: m.Plan, Addresses: m.Addresses})); wasApplied {

@@ -46,9 +46,31 @@ func (r *run) remedies(e journal.Entry) (remedies []view.Remedy) {
 		if strings.HasPrefix(steps, "-") {
 			command = "todosync done -- " + text.ShellWord(steps)
 		}
-		remedies = append(remedies, view.Remedy{Text: words, Command: command, Marker: "[DONE:" + steps + "]"})
+		remedy := view.Remedy{Text: words, Command: command, Marker: "[DONE:" + steps + "]"}
+		if !tellsApart(offeredLine(remedy), option[0].Text, e.Options) {
+			remedy.Marker = ""
+		}
+		remedies = append(remedies, remedy)
 	}
 	return remedies
+}
+
+func offeredLine(remedy view.Remedy) string {
+	return fmt.Sprintf("- %q %s", remedy.Text, remedy.Marker)
+}
+
+// tellsApart reports whether a line is one report, whose words pick a step's text from among options.
+func tellsApart(line, stepText string, options [][]journal.Step) bool {
+	found := marker.Find(line)
+	if len(found) != 1 || found[0].NoReport != "" || found[0].Addresses == nil {
+		return false
+	}
+	readings := make([]marker.Reading, len(options))
+	for i, option := range options {
+		readings[i] = marker.Reading{Target: strconv.Itoa(i), Text: option[0].Text}
+	}
+	at, isClear := marker.Choose(found[0].Words, readings)
+	return isClear && readings[at].Text == stepText
 }
 
 func (r *run) remedyHint(e journal.Entry) string {
@@ -84,10 +106,13 @@ func (r *run) tellAgent(session string) error {
 		if w.Told || w.By != (journal.Writer{Kind: journal.Session, ID: session}) || size > maxContext {
 			continue
 		}
-		told := fmt.Sprintf("todosync has not applied your %s: %s. For a step that you have finished, and only then, run its command, or write its words and its marker on one line:", w.Marker, w.Reason)
+		told := fmt.Sprintf("todosync has not applied your %s: %s. For a step that you have finished, and only then, run its command, or if it has a marker here, write its words and that marker on one line:", w.Marker, w.Reason)
 		remedies := r.remedies(w.Entry)
 		for _, remedy := range remedies[:min(len(remedies), maxOffered)] {
-			told += fmt.Sprintf("\n- %q %s, or run: %s", remedy.Text, remedy.Marker, remedy.Command)
+			if told += "\n" + offeredLine(remedy); remedy.Marker != "" {
+				told += ", or "
+			}
+			told += "run: " + remedy.Command
 		}
 		lines, size, waiting[i].Told = append(lines, told), size+len(told), true
 	}

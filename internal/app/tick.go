@@ -89,7 +89,7 @@ func (r *run) applyToPlan(id string, entries []journal.Entry) (isSettled bool, e
 			now = append(now, asIgnored("its step is no longer in the plan", e)...)
 			continue
 		}
-		e.Step = stepOf(p.ID, before, numbers[i])
+		e.Step, e.Branch = stepOf(p.ID, before, numbers[i]), r.catalog.Branch()
 		switch {
 		case becomes == provider.Open:
 			req.Reset = append(req.Reset, e.Number)

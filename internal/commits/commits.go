@@ -39,11 +39,15 @@ type Marker struct {
 	Formerly []string `json:"formerly,omitempty"`
 	// Seen is the commit whose files, and whose parent's, the writer saw.
 	Seen string `json:"seen"`
+	// LacksOriginal is set if Seen is only a copy of that commit.
+	LacksOriginal bool `json:"lacksOriginal,omitempty"`
 	// IsNew is set if the marker was just written in this work tree.
 	IsNew bool `json:"isNew,omitempty"`
 	// RewrittenFrom is the time, in Unix seconds, of the commit of this branch
 	// from which an amend or a rebase copied the marker.
 	RewrittenFrom int64 `json:"rewrittenFrom,omitempty"`
+	// IsReworded is set if the copy has other words beside the marker.
+	IsReworded bool `json:"isReworded,omitempty"`
 	// IsEcho is set if the marker is no report because git copied it from another subject.
 	IsEcho bool `json:"isEcho,omitempty"`
 }
@@ -150,9 +154,12 @@ func rewritten(markers []Marker, commit string, olds []git.Commit, wereHere bool
 		m := &markers[i]
 		for _, old := range olds {
 			isSame := func(held marker.Marker) bool { return held.Spelling() == m.Spelling() && held.NoReport == m.NoReport }
-			if m.Commit != commit || !slices.ContainsFunc(marker.Find(old.Message), isSame) {
+			held := marker.Find(old.Message)
+			at := slices.IndexFunc(held, isSame)
+			if m.Commit != commit || at < 0 {
 				continue
 			}
+			m.IsReworded = held[at].Words != m.Words
 			m.Seen, m.IsNew, m.Formerly = old.ID, false, append(slices.Clone(m.Formerly), old.ID, identityOf(old))
 			if wereHere {
 				m.RewrittenFrom = old.Committed

@@ -139,12 +139,11 @@ func (h Hook) findOriginal(ctx context.Context, b *Batch, head git.Commit) {
 		olds, _ := h.Repo.Commits(ctx, "HEAD@{1}")
 		rewritten(b.Markers, head.ID, olds, true)
 	case "cherry-pick", "commit (cherry-pick)":
+		picked, ok := h.Repo.Picked(ctx, head)
 		for i := range b.Markers {
-			b.Markers[i].IsNew = false
+			b.Markers[i].IsNew, b.Markers[i].LacksOriginal = false, !ok
 		}
-		if picked, ok := h.Repo.Picked(ctx, head); ok {
-			rewritten(b.Markers, head.ID, []git.Commit{picked}, false)
-		}
+		rewritten(b.Markers, head.ID, []git.Commit{picked}, false)
 	}
 }
 

@@ -12,7 +12,7 @@ func (r *Repo) Picked(ctx context.Context, c Commit) (Commit, bool) {
 	// After a conflict git has already forgotten which commit that was.
 	found, err := r.Commits(ctx, "CHERRY_PICK_HEAD")
 	if err != nil {
-		found, _ = r.log(ctx, []string{"--all", "--max-count=1000", "--fixed-strings", "--grep=" + c.Subject()})
+		found, _ = r.log(ctx, []string{"--all", "--reflog", "--ignore-missing", "--max-count=1000", "--fixed-strings", "--grep=" + c.Subject()}, "FETCH_HEAD")
 	}
 	for _, other := range found {
 		if other.ID != c.ID && other.Authored == c.Authored {

@@ -41,6 +41,9 @@ func (c *Call) Git(ctx context.Context, args []string, noTick bool) (*view.Snaps
 		return nil, broken
 	}
 	ev := app.Event{Unattended: true, NoTick: noTick, ExpectsCleanTree: called.ExpectsCleanTree(ctx), Plans: app.PlansInUseOrDefault}
+	if called.Name == "post-checkout" && len(called.Args) > 0 {
+		ev.CheckedOutFrom = called.Args[0]
+	}
 	batch, err := called.Batch(ctx)
 	if ctx.Err() != nil {
 		ev.Commits = &commits.Batch{Base: batch.Base, Head: batch.Head, Midway: batch.Midway}

@@ -28,6 +28,14 @@ func TestBisectAndCheckoutsLeaveCommittedTodosAlone(t *testing.T) {
 	})
 }
 
+func TestABranchWithOtherTodosCanBeLeftAgain(t *testing.T) {
+	p := withCommittedTodos(t, refFormats[0])
+	p.git(`git branch stale; todosync mirror; git add .; git commit -qm Mirror
+		git checkout -q stale; git checkout -q main
+		git worktree add -q ../other stale; git worktree remove ../other`)
+	wantSilence(t, p.sh("git status --porcelain"))
+}
+
 func TestATurnThatEndsInAConflictLeavesGitFree(t *testing.T) {
 	for _, operation := range []string{"rebase", "merge", "cherry-pick", "revert"} {
 		t.Run(operation, func(t *testing.T) {

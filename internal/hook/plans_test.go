@@ -64,6 +64,9 @@ func TestWhichPlanACommitMeans(t *testing.T) {
 	const logout, refunds = "auth.md: Add logout", "billing.md: Add refunds"
 	const away, pull = "theirs git checkout -qb f; ", "theirs git checkout -q main; git merge -q f"
 	const tickRefunds = `perl -pi -e 's/\[ \] Add refunds/[x] Add refunds/' ` + billing + "; git add docs; "
+	const carries = "todosync use billing; work '[DONE:2]'; todosync use auth; git add docs; "
+	const tree, insert = "todosync use auth; git worktree add -q ../other -b f; cd ../other; ", "perl -pi -e 'print qq(- [ ] First\\n) if $. == 1' " + auth + "; "
+	const merge = "git commit -q --allow-empty -am Plan; cd ../project; git merge -q f"
 	const rootPlan = "echo '- [ ] Paint\n- [ ] Dry' > PLAN.md; git add PLAN.md; git commit -qm Plan; "
 	for name, test := range map[string]struct {
 		script  string
@@ -78,8 +81,14 @@ func TestWhichPlanACommitMeans(t *testing.T) {
 		"none, with none in use":      {"work '[DONE:2]'", nil, "waiting"},
 		"the only one where it is made": {
 			"mkdir specs specs/pay; git mv " + billing + " specs/pay/tasks.md; git commit -qm Move; cd specs/pay; work '[DONE:2]'", []string{"tasks.md: Add refunds"}, "ticked"},
-		"the one that it ticks itself":       {"todosync use auth; " + tickRefunds + "work 'Work [DONE:2]'", []string{refunds}, "ignored"},
-		"not one whose tick it only carries": {"todosync use billing; work '[DONE:2]'; todosync use auth; git add docs; work 'More [DONE:2]'", []string{logout, refunds}, "ticked ticked"},
+		"the one that it ticks itself":         {"todosync use auth; " + tickRefunds + "work 'Work [DONE:2]'", []string{refunds}, "ignored"},
+		"not one whose tick it only carries":   {carries + "work 'Logout [DONE:2]'", []string{logout, refunds}, "ticked ticked"},
+		"one whose tick it carries and names":  {carries + "work 'Refunds [DONE:2]'", []string{refunds}, "ticked ignored"},
+		"in doubt over a tick that it carries": {carries + "work 'More [DONE:2]'", []string{refunds}, "ticked waiting"},
+		"the one that its amended words name": {
+			"todosync mirror auth billing; work '[DONE:2]'; git commit -q --amend -m 'Work [DONE:2]'; git commit -q --amend -m 'Refunds [DONE:2]'", []string{refunds}, "waiting waiting ticked"},
+		"not a later plan from the same template": {
+			"todosync use auth; git rm -q " + auth + "; git commit -qm Drop; git show HEAD^:" + auth + " > docs/new.md; echo '- [ ] More' >> docs/new.md; git add docs; work '[DONE:2]'", nil, "ignored"},
 
 		"pulled, and ticks another plan itself": {"todosync mirror auth; " + away + tickRefunds + "theirs work 'Add refunds [DONE:2]'; " + pull, []string{refunds}, "ignored"},
 		"pulled, with another plan's words":     {"todosync mirror auth; " + away + "theirs work 'Add refunds [DONE:2]'; " + pull, nil, "ignored"},
@@ -95,6 +104,19 @@ func TestWhichPlanACommitMeans(t *testing.T) {
 			rootPlan + away + tickRefunds + "theirs work Tick; theirs work '[DONE:1]'; " + pull, []string{refunds}, "waiting"},
 		"pulled, and resolved in another work tree": {
 			"todosync mirror auth billing; git worktree add -q ../other -b f; (cd ../other; todosync use billing; work '[DONE:2]'); git merge -q f", []string{refunds}, "ticked"},
+		"pulled, and undone in another work tree":       {tree + "work '[DONE:2]'; todosync undo; " + merge, nil, "ignored"},
+		"pulled, and reopened in another work tree":     {tree + "work '[DONE:auth:2]'; todosync reopen 2; " + merge, nil, "ignored"},
+		"pulled, and meant another work tree's version": {tree + insert + "work 'Add login [DONE:2]'; " + merge, []string{"auth.md: Add login"}, "ignored"},
+		"pulled, and waits in another work tree":        {tree + insert + "work '[DONE:2]'; " + merge, nil, "waiting"},
+		"pulled again after an undo and a loss of state": {
+			"todosync use auth; git checkout -qb f; work '[DONE:auth:2]'; todosync undo; git checkout -q main; rm -r .pi/todosync; git merge -q f", nil, ""},
+		"pulled, by its name before a move": {
+			"todosync use auth; " + away + "theirs work '[DONE:auth:2]'; theirs git checkout -q main; git mv " + auth + " docs/login.md; git commit -qm Move; git merge -q --no-edit f",
+			[]string{"login.md: Add logout"}, "ticked"},
+		"picked with a conflict, from no branch": {
+			"todosync use auth; git clone -q . ../clone; (cd ../clone; perl -pi -e 's/Hash/Salt/' " + auth + "; theirs git commit -qam '[DONE:auth:2]'); " + insert +
+				"perl -pi -e 's/Hash/Hide/' " + auth + "; git commit -qam Edit; git fetch -q ../clone main; ! git cherry-pick FETCH_HEAD; " +
+				"git checkout --ours docs; echo x > x; git add .; GIT_EDITOR=true git cherry-pick --continue", []string{logout}, "ticked"},
 		"pulled, from before the plan moved": {
 			"todosync use auth; " + away + "theirs work 'Logout [DONE:2]'; theirs git checkout -q main; git mv " + auth + " docs/login.md; git commit -qm Move; git merge -q --no-edit f",
 			[]string{"login.md: Add logout"}, "ticked"},
@@ -147,20 +169,29 @@ func TestWhichPlanABranchOrWorkTreeMeans(t *testing.T) {
 		script, dir string
 		ticked      []string
 	}{
-		"its own choice":                 {"todosync use auth; git checkout -qb f; todosync use billing; git checkout -q main; work '[DONE:2]'", ".", []string{logout}},
-		"the choice of its parent":       {"todosync use auth; git checkout -qb f; git checkout -qb g; work '[DONE:2]'", ".", []string{logout}},
-		"the choice that it began with":  {"todosync use auth; git branch f; todosync use billing; git checkout -q f; work '[DONE:2]'", ".", []string{logout}},
-		"not a choice made after it":     {"git branch f; todosync use auth; git checkout -q f; work '[DONE:2]'", ".", nil},
-		"its choice under a new name":    {"git checkout -qb f; todosync use billing; git branch -m g; work '[DONE:2]'", ".", []string{refunds}},
-		"not a namesake's choice":        {"todosync use auth; git checkout -qb f; todosync use billing; git checkout -q main; work More; git branch -D f; git checkout -qb f; work '[DONE:2]'", ".", []string{logout}},
-		"none after use --none":          {"todosync use auth; git checkout -qb f; todosync use --none; work '[DONE:2]'", ".", nil},
-		"PLAN.md beside another's use":   {rootPlan + "git checkout -qb f; todosync use auth; git checkout -q main; work '[DONE:2]'", ".", []string{"PLAN.md: Dry"}},
-		"a work tree, by use":            {"todosync use billing; " + tree + "work '[DONE:2]'", "../other", []string{refunds}},
-		"a work tree, by the mirror":     {"todosync mirror auth; " + rootPlan + tree + "work '[DONE:2]'", "../other", []string{logout}},
-		"a work tree, as it began":       {"todosync mirror auth; " + tree + "(cd ../project; todosync forget auth; todosync mirror billing); work '[DONE:2]'", "../other", []string{logout}},
-		"a work tree has no PLAN.md":     {"todosync mirror auth billing; " + rootPlan + tree + "work '[DONE:2]'", "../other", nil},
-		"a work tree's own work tree":    {"todosync use auth; " + tree + "todosync use billing; work More; git worktree add -q ../third -b g; cd ../third; work '[DONE:2]'", "../third", []string{refunds}},
-		"a branch from another worktree": {"todosync use auth; (" + tree + "todosync use billing; git checkout -q --detach); git checkout -q f; work '[DONE:2]'", ".", []string{refunds}},
+		"its own choice":                {"todosync use auth; git checkout -qb f; todosync use billing; git checkout -q main; work '[DONE:2]'", ".", []string{logout}},
+		"the choice of its parent":      {"todosync use auth; git checkout -qb f; git checkout -qb g; work '[DONE:2]'", ".", []string{logout}},
+		"the choice that it began with": {"todosync use auth; git branch f; todosync use billing; git checkout -q f; work '[DONE:2]'", ".", []string{logout}},
+		"not a choice made after it":    {"git branch f; todosync use auth; git checkout -q f; work '[DONE:2]'", ".", nil},
+		"its choice under a new name":   {"git checkout -qb f; todosync use billing; git branch -m g; work '[DONE:2]'", ".", []string{refunds}},
+		"not a namesake's choice":       {"todosync use auth; git checkout -qb f; todosync use billing; git checkout -q main; work More; git branch -D f; git checkout -qb f; work '[DONE:2]'", ".", []string{logout}},
+		"none after use --none":         {"todosync use auth; git checkout -qb f; todosync use --none; work '[DONE:2]'", ".", nil},
+		"PLAN.md beside another's use":  {rootPlan + "git checkout -qb f; todosync use auth; git checkout -q main; work '[DONE:2]'", ".", []string{"PLAN.md: Dry"}},
+		"a work tree, by use":           {"todosync use billing; " + tree + "work '[DONE:2]'", "../other", []string{refunds}},
+		"a work tree, by the mirror":    {"todosync mirror auth; " + rootPlan + tree + "work '[DONE:2]'", "../other", []string{logout}},
+		"a work tree, as it began":      {"todosync mirror auth; " + tree + "(cd ../project; todosync forget auth; todosync mirror billing); work '[DONE:2]'", "../other", []string{logout}},
+		"a work tree has no PLAN.md":    {"todosync mirror auth billing; " + rootPlan + tree + "work '[DONE:2]'", "../other", nil},
+		"a work tree's own work tree":   {"todosync use auth; " + tree + "todosync use billing; work More; git worktree add -q ../third -b g; cd ../third; work '[DONE:2]'", "../third", []string{refunds}},
+		"a work tree whose origin has moved on": {
+			"todosync use auth; git checkout -qb b; todosync use billing; (" + tree + "); git checkout -q main; cd ../other; work '[DONE:2]'", "../other", []string{refunds}},
+		"a work tree of a branch's child": {"todosync use auth; git checkout -qb b; work More; git checkout -qb c; (" + tree + "); cd ../other; work '[DONE:2]'", "../other", []string{logout}},
+		"a work tree of an older branch": {
+			"todosync use auth; git checkout -qb b; todosync use billing; theirs git checkout -qb f; theirs git checkout -q main; git worktree add -q ../other f; cd ../other; work '[DONE:2]'", "../other", []string{refunds}},
+		"a work tree, after a move": {
+			"todosync use auth; git mv docs/plans/auth.md docs/plans/login.md; git commit -qm Move; " + tree + "work '[DONE:2]'", "../other", []string{"login.md: Add logout"}},
+		"a branch whose work tree is gone": {"todosync use auth; (" + tree + "todosync use billing); git worktree remove ../other; git checkout -q f; work '[DONE:2]'", ".", []string{refunds}},
+		"a branch that is detached":        {"todosync use auth; git checkout -qb f; todosync use billing; git checkout -q main; git checkout -q --detach f; work '[DONE:2]'", ".", []string{refunds}},
+		"a branch from another worktree":   {"todosync use auth; (" + tree + "todosync use billing; git checkout -q --detach); git checkout -q f; work '[DONE:2]'", ".", []string{refunds}},
 	} {
 		for _, refs := range refFormats {
 			t.Run(name+", "+refs, func(t *testing.T) {
@@ -188,6 +219,28 @@ func TestAPlanThatIsOnlyOnAnotherBranchDoesNotCount(t *testing.T) {
 	if len(p.todos()) != 6 {
 		t.Fatalf("todos: %q", p.todos())
 	}
+}
+
+func TestUndoTakesBackOnlyWhatIsHere(t *testing.T) {
+	p := newPlansRepo(t, "docs/plans/")
+	p.git(`todosync done auth:1-3; git commit -qam Tick; git checkout -qb f; todosync done billing:1; git commit -qam Tick; git checkout -q main`)
+	wantText(t, p.sh("! todosync undo "+p.log()[0].ID), "git switch f")
+	wantText(t, p.sh("todosync undo"), "Hash passwords", "other steps")
+	p.sh("todosync done billing:2; todosync undo --plan auth")
+	p.wantAllTicked(".", "auth.md: Add login", "billing.md: Add refunds")
+	p.sh("todosync forget billing; rm docs/plans/billing.md; todosync undo")
+	p.wantAllTicked(".")
+}
+
+func TestAnApprovalWithNoStepsLeavesOtherPlansAlone(t *testing.T) {
+	p := newProject(t)
+	p.write("PLAN.md", threeSteps)
+	p.sh("todosync mirror")
+	p.send(p.approve("a1", "# Fix\n\nChange the constant, then rebuild.\n"), "claude")
+	p.saidNow("Changed the constant [DONE:1]")
+	p.send(p.stop("Changed the constant [DONE:1]"), "claude")
+	p.wantTicked("PLAN.md")
+	p.wantActions("waiting")
 }
 
 func TestAnArchivedPlanIsFollowed(t *testing.T) {
@@ -230,6 +283,7 @@ func TestWhichPlanASessionMeans(t *testing.T) {
 		"a former one, if its words say so":     {[]string{"$ todosync use auth", "> Go", "[DONE:billing:2]", "> More", "Login added [DONE:1]"}, []string{login, refunds}},
 		"in doubt after another became current": {[]string{"$ todosync use auth", "> Go", "$ todosync use billing", "[DONE:2]"}, nil},
 		"none, with two mirrored":               {[]string{"$ todosync mirror auth billing", "> Go", "[DONE:2]"}, nil},
+		"no undone one, after a loss of state":  {[]string{"$ todosync use auth", "> Go", "[DONE:auth:2]", "$ todosync undo; rm -r .pi/todosync", "Bye"}, nil},
 		"no old one, after a loss of state":     {[]string{"$ todosync use auth", "> Go", "[DONE:2]", "$ todosync reopen 2; rm -r .pi/todosync", "> More", "Bye"}, nil},
 	} {
 		// The hooks of the first release have no entry for prompts.

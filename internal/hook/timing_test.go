@@ -101,6 +101,16 @@ func TestTheAgentIsToldOnceOfItsMarkerThatWaits(t *testing.T) {
 	wantText(t, p.sh("todosync log --waiting"), "no marker waits")
 }
 
+func TestNoMarkerIsOfferedThatWouldWaitAgain(t *testing.T) {
+	p := newProject(t)
+	p.write("PLAN.md", "- [ ] Commit\n- [ ] Commit\n")
+	p.send(p.submit("Go"), "claude")
+	p.write("PLAN.md", "- [ ] First\n- [ ] Commit\n- [ ] Commit\n")
+	p.record(prompt("Go"), said("[DONE:2]"))
+	p.send(p.stop("[DONE:2]"), "claude")
+	wantText(t, p.send(p.submit("Go on"), "claude").Context.Text, `- "Commit" run: todosync done PLAN:2`, `- "Commit" run: todosync done PLAN:3`)
+}
+
 func TestWhichTurnsCountAtFirstSight(t *testing.T) {
 	const cache, tests = "Add the cache", "Write tests"
 	for name, test := range map[string]struct {

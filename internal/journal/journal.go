@@ -68,10 +68,17 @@ type Entry struct {
 	Becomes provider.State `json:"becomes,omitempty"`
 	// NoTick is set if only the todo was to be closed.
 	NoTick bool `json:"noTick,omitempty"`
+	// Branch is the branch on which the step was changed.
+	Branch string `json:"branch,omitempty"`
 	// Undoes is the id of the entry that this one took back.
 	Undoes string `json:"undoes,omitempty"`
 	// Options holds, for each thing that a waiting marker may mean, its open steps.
 	Options [][]Step `json:"options,omitempty"`
+}
+
+// IsOfMarker reports whether the entry is about the marker that has some of keys.
+func (e Entry) IsOfMarker(keys []string) bool {
+	return slices.ContainsFunc(e.Keys, func(key string) bool { return slices.Contains(keys, key) })
 }
 
 // NewID returns an id for an entry.
@@ -87,13 +94,19 @@ const (
 type Journal struct {
 	state  *state.Store
 	ledger *string
+	// entries is nil until they have been read.
+	entries []Entry
 }
 
 // Open returns the journal in a project's state.
 func Open(s *state.Store) *Journal { return &Journal{state: s} }
 
-// Entries returns every entry, newest first.
-func (j *Journal) Entries() (entries []Entry) {
+// Entries returns every entry, newest first. The caller must not change them.
+func (j *Journal) Entries() []Entry {
+	if j.entries != nil {
+		return j.entries
+	}
+	entries := []Entry{}
 	for line := range bytes.Lines(j.state.Read(entriesName)) {
 		var e Entry
 		if json.Unmarshal(line, &e) == nil && e.ID != "" {
@@ -101,7 +114,8 @@ func (j *Journal) Entries() (entries []Entry) {
 		}
 	}
 	slices.Reverse(entries)
-	return entries
+	j.entries = slices.Clip(entries)
+	return j.entries
 }
 
 // Add records entries. Those that wait are also listed by [Journal.Waiting].
@@ -112,6 +126,7 @@ func (j *Journal) Add(entries ...Entry) error {
 	if err := j.updateWaiting(entries); err != nil {
 		return err
 	}
+	j.entries = nil
 	lines := bytes.NewBufferString("\n") // ends a line that a crash has cut short
 	encoder := json.NewEncoder(lines)
 	for _, e := range entries {
@@ -143,4 +158,24 @@ func (j *Journal) Standing() (standing []Entry) {
 		}
 	}
 	return standing
+}
+
+// OfMarker returns a marker's entries, but for those that were undone or whose
+// step was reopened later. wasTakenBack says whether there are such.
+func (j *Journal) OfMarker(keys []string) (kept []Entry, wasTakenBack bool) {
+	undone, reopened := map[string]bool{}, map[[2]string]bool{}
+	for _, e := range j.Entries() {
+		switch step := [2]string{e.Plan, e.Text}; {
+		case e.Action == Undone:
+			undone[e.Undoes] = true
+		case e.Action == Reopened && !undone[e.ID]:
+			reopened[step] = true
+		case !e.IsOfMarker(keys):
+		case undone[e.ID] || reopened[step] && e.Action != Waiting:
+			wasTakenBack = true
+		default:
+			kept = append(kept, e)
+		}
+	}
+	return kept, wasTakenBack
 }

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,6 +42,11 @@ func (j *Journal) Handled(keys ...string) (plan string, handled bool) {
 	return "", false
 }
 
+// HasAll reports whether the ledger has a marker under each of its keys.
+func (j *Journal) HasAll(keys []string) bool {
+	return !slices.ContainsFunc(keys, func(key string) bool { return !strings.Contains(j.loadLedger(), key) })
+}
+
 // Remember adds markers to the ledger: for each key, its plan or "".
 func (j *Journal) Remember(plans map[string]string) error {
 	var added strings.Builder
@@ -63,12 +69,16 @@ func (j *Journal) Remember(plans map[string]string) error {
 		return err
 	}
 	j.ledger = &ledger
+	j.state.KeepSpare(ledgerName, []byte(ledger))
 	return nil
 }
 
 func (j *Journal) loadLedger() string {
 	if j.ledger == nil {
 		data := j.state.Read(ledgerName)
+		if data == nil {
+			data = j.state.Released(ledgerName) // the spare
+		}
 		if data == nil {
 			data = j.state.Released(releasedLedgerName)
 		}

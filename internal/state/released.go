@@ -44,6 +44,14 @@ func (s *Store) Released(name string) []byte {
 	return nil
 }
 
+// KeepSpare leaves a copy of a record in the todo directory, where [Store.Released]
+// finds it after a loss of the state. The caller holds the provider's guard.
+func (s *Store) KeepSpare(name string, data []byte) {
+	if len(s.released) > 0 && !s.DryRun && s.released[0].Exists() {
+		_ = s.released[0].Write(name+s.released[0].suffix, data) // the record itself is safe
+	}
+}
+
 // RemoveReleased deletes a memory of format version 1 that must not be carried over twice.
 func (s *Store) RemoveReleased(name string) {
 	for _, folder := range s.released {

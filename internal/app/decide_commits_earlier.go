@@ -1,0 +1,156 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/todosync/todosync/internal/commits"
+	"github.com/todosync/todosync/internal/git"
+	"github.com/todosync/todosync/internal/journal"
+	"github.com/todosync/todosync/internal/marker"
+	"github.com/todosync/todosync/internal/text"
+)
+
+// workTreesThatRead returns the other work trees that have dealt with a marker.
+func (c *commitDecider) workTreesThatRead(m commits.Marker) (runs []*run) {
+	for _, repo := range c.repo.OtherWorkTrees() {
+		if other := c.inWorkTree(repo); other != nil {
+			if _, handled := other.journal.Handled(m.KnownAs()...); handled {
+				runs = append(runs, other)
+			}
+		}
+	}
+	return runs
+}
+
+var errTakenBack = errors.New("it was taken back in another work tree")
+
+// verdictElsewhere repeats what another work tree made of a marker that came in.
+// Only there is it known which versions the writer saw, and what was undone.
+func (c *commitDecider) verdictElsewhere(rep report, m commits.Marker) (v marker.Verdict, found bool) {
+	if !rep.isBrought {
+		return v, false
+	}
+	for _, other := range c.workTreesThatRead(m) {
+		var steps []journal.Step
+		kept, wasTakenBack := other.journal.OfMarker(m.KnownAs())
+		for _, e := range kept {
+			if e.Action == journal.Waiting {
+				v.Doubt, v.Reason = c.openTargets(other, e.Options), errors.New(e.Reason)
+			} else if e.Version != "" {
+				steps = append(steps, e.Step)
+			}
+		}
+		switch target := c.targetOf(other, steps); {
+		case len(target.Steps) > 0:
+			return marker.Verdict{Chosen: &target}, true
+		case len(steps) == 0 && wasTakenBack:
+			return marker.Verdict{Reason: errTakenBack}, true
+		case len(v.Doubt) > 0 && !slices.ContainsFunc(v.Doubt, func(t marker.Target) bool { return t.Plan != v.Doubt[0].Plan }):
+			return v, true // a doubt between plans may not arise here
+		}
+	}
+	return v, false
+}
+
+// targetOf follows steps of one plan, which a work tree has recorded, to today's plan here.
+func (c *commitDecider) targetOf(recorder *run, steps []journal.Step) (t marker.Target) {
+	if len(steps) == 0 {
+		return t
+	}
+	p := c.planIn(c.planByID(steps[0].Plan).ID)
+	if p.isForeign {
+		return t
+	}
+	candidate, _ := c.candidate(p.Plan) // the marker's own reading reports a failure
+	t = marker.Target{Plan: p.ID, Today: candidate.Today, Text: steps[0].Text}
+	for _, step := range steps {
+		if t.Today == nil {
+			break
+		}
+		if number := recorder.locate(step, t.Today); number > 0 {
+			t.Steps = append(t.Steps, number)
+		}
+	}
+	return t
+}
+
+func (c *commitDecider) openTargets(recorder *run, options [][]journal.Step) (targets []marker.Target) {
+	for _, option := range options {
+		if t := c.targetOf(recorder, option); len(t.Steps) > 0 && len(t.OpenSteps()) > 0 {
+			targets = append(targets, t)
+		}
+	}
+	return targets
+}
+
+// settleByNewWords lets an amended message say which step its waiting marker means.
+func (c *commitDecider) settleByNewWords(rep report, m commits.Marker) {
+	for _, w := range c.run.waiting() {
+		if !w.IsOfMarker(m.KnownAs()) {
+			continue
+		}
+		targets := c.openTargets(c.run, w.Options)
+		readings := make([]marker.Reading, len(targets))
+		for i, t := range targets {
+			readings[i] = marker.Reading{Target: fmt.Sprint(t.Plan, t.Steps), Text: t.Text, Weak: true}
+		}
+		rep.keys = append(rep.keys, w.Keys...)
+		if at, isClear := marker.Choose(rep.Words, readings); isClear {
+			c.tick(rep, targets[at])
+		} else if len(targets) > 0 {
+			c.wait(rep, marker.Verdict{Doubt: targets, Reason: errors.New(w.Reason)})
+		}
+	}
+}
+
+// outdated says why a marker that came in must not tick its open steps, or returns nil.
+func (c *commitDecider) outdated(m commits.Marker, target marker.Target) error {
+	// After a loss of state, the ledger cannot say that the marker was applied and its step reopened.
+	if m.RewrittenFrom != 0 && !c.catalog.History(target.Plan).KnownAt(earlier(c.At, time.Unix(m.RewrittenFrom+1, 0))) {
+		return errBeforePlan
+	}
+	p := c.planByID(target.Plan)
+	wasTicked := func(ticked map[int]bool) bool {
+		return slices.ContainsFunc(target.OpenSteps(), func(n int) bool { return ticked[n] })
+	}
+	if !git.IsID(c.Base) || !git.IsID(m.Commit) {
+		return nil
+	}
+	// Asking git about each marker would be slow, so first see whether any commit ticks the step.
+	if c.tickedInPull[p.ID] == nil {
+		c.tickedInPull[p.ID] = c.tickedIn(p, target.Today, c.repo.Revisions(c.ctx, c.pathsOf(p)[0], "--full-history", "^"+c.Base))
+	}
+	if !wasTicked(c.tickedInPull[p.ID]) && !wasTicked(c.tickedIn(p, target.Today, []string{m.Commit})) {
+		return nil
+	}
+	since := c.repo.Revisions(c.ctx, c.pathsOf(p)[0], "--full-history", "--ancestry-path", "^"+m.Commit)
+	if len(since) > 0 && wasTicked(c.tickedIn(p, target.Today, append(since, m.Commit))) {
+		return errors.New("its step has been ticked and reopened since")
+	}
+	return nil
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// offerUndo tells how to take back the ticks of commits that have been reverted.
+func (c *commitDecider) offerUndo() {
+	if len(c.Reverted) == 0 {
+		return
+	}
+	for _, e := range c.journal.Standing() {
+		isReverted := slices.ContainsFunc(c.Reverted, func(id string) bool { return id == e.Identity || strings.HasPrefix(e.By.ID, id) })
+		if isReverted && e.Action == journal.Ticked && (e.NoTick || c.isTicked(e.Step)) {
+			c.snapshot.Remarks = append(c.snapshot.Remarks,
+				fmt.Sprintf(`the reverted commit %s ticked %q; to reopen it, run "todosync undo %s"`, git.Short(e.By.ID), text.Shorten(e.Text, 60), e.ID))
+		}
+	}
+}
