@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -85,6 +84,9 @@ type decider struct {
 // decide resolves a message's markers, and changes no plan.
 func (r *run) decide(m *message) (_ *decision, err error) {
 	d := &decider{run: r, message: m, decision: decision{Plans: map[string]string{}}, ticked: map[journal.Step]bool{}}
+	if m.hasNews() {
+		_, _ = r.catalog.InUse() // this follows moved plans; a marker that needs a plan reports a failure
+	}
 	switch {
 	case m.Speech != nil:
 		err = d.decideSpeech()
@@ -98,57 +100,6 @@ func (r *run) decide(m *message) (_ *decision, err error) {
 	}
 	d.tellWaitsOfPull()
 	return &d.decision, r.state.Err()
-}
-
-// settle decides a message, unless an earlier call has, and carries the decision out.
-func (r *run) settle(m *message) error {
-	var entries []journal.Entry
-	if m.Decision == nil {
-		decided, err := r.decide(m)
-		if err != nil {
-			return err
-		}
-		m.Decision, entries = decided, decided.Entries
-		if m.key != "" && len(entries) > 0 {
-			if err := queue.Save(r.state, m.key, *m); err != nil {
-				m.Decision = nil
-				return err
-			}
-		}
-	} else {
-		written := r.journal.Entries()
-		entries = slices.DeleteFunc(slices.Clone(m.Decision.Entries), func(e journal.Entry) bool {
-			return slices.ContainsFunc(written, func(other journal.Entry) bool { return other.ID == e.ID })
-		})
-	}
-	if err := r.keepBooks(m); err != nil {
-		return err
-	}
-	var err error
-	m.isSettled, err = r.apply(entries)
-	if m.isSettled && m.key != "" {
-		err = cmp.Or(err, queue.Remove(r.state, m.key))
-	}
-	return err
-}
-
-// keepBooks saves what a decision says of the session and of the ledger. The
-// ledger comes last, and so shows whether a killed call got that far.
-func (r *run) keepBooks(m *message) error {
-	if m.Decision == nil {
-		return nil
-	}
-	isKept := false
-	for key := range m.Decision.Plans {
-		_, isKept = r.journal.Handled(key)
-		break
-	}
-	if record := m.Decision.Session; record != nil && (!isKept || !m.isFromQueue) {
-		if err := sessions.Save(r.state, sessionKey(m.sessionID()), *record); err != nil {
-			return err
-		}
-	}
-	return r.journal.Remember(m.Decision.Plans)
 }
 
 // isHandled reports whether a marker has been dealt with, and then remembers it under its new keys too.

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/todosync/todosync/internal/git"
@@ -183,23 +184,27 @@ func (c *Catalog) InUse() ([]Plan, error) {
 			ids = append(ids, source.List.ID)
 		}
 	}
-	if id := c.Chosen(); id != "" && !c.IsForgotten(id) {
-		ids = append(ids, id)
-	}
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
 	plans := []Plan{}
-	for _, id := range ids {
+	add := func(id string) {
 		p := c.at(id)
-		if p.IsMissing() && slices.Contains(ids, c.NewestID(id)) && c.NewestID(id) != id {
-			continue // this call has already followed it
-		}
-		if p.IsMissing() {
-			p = c.followMove(p, ids)
-		} else {
+		if !p.IsMissing() {
 			set(c, &c.load().NotFound, id, false)
+		} else if newest := c.NewestID(id); newest != id && slices.Contains(ids, newest) {
+			return // this call has already followed it
+		} else {
+			p = c.followMove(p, ids)
 		}
 		plans = append(plans, p)
 	}
+	for _, id := range ids {
+		add(id)
+	}
+	// The chosen plan comes last, since it may be where a mirrored one has moved.
+	if id := c.Chosen(); id != "" && !c.IsForgotten(id) && !slices.ContainsFunc(plans, func(p Plan) bool { return p.ID == id }) {
+		add(id)
+	}
+	slices.SortStableFunc(plans, func(a, b Plan) int { return strings.Compare(a.ID, b.ID) })
 	c.inUse = plans
 	return plans, nil
 }

@@ -40,6 +40,7 @@ func (c *Catalog) NoteMoved(from, to string) {
 		set(c, &r.Moved, former, to)
 	}
 	set(c, &r.Moved, to, "")
+	delete(c.histories, to)
 	for _, flags := range []*map[string]bool{&r.Retired, &r.OnlyChosen} {
 		set(c, flags, to, (*flags)[from])
 	}

@@ -261,6 +261,46 @@ func TestAnArchivedPlanIsFollowed(t *testing.T) {
 	}
 }
 
+func TestAMovedPlanKeepsOneSetOfTodos(t *testing.T) {
+	const move = "git mv docs/plans/auth.md docs/plans/login.md; "
+	for name, play := range map[string]func(p project){
+		"chosen again": func(p project) { p.git(move + "todosync use login; todosync done 2") },
+		"moved back by a checkout": func(p project) {
+			p.git("git checkout -qb f; " + move + "git commit -qm Move; git checkout -q main; git checkout -q f; work '[DONE:2]'")
+		},
+		"named in a prompt": func(p project) {
+			p.git(move)
+			p.send(p.submit("Work on docs/plans/login.md"), "claude")
+			p.send(p.stop("[DONE:2]"), "claude")
+		},
+		"moved by a commit that is delayed": func(p project) {
+			release := p.holdGuard()
+			p.git(move + "git commit -qm '[DONE:2]'")
+			release()
+			p.git("work More")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newPlansRepo(t, "docs/plans/")
+			p.git("todosync use auth")
+			play(p)
+			p.wantAllTicked(".", "login.md: Add logout")
+			p.wantTodos("1. Add login: open", "2. Add logout: done", "3. Hash passwords: open")
+		})
+	}
+}
+
+func TestADelayedMarkerYieldsToALaterReopening(t *testing.T) {
+	p := newPlansRepo(t, "docs/plans/")
+	p.git("todosync use auth")
+	release := p.holdGuard()
+	wantText(t, p.git("work '[DONE:2]'"), "the markers are kept")
+	release()
+	p.git("todosync done 2; todosync reopen 2; work More")
+	p.wantAllTicked(".")
+	p.wantActions("ticked", "reopened", "ignored")
+}
+
 func TestWhichPlanASessionMeans(t *testing.T) {
 	const login, logout, refunds = "auth.md: Add login", "auth.md: Add logout", "billing.md: Add refunds"
 	finished := []string{login, logout, "auth.md: Hash passwords"}

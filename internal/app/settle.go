@@ -1,0 +1,72 @@
+package app
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/todosync/todosync/internal/journal"
+	"github.com/todosync/todosync/provider"
+)
+
+// settle decides a message, unless an earlier call has, and carries the decision out.
+func (r *run) settle(m *message) error {
+	var entries []journal.Entry
+	if m.Decision == nil {
+		decided, err := r.decide(m)
+		if err != nil {
+			return err
+		}
+		m.Decision, entries = decided, decided.Entries
+		if m.key != "" && len(entries) > 0 {
+			if err := queue.Save(r.state, m.key, *m); err != nil {
+				m.Decision = nil
+				return err
+			}
+		}
+	} else {
+		written := r.journal.Entries()
+		entries = slices.DeleteFunc(slices.Clone(m.Decision.Entries), func(e journal.Entry) bool {
+			return slices.ContainsFunc(written, func(other journal.Entry) bool { return other.ID == e.ID })
+		})
+	}
+	if err := r.keepBooks(m); err != nil {
+		return err
+	}
+	for i, e := range entries {
+		if m.isFromQueue && e.Becomes == provider.Done && r.wasReopenedSince(e.Step, m.At) {
+			entries[i] = asIgnored("its step has been reopened since", e)[0]
+		}
+	}
+	var err error
+	m.isSettled, err = r.apply(entries)
+	if m.isSettled && m.key != "" {
+		err = cmp.Or(err, queue.Remove(r.state, m.key))
+	}
+	return err
+}
+
+func (r *run) wasReopenedSince(step journal.Step, since time.Time) bool {
+	return slices.ContainsFunc(r.journal.Entries(), func(e journal.Entry) bool {
+		return e.Becomes == provider.Open && e.Time.After(since) && e.Text == step.Text && r.catalog.NewestID(e.Plan) == r.catalog.NewestID(step.Plan)
+	})
+}
+
+// keepBooks saves what a decision says of the session and of the ledger. The
+// ledger comes last, and so shows whether a killed call got that far.
+func (r *run) keepBooks(m *message) error {
+	if m.Decision == nil {
+		return nil
+	}
+	isKept := false
+	for key := range m.Decision.Plans {
+		_, isKept = r.journal.Handled(key)
+		break
+	}
+	if record := m.Decision.Session; record != nil && (!isKept || !m.isFromQueue) {
+		if err := sessions.Save(r.state, sessionKey(m.sessionID()), *record); err != nil {
+			return err
+		}
+	}
+	return r.journal.Remember(m.Decision.Plans)
+}
