@@ -165,7 +165,7 @@ var errOwnList = errors.New("it is for the approved plan, which has no file")
 // p. Unless onlyApproved is set, the session can also have seen p's later versions.
 func (s *sessionDecider) approvedCandidate(approved *approval, p catalog.Plan, onlyApproved bool) (c marker.Candidate, err error) {
 	if approved.Kind == transcript.ApprovedList || p.ID == "" {
-		c.Plan, c.Untouchable = "the approved plan", "the approved plan has no file"
+		c.Plan, c.Untouchable = "the approved plan", "the approved plan has no file to tick"
 	} else if c, err = s.candidate(p); err != nil {
 		return c, err
 	}

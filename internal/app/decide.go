@@ -77,6 +77,8 @@ type decider struct {
 	decision
 	// ticked holds the steps that earlier markers of the message will tick.
 	ticked map[journal.Step]bool
+	// writersPlan is the session's own plan, if it has one.
+	writersPlan string
 	// waiting holds the waits of commits that came from elsewhere, which are told together.
 	waiting []journal.Entry
 }
@@ -146,7 +148,22 @@ func (d *decider) isUsable(rep report, tellNoReport bool) bool {
 	default:
 		return true
 	}
+	d.Entries[len(d.Entries)-1].Plan = d.likelyPlan(rep)
 	return false
+}
+
+// likelyPlan returns the plan under which the log lists a marker that is not resolved, or "".
+func (d *decider) likelyPlan(rep report) string {
+	var p catalog.Plan
+	switch {
+	case rep.Plan != "":
+		p, _ = d.catalog.FindExactly(rep.Plan)
+	case d.writersPlan != "":
+		p.ID = d.writersPlan
+	case !rep.isBrought:
+		p, _ = d.currentFor(d.message)
+	}
+	return p.ID
 }
 
 // judge resolves a report, records the outcome, and returns the plan in which it ticks a step, if any.

@@ -182,6 +182,7 @@ func (s *sessionDecider) decideMarker(rep report, m transcript.Marker, isFirstSi
 		}
 		return nil
 	}
+	s.writersPlan = s.session.Plan
 	isOld := isFirstSight && m.Turn < s.Turn
 	switch {
 	case s.Moment == AtTool && !isOld, !s.isUsable(rep, s.isAsked):

@@ -94,7 +94,7 @@ func (r *run) applyToPlan(id string, entries []journal.Entry) (isSettled bool, e
 		case becomes == provider.Open:
 			req.Reset = append(req.Reset, e.Number)
 		case noTick:
-			req.Close = append(req.Close, e.Number)
+			req.Close, e.Reason = append(req.Close, e.Number), cmp.Or(e.Reason, "only its todo was closed, as --no-tick asks")
 		}
 		if !noTick && e.Was != becomes || e.Action == journal.Ignored || e.Action == journal.Undone {
 			now = append(now, e)

@@ -38,6 +38,12 @@ type Plan struct {
 // IsMissing reports whether the plan's file is not there.
 func (p Plan) IsMissing() bool { return errors.Is(p.Err, fs.ErrNotExist) }
 
+// A missingError is fs.ErrNotExist in the words of a plan.
+type missingError struct{}
+
+func (missingError) Error() string { return "is missing" }
+func (missingError) Unwrap() error { return fs.ErrNotExist }
+
 // Config is what a Catalog works with.
 type Config struct {
 	Project *project.Project
@@ -163,7 +169,7 @@ func (c *Catalog) at(id string) Plan {
 	}
 	if _, err := os.Stat(p.Path); errors.Is(err, fs.ErrNotExist) {
 		quoted := text.ShellWord(id)
-		p.Err = problem.New("the mirrored plan %s is missing: %w", id, fs.ErrNotExist).
+		p.Err = problem.New("the mirrored plan %s %w", id, missingError{}).
 			Hint("if it has moved, run \"todosync mirror NEW --renamed-from %s\"; if it is gone, \"todosync forget %s\"", quoted, quoted)
 	}
 	return p
