@@ -1,9 +1,11 @@
 package marker
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/todosync/todosync/plan"
@@ -94,7 +96,12 @@ func isPlaceholder(steps string) bool {
 	}
 	names := strings.FieldsFunc(strings.ToLower(steps), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	if len(names) == 0 {
-		return strings.ContainsAny(steps, ".…#?_*")
+		return strings.ContainsAny(steps, ".…#_*")
+	}
+	// "n, m" and "step n" have the form of addresses, but "x y" is two words.
+	words := slices.DeleteFunc(strings.Fields(strings.ToLower(steps)), isStepWord)
+	if len(words) > 1 && !strings.ContainsAny(steps, ",-–.…") {
+		return false
 	}
 	return !slices.ContainsFunc(names, func(name string) bool {
 		switch name {
@@ -187,6 +194,12 @@ type located struct {
 	start, end int
 }
 
+// unclosedBody matches what is quoted of a marker without a closing bracket: a word
+// that has a digit or touches the colon. The bare prefix in prose has neither.
+var unclosedBody = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[:：]([ \t]*(?i:step )?[\pL@#:./_-]*\pN|\pL)([\pL\pN@:.,/_-]*[\pL\pN])?`)
+})
+
 // nextMarker returns the first marker of line that begins at or after from.
 func nextMarker(line string, from int) (located, bool) {
 	for {
@@ -199,13 +212,18 @@ func nextMarker(line string, from int) (located, bool) {
 		if next, _ := nextOpening(rest); next >= 0 {
 			rest = rest[:next]
 		}
-		closing := strings.IndexAny(rest, "]\n")
-		if closing < 0 || rest[closing] == '\n' {
-			from = body
-			continue
-		}
 		if start > from && line[start-1] == '\\' {
 			start--
+		}
+		// In "[DONE:4 see [1]" the closing bracket is not the marker's.
+		closing := strings.IndexAny(rest, "]\n")
+		if closing < 0 || rest[closing] == '\n' || strings.Contains(rest[:closing], " [") {
+			word := unclosedBody().FindString(rest)
+			from = body + len(word)
+			if m, ok := parse(line[start:from], word); ok && word != "" {
+				return located{Marker{Text: m.Text}, start, from}, true
+			}
+			continue
 		}
 		from = body + closing + 1
 		if m, ok := parse(line[start:from], rest[:closing]); ok {

@@ -35,6 +35,10 @@ func TestForms(t *testing.T) {
 		{"[DONE:2*]", "", "", "[?[done:2*]"},
 		{"[DONE:auth:]", "", "", "[?[done:auth:]"},
 		{"[DONE:2 partly]", "", "", "[?[done:2partly]"},
+		{"[DONE:x y]", "", "", "[?[done:xy]"},
+		{"[DONE:auth:x y]", "", "", "[?[done:auth:xy]"},
+		{"[DONE:?]", "", "", "[?[done:?]"},
+		{"[DONE:auth:??]", "", "", "[?[done:auth:??]"},
 	} {
 		markers := Find("Cache " + tt.text + "(https://example.com)")
 		if len(markers) != 1 {
@@ -49,11 +53,32 @@ func TestForms(t *testing.T) {
 	}
 }
 
+func TestUnclosedMarkers(t *testing.T) {
+	for text, want := range map[string]string{
+		"Cache [DONE:4":                  "[DONE:4",
+		"Cache [DONE:4\n]":               "[DONE:4",
+		"Cache [DONE:4. Tests pass.":     "[DONE:4",
+		"[DONE:4 Added the cache":        "[DONE:4",
+		"[DONE:4 See [the docs](a.md)":   "[DONE:4",
+		"[DONE:4 Router [DONE:5]":        "[DONE:4",
+		"Cache [DONE:4}":                 "[DONE:4",
+		"Cache `[done: step 4`":          "[done: step 4",
+		"Cache [DONE:docs/a.md:1,2, too": "[DONE:docs/a.md:1,2",
+		"Cache [DONE:four":               "[DONE:four",
+	} {
+		if markers := Find(text); len(markers) == 0 || markers[0].Text != want || markers[0].Addresses != nil {
+			t.Errorf("%q: got %+v, want an unreadable %s", text, markers, want)
+		}
+	}
+}
+
 func TestNoMarkers(t *testing.T) {
 	for _, text := range []string{
-		"", "[", "[DONE]", "[done deal]", "[DONE:2", "[DONE:2\n]", "[DONE:\n2]", "[UNDONE:2]", "DONE:2",
+		"", "[", "[DONE]", "[done deal]", "[DONE:\n2]", "[UNDONE:2]", "DONE:2",
 		"[DONE:n]", "[DONE:N]", "[DONE:<n>]", "[DONE:plan:n]", "[DONE:<plan>:2]", "[DONE:STEP]", "[DONE:...]", "[DONE:…]", "[DONE:%d]",
 		"[DONE:{n}]", "[DONE:$n]", "[DONE:$1]", "[DONE:n,m]", "[DONE:n-m]", "[DONE:step_number]", "[DONE:#]", "[DONE:*]", `\[DONE:(\d+)\]`,
+		"[DONE:<step>]", "[DONE:PLAN:n]", "[DONE:n, m]", "[DONE:n - m]", "[DONE:Step N]", "[DONE:step number]", "[DONE:.*?]", "[DONE:T[0-9]+]", "[DONE: [0-9]+]",
+		"[DONE:", "[DONE:n", "[DONE:<step", "It looks for [DONE: in each reply.", "`[DONE:` occurs 3 times", `grep "[DONE:" 2.log`, "The prefix [DONE: is in [1].",
 	} {
 		if markers := Find(text); len(markers) > 0 {
 			t.Errorf("%q: found %+v", text, markers)
