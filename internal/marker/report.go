@@ -75,6 +75,10 @@ func (p *place) whyNot() string {
 		return questioned
 	case p.isHedgedInOtherLanguage():
 		return withheld
+	case endsInFaultyMarker(p.lead):
+		return retracted
+	case slices.ContainsFunc(p.leads, isAboutSyntax), len(p.leads) == 0 && isAboutSyntax(p.tail):
+		return explained
 	case exampleOpeners.ends(p.lead), len(p.leads) > 0 && len(p.tails) == 1 && isExample(p.tail) && !p.beginsAnew,
 		slices.ContainsFunc(p.leads, instructions.opens), isObject && instructions.in(p.lead):
 		return explained

@@ -29,6 +29,31 @@ func (p *place) markingVerb() int {
 	return -1
 }
 
+// endsInFaultyMarker is true for "remove the bogus" and "stray marker", which name
+// the marker after them, and not for "remove the bogus check" or "the token is wrong".
+func endsInFaultyMarker(c clause) bool {
+	object := c
+	if at := removals.index(c); at >= 0 {
+		object = c[at+removals.length(c[at:]):]
+	}
+	object = determiners.skip(object)
+	noun := faults.skip(object)
+	hasFault, hasRemoval := len(noun) < len(object), removals.in(c)
+	return hasFault && len(noun) == 0 || (hasFault || hasRemoval) && len(noun) > 0 && markerNames.length(noun) == len(noun)
+}
+
+// isAboutSyntax is true for "the marker syntax" and "explain how markers work", and
+// not for "document the map markers", where a noun makes them another kind of marker.
+func isAboutSyntax(c clause) bool {
+	at := markerNames.index(c)
+	if at < 0 {
+		return false
+	}
+	before, after := c[:at], c[at+markerNames.length(c[at:]):]
+	isPlain := at <= 1 || nounOpeners.ends(before) || syntaxWords.ends(before)
+	return isPlain && (syntaxWords.in(before) || syntaxWords.opens(after))
+}
+
 // isInsideClause reports whether the clause goes on after the marker.
 func (p *place) isInsideClause() bool {
 	return p.runsOn && !p.reachesNext && !linkWords.opens(p.tail)

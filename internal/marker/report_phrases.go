@@ -46,6 +46,19 @@ var (
 	unendingWords = newPhrases(`write, mark, say, emit, with, no, a, an, the, as, like, to, and, or, not, will`)
 )
 
+// Words that make markers the subject matter of a clause.
+var (
+	markerNames = newPhrases(`marker, markers, done marker, done markers, done tag, step marker, step markers, completion marker,
+		completion markers, commit marker, commit markers, todosync marker, todosync markers`)
+	removals = newPhrases(`remove, removes, removed, removing, drop, drops, dropped, dropping, delete, deletes, deleted, deleting, revert, reverts,
+		reverted, reverting, fix, fixes, fixed, fixing, correct, corrected, undo, undid, strip, stripped, erase, erased, clear, cleared,
+		clean up, cleaned up, back out, backed out, take out, took out, roll back, rolled back, rid of, amend, amended, replace, replaced`)
+	faults = newPhrases(`stray, bogus, wrong, premature, incorrect, erroneous, mistaken, accidental, spurious, false, bad, invalid, stale, extra,
+		duplicate, duplicated, leftover, misplaced, misleading, mistyped, malformed, unintended, unwarranted, unearned, hasty, early, errant, rogue`)
+	syntaxWords = newPhrases(`syntax, format, formats, notation, grammar, convention, conventions, usage, example, examples, how, docs, documentation,
+		document, documents, documented, describe, describes, described, explain, explains, explained, clarify, clarifies, clarified`)
+)
+
 const determinerList = `a, an, the, no, any, my, your, our, its, their, another, each, every`
 
 // Words that show the form of a clause. English has few of each kind, unlike verbs.
