@@ -24,11 +24,15 @@ const maxTextSize = 2000
 
 // Choose returns the index of the reading that a marker means, given the words
 // beside the marker. If the readings that count have one Target, that is the first
-// of them. Otherwise the words must clearly fit the text of one Target and share
-// nothing with another Target that this text lacks. In any doubt ok is false.
+// of them. Otherwise the words must be the whole text of only one Target, or clearly
+// fit the text of one Target and share nothing with another Target that this text
+// lacks. In any doubt ok is false.
 func Choose(words string, readings []Reading) (index int, ok bool) {
 	strong := func(i int) bool { return !readings[i].Weak }
 	if index, ok = onlyTarget(readings, strong); ok && !slices.ContainsFunc(readings, func(r Reading) bool { return r.Weak }) {
+		return index, true
+	}
+	if index, ok = onlyTarget(readings, func(i int) bool { return isWholeText(words, readings[i].Text) }); ok {
 		return index, true
 	}
 	said := termsOf(withoutCheckResults(words))
@@ -68,6 +72,17 @@ func Choose(words string, readings []Reading) (index int, ok bool) {
 		}
 		return fits(i)
 	})
+}
+
+// isWholeText reports whether words are text, with or without its label, but for
+// letter case, punctuation and Markdown marks.
+func isWholeText(words, text string) bool {
+	split := func(s string) []string {
+		return strings.FieldsFunc(strings.ToLower(s[:min(len(s), maxTextSize)]), func(r rune) bool { return !isWordRune(r) && !unicode.IsMark(r) })
+	}
+	said, all := split(words), split(text)
+	label := len(all) - len(said)
+	return len(said) > 0 && label >= 0 && slices.Equal(said, all[label:]) && !slices.ContainsFunc(all[:label], func(word string) bool { return !isLabel(word) })
 }
 
 // withoutCheckResults drops each clause such as "all tests pass", which would

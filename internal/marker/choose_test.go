@@ -57,6 +57,17 @@ func TestChoose(t *testing.T) {
 		{"Recap: I reworked login and polished several rough edges", "Add invoices|~Add login", none},
 		{"Tests", "Write tests|~Write tests", none},
 		{"Invoice tests", "Test invoices|~Write tests", 0},
+		{"Run the tests", "Run the tests|Run the tests again", 0},
+		{"Run the tests again", "Run the tests|Run the tests again", 1},
+		{"run the tests", "Run the tests again|**Run** the `tests`.", 1},
+		{"Run the tests", "2.1 Run the tests|2.2 Run the tests again", 0},
+		{"Run the tests", "Run the tests again|~Run the tests", 1},
+		{"Run the tests", "x=Run the tests|Run the tests again|x=Run the tests", 0},
+		{"Run the tests", "Run the tests|Run the tests again|Run the tests!", none},
+		{"Run the tests", "2. Run the tests|5. Run the tests", none},
+		{"5. Run the tests", "2. Run the tests|5. Run the tests", 1},
+		{"Write", "Write docs|Write", 1},
+		{"?", "|Write", none},
 	} {
 		var readings []Reading
 		for i, text := range strings.Split(tt.readings, "|") {

@@ -3,6 +3,7 @@ package marker
 import (
 	"iter"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -142,7 +143,7 @@ func (f *finder) read(l line) {
 		f.leadIn, f.isLeadInRead = line{}, false
 	}
 	f.underLeadIn++
-	if hasMarkers {
+	if hasMarkers && !f.readQuotedStep(l) {
 		f.readMarkers(l)
 	}
 	f.aboveFollowsMarker, f.aboveHasMarkers = f.aboveHasMarkers && !l.afterBlank, hasMarkers
@@ -162,6 +163,41 @@ func (f *finder) whyNotUnderLeadIn() string {
 		f.leadInReason, f.isLeadInRead = whyNotUnder(clauses(sentence)), true
 	}
 	return f.leadInReason
+}
+
+// readQuotedStep reads l if it is only a step's text in quotation marks and a marker,
+// which is how an agent is told to repeat a marker. The text is data, so it is not
+// judged as a sentence, and a marker within it is no report.
+func (f *finder) readQuotedStep(l line) bool {
+	opening, closing := `"`, `"`
+	if strings.HasPrefix(l.text, "“") {
+		opening, closing = "“", "”"
+	}
+	rest, isOpened := strings.CutPrefix(l.text, opening)
+	if l.isFenced || !isOpened {
+		return false
+	}
+	var markers []Marker
+	var last located
+	for next, more := nextMarker(rest, 0); more && len(markers) < maxMarkers; next, more = nextMarker(rest, next.end) {
+		next.NoReport = quoted
+		markers, last = append(markers, next.Marker), next
+	}
+	words, isClosed := strings.CutSuffix(strings.TrimRight(rest[:last.start], " `*"), closing)
+	// Quotation marks within the text must be escaped or nested, unlike those of `"A" is not "B"`.
+	inner := strings.Index(words, opening)
+	if !isClosed || inner > 0 && !strings.ContainsAny(words[inner-1:inner], " \\(=`") || strings.Trim(rest[last.end:], ".`*") != "" {
+		return false
+	}
+	if unescaped, err := strconv.Unquote(`"` + words + `"`); err == nil {
+		words = unescaped
+	}
+	own := &markers[len(markers)-1]
+	own.Words, own.NoReport = cutWords(words, 0), f.whyNotUnderLeadIn()
+	for _, m := range markers {
+		f.add(m)
+	}
+	return true
 }
 
 func (f *finder) readMarkers(l line) {

@@ -70,6 +70,21 @@ func TestWords(t *testing.T) {
 	}
 }
 
+func TestQuotedStepIsAReport(t *testing.T) {
+	for _, step := range []string{
+		"Write", "Do not log secrets", "Is the cache needed?", "Will add tests", "TODO", "Stop. Then start", "Remove bogus", "Document the marker syntax",
+		`Add a "next" link`, `"Save" button`, "Show - [ ] as a box", "Parse [DONE:4]", "Run `make`", `Read C:\new`, "Say “hi”",
+	} {
+		for _, format := range []string{"- %q [DONE:auth:3]", "Here it is again:\n\n%q `[DONE:auth:3]`."} {
+			text := fmt.Sprintf(format, step)
+			reports := slices.DeleteFunc(Find(text), func(m Marker) bool { return m.NoReport != "" })
+			if len(reports) != 1 || reports[0].Plan != "auth" || reports[0].Words != step {
+				t.Errorf("%s: got %+v", text, reports)
+			}
+		}
+	}
+}
+
 func TestReasons(t *testing.T) {
 	for text, want := range map[string]string{
 		"```\n[DONE:1]":                    fenced,
