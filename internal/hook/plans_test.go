@@ -66,6 +66,9 @@ func TestWhichPlanACommitMeans(t *testing.T) {
 	const tickRefunds = `perl -pi -e 's/\[ \] Add refunds/[x] Add refunds/' ` + billing + "; git add docs; "
 	const carries = "todosync use billing; work '[DONE:2]'; todosync use auth; git add docs; "
 	const tree, insert = "todosync use auth; git worktree add -q ../other -b f; cd ../other; ", "perl -pi -e 'print qq(- [ ] First\\n) if $. == 1' " + auth + "; "
+	const pick = "todosync use auth; git clone -q . ../clone; (cd ../clone; perl -pi -e 's/Hash/Salt/' " + auth + "; theirs git commit -qam '[DONE:auth:2]'); " +
+		insert + "perl -pi -e 's/Hash/Hide/' " + auth + "; git commit -qam Edit; git fetch -q ../clone main; ! git cherry-pick FETCH_HEAD; "
+	const resolve = "git checkout --ours docs; echo x > x; git add .; GIT_EDITOR=true git cherry-pick --continue"
 	const merge = "git commit -q --allow-empty -am Plan; cd ../project; git merge -q f"
 	const rootPlan = "echo '- [ ] Paint\n- [ ] Dry' > PLAN.md; git add PLAN.md; git commit -qm Plan; "
 	for name, test := range map[string]struct {
@@ -113,10 +116,8 @@ func TestWhichPlanACommitMeans(t *testing.T) {
 		"pulled, by its name before a move": {
 			"todosync use auth; " + away + "theirs work '[DONE:auth:2]'; theirs git checkout -q main; git mv " + auth + " docs/login.md; git commit -qm Move; git merge -q --no-edit f",
 			[]string{"login.md: Add logout"}, "ticked"},
-		"picked with a conflict, from no branch": {
-			"todosync use auth; git clone -q . ../clone; (cd ../clone; perl -pi -e 's/Hash/Salt/' " + auth + "; theirs git commit -qam '[DONE:auth:2]'); " + insert +
-				"perl -pi -e 's/Hash/Hide/' " + auth + "; git commit -qam Edit; git fetch -q ../clone main; ! git cherry-pick FETCH_HEAD; " +
-				"git checkout --ours docs; echo x > x; git add .; GIT_EDITOR=true git cherry-pick --continue", []string{logout}, "ticked"},
+		"picked with a conflict, from no branch": {pick + resolve, []string{logout}, "ticked"},
+		"picked, and its original is gone":       {pick + "rm .git/FETCH_HEAD; " + resolve, nil, "waiting"},
 		"pulled, from before the plan moved": {
 			"todosync use auth; " + away + "theirs work 'Logout [DONE:2]'; theirs git checkout -q main; git mv " + auth + " docs/login.md; git commit -qm Move; git merge -q --no-edit f",
 			[]string{"login.md: Add logout"}, "ticked"},
