@@ -3,6 +3,7 @@ package transcript
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/todosync/todosync/internal/marker"
@@ -21,6 +22,8 @@ type Message struct {
 	At      time.Time       `json:",omitzero"`
 	// ID is needed only by [State.Relist].
 	ID string `json:",omitzero"`
+	// CopyName, if set, is what the message shares with its copies in forks, and with no other message.
+	CopyName string `json:",omitzero"`
 	// Rewound is [State.Rewound] as it was when the message was first written.
 	Rewound int64 `json:",omitzero"`
 	// IsCopy is true for a summary or a copy made by compaction.
@@ -52,6 +55,7 @@ type logged struct {
 	Turn    int       `json:",omitzero"`
 	Run     int       `json:",omitzero"`
 	Name    string    // what the key is made from
+	CopyKey string    `json:",omitzero"`
 	Message string    `json:",omitzero"` // the message's id
 	At      time.Time `json:",omitzero"`
 }
@@ -121,7 +125,7 @@ func (l *markerLog) markers(scope string) []Marker {
 	markers := slices.Grow([]Marker(nil), len(places))
 	for _, p := range places {
 		markers = append(markers, Marker{
-			Marker: p.Marker, Key: Digest(scope, p.Name, p.spelling), Turn: p.Turn, At: p.At,
+			Marker: p.Marker, Key: Digest(scope, p.Name, p.spelling), CopyKey: p.CopyKey, Turn: p.Turn, At: p.At,
 			Approval: approvalKeys[p.period], Superseded: l.Periods[p.period].Approvals < l.Approvals,
 		})
 	}
@@ -135,7 +139,7 @@ func (l *markerLog) markers(scope string) []Marker {
 func (s *State) record(m Message, name func(spelling string) string) {
 	if len(m.Markers) == 1 { // the usual message needs no grouping
 		spelling := m.Markers[0].Spelling()
-		s.log(m, m.Markers[0], spelling, name(spelling))
+		s.log(m, m.Markers[0], spelling, name(spelling), "")
 		return
 	}
 	type group struct {
@@ -165,23 +169,32 @@ func (s *State) record(m Message, name func(spelling string) string) {
 			slices.ContainsFunc(g.logged, func(earlier marker.Marker) bool { return repeats(earlier, found) }) {
 			continue
 		}
-		named := g.name
+		variant := ""
 		if !isReport(found) && g.hasReport {
-			named = Digest(g.name, "no report")
+			variant = "no report"
 		} else if reports > 0 {
-			named = Digest(g.name, reports)
+			variant = strconv.Itoa(reports)
 		}
-		s.log(m, found, spellings[i], named)
+		s.log(m, found, spellings[i], g.name, variant)
 		g.logged = append(g.logged, found)
 		groups[spellings[i]] = g
 	}
 }
 
-func (s *State) log(m Message, found marker.Marker, spelling, name string) {
-	if !m.IsCopy && name != "" {
-		s.Turns.noteTime(m.At)
-		s.Markers.add(spelling, logged{Marker: found, Turn: s.Turns.Count, Run: s.Run.Number, Name: name, Message: m.ID, At: m.At})
+// log adds one marker. variant tells apart a message's further markers of one spelling.
+func (s *State) log(m Message, found marker.Marker, spelling, name, variant string) {
+	if m.IsCopy || name == "" {
+		return
 	}
+	added := logged{Marker: found, Turn: s.Turns.Count, Run: s.Run.Number, Name: name, Message: m.ID, At: m.At}
+	if variant != "" {
+		added.Name = Digest(name, variant)
+	}
+	if m.CopyName != "" {
+		added.CopyKey = Digest(m.CopyName, spelling, variant)
+	}
+	s.Turns.noteTime(m.At)
+	s.Markers.add(spelling, added)
 }
 
 // MarkNamed records the markers of a message that has a name of its own.

@@ -52,7 +52,7 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 		return
 	}
 	if found := transcript.MarkersIn(content); len(found) > 0 {
-		s.MarkCounted(transcript.Message{Markers: found, At: e.Time()})
+		s.MarkCounted(transcript.Message{Markers: found, At: e.Time(), CopyName: copyName(e, content)})
 	}
 	for block := range transcript.Elements(content) {
 		if block.Get("type").Str != "tool_use" {
@@ -67,6 +67,16 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 			s.Calls.Begin(transcript.ToolCall{ID: transcript.Str(block, "id"), Tool: tool, Input: block.Get("input").Raw, Start: e.Start})
 		}
 	}
+}
+
+// copyName is made from what a fork keeps of a line. An id alone would not do:
+// other programs that write this format reuse ids such as "msg_1".
+func copyName(e transcript.Entry, content gjson.Result) string {
+	id, at := transcript.FirstStr(e.Result, "message.id", "uuid"), e.Time()
+	if id == "" || at.IsZero() {
+		return ""
+	}
+	return transcript.Digest(id, at.UnixNano(), transcript.TextOf(content))
 }
 
 func (r *reader) readUser(s *transcript.State, e transcript.Entry, content gjson.Result) {

@@ -1,10 +1,15 @@
 package claude_test
 
 import (
+	"strings"
 	"testing"
 
 	. "github.com/todosync/todosync/internal/agent/agenttest" //nolint:revive // its names read as a transcript does
+	"github.com/todosync/todosync/internal/testkit"
+	"github.com/todosync/todosync/internal/transcript"
 )
+
+func with(fields, line string) string { return "{" + fields + "," + line[1:] }
 
 func TestEdges(t *testing.T) {
 	RunCases(t, [][3]string{
@@ -21,7 +26,6 @@ func TestEdges(t *testing.T) {
 }
 
 func TestOnlyTheUsersWordsBeginTurns(t *testing.T) {
-	with := func(field, line string) string { return "{" + field + "," + line[1:] }
 	s := ReadText(t, ClaudeUser("<ide_opened_file>open.md</ide_opened_file>\nwork on a.md")+ClaudeSays("[DONE:1]")+
 		`{"type":"system","subtype":"compact_boundary","content":"[DONE:7]"}`+"\n"+
 		with(`"isCompactSummary":true`, ClaudeUser("So far: summary.md [DONE:8]"))+
@@ -32,4 +36,55 @@ func TestOnlyTheUsersWordsBeginTurns(t *testing.T) {
 		ClaudeUser("<command-name>/go</command-name><command-args>b.md</command-args>")+
 		with(`"planContent":"P"`, ClaudeUser("Implement the following plan: edit README.md")))
 	WantTurns(t, s, "3 turns; a.md@1; b.md@2; [DONE:1]@1; [DONE:2]@1")
+}
+
+const stampedReport = `{"type":"assistant","sessionId":"s1","uuid":"u1","timestamp":"2026-03-01T10:00:00.250Z",` +
+	`"message":{"id":"msg_1","content":[{"type":"text","text":"Cached. [DONE:1]"}]}}` + "\n"
+
+func TestOnlyACopySharesACopyKey(t *testing.T) {
+	original := ReadText(t, stampedReport).Markers[0]
+	for name, test := range map[string]struct {
+		changes          []string
+		hasKey, isShared bool
+	}{
+		"a fork":          {nil, true, true},
+		"a new uuid":      {[]string{"u1", "u2"}, true, true},
+		"another id":      {[]string{"msg_1", "msg_2"}, true, false},
+		"another time":    {[]string{".250Z", ".251Z"}, true, false},
+		"another text":    {[]string{"Cached", "Tested"}, true, false},
+		"only a uuid":     {[]string{"msg_1", ""}, true, false},
+		"no id of either": {[]string{"msg_1", "", "u1", ""}, false, false},
+		"no time":         {[]string{"timestamp", "other"}, false, false},
+	} {
+		m := ReadText(t, strings.NewReplacer(append(test.changes, "s1", "s2")...).Replace(stampedReport)).Markers[0]
+		if m.Key == original.Key || (m.CopyKey != "") != test.hasKey || (m.CopyKey == original.CopyKey) != test.isShared {
+			t.Errorf("%s: %+v, the original is %+v", name, m, original)
+		}
+	}
+}
+
+func TestMarkersOfOneMessageDifferInCopyKey(t *testing.T) {
+	keys := map[string]bool{}
+	text := `I will write [DONE:1] later.\nTested. [DONE:1]\nWired. [DONE:2]\nCached.`
+	for _, m := range ReadText(t, strings.Replace(stampedReport, "Cached.", text, 1)).Markers {
+		keys[m.CopyKey] = true
+	}
+	if len(keys) != 4 {
+		t.Errorf("want 4 keys, got %v", keys)
+	}
+}
+
+func TestAPendingMarkerGainsACopyKey(t *testing.T) {
+	path := Save(t, ClaudeUser("Go"))
+	opts := transcript.Options{PendingText: "Cached. [DONE:1]"}
+	early := MustRead(t, path, opts)
+	testkit.Write(t, path, ClaudeUser("Go")+stampedReport)
+	opts.Checkpoint = early.Checkpoint
+	for range 2 { // the second read has only the checkpoint
+		late := MustRead(t, path, opts)
+		if len(late.Markers) != 1 || late.Markers[0].Key != early.Markers[0].Key || early.Markers[0].CopyKey != "" || late.Markers[0].CopyKey == "" {
+			t.Fatalf("first %+v, then %+v", early.Markers, late.Markers)
+		}
+		opts.Checkpoint = late.Checkpoint
+	}
 }
