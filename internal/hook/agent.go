@@ -133,7 +133,11 @@ func eventOf(client agent.Agent, in agentPayload, opts install.Options) (ev *app
 		session.Options.PendingText, session.Options.TurnID = cmp.Or(in.LastMessage, in.Reply, in.LastOfNotify), in.TurnOfNotify
 		session.EarlierPrompts = strings.Join(in.PromptsOfNotify, "\n")
 	case in.Event == client.Hooks.BeforeTurn:
-		session.Moment, session.Prompt = app.AtPrompt, in.Prompt
+		prompt, isPrompt := userWords(client, in.Prompt)
+		if !isPrompt {
+			return nil, false
+		}
+		session.Moment, session.Prompt = app.AtPrompt, prompt
 	case in.Event == sessionStart:
 		session.Moment = app.AtStart
 	case in.Event != client.Hooks.AfterTool:
@@ -145,6 +149,16 @@ func eventOf(client agent.Agent, in agentPayload, opts install.Options) (ev *app
 		session.Moment, isOtherTool = app.AtTool, true
 	}
 	return ev, isOtherTool
+}
+
+// userWords reads a payload's prompt as the agent's transcript would be read.
+func userWords(client agent.Agent, sent string) (prompt string, isPrompt bool) {
+	for _, f := range client.Formats {
+		if f.UserWords != nil {
+			return f.UserWords(sent)
+		}
+	}
+	return sent, true
 }
 
 // readTurn fills in the event's session. It returns nil while a long transcript is read in the background.

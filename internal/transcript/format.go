@@ -17,6 +17,9 @@ type Format struct {
 	// IsIncremental, if set, is true for a tool whose call the next call does
 	// not repeat, so that it must be remembered until the transcript holds it.
 	IsIncremental func(tool string) bool
+	// UserWords, if set, takes out of a prompt what the agent sends in the
+	// user's name. isPrompt is false if that was all of it.
+	UserWords func(text string) (prompt string, isPrompt bool)
 	// HasLeaves is true if Branch follows [Options.Leaf].
 	HasLeaves bool
 	// Portable is true if message ids tell sessions apart by themselves, so

@@ -27,9 +27,14 @@ func (t *turnLog) noteTime(at time.Time) {
 
 // BeginTurn records a prompt that the user wrote, given the paths that it names.
 func (s *State) BeginTurn(paths []string, at time.Time) {
+	s.Turns.Count++
+	s.Turns.noteTime(at)
+	s.Mention(paths)
+}
+
+// Mention adds to the paths that the newest prompt names.
+func (s *State) Mention(paths []string) {
 	t := &s.Turns
-	t.Count++
-	t.noteTime(at)
 	for _, path := range paths {
 		others := slices.DeleteFunc(t.Mentions, func(old Mention) bool { return old.Path == path })
 		t.Mentions = keepLast(append(others, Mention{path, t.Count}), keptMentions)

@@ -20,6 +20,7 @@ func Format() transcript.Format {
 	return transcript.Format{
 		Name: Name, Writers: []string{Title}, Recognise: recognise, NewReader: func() transcript.Reader { return &reader{} },
 		IsIncremental: func(tool string) bool { return isTaskTool(tool) || tool == exitPlanMode },
+		UserWords:     userWords,
 	}
 }
 

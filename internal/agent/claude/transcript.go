@@ -17,6 +17,8 @@ const (
 // A reader holds the list that the Task tools build up, in the order of its ids.
 type reader struct {
 	Tasks []transcript.Task `json:",omitempty"`
+	// Command names the newest message if that is a slash command, whose expansion may follow.
+	Command string `json:",omitzero"`
 }
 
 func recognise(e transcript.Entry) bool {
@@ -47,8 +49,10 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 		return
 	}
 	content := e.Get("message.content")
+	isExpansion := r.expandsCommand(e)
+	r.Command = ""
 	if kind == "user" {
-		r.readUser(s, e, content)
+		r.readUser(s, e, content, isExpansion)
 		return
 	}
 	if found := transcript.MarkersIn(content); len(found) > 0 {
@@ -79,7 +83,17 @@ func copyName(e transcript.Entry, content gjson.Result) string {
 	return transcript.Digest(id, at.UnixNano(), transcript.TextOf(content))
 }
 
-func (r *reader) readUser(s *transcript.State, e transcript.Entry, content gjson.Result) {
+// expandsCommand reports whether e holds the text of the slash command that the
+// user has just typed. A skill that the model loads is a meta line too.
+func (r *reader) expandsCommand(e transcript.Entry) bool {
+	if r.Command == "" || !e.Get("isMeta").Bool() || e.Get("sourceToolUseID").Exists() {
+		return false
+	}
+	parent := e.Get("parentUuid").Str
+	return parent == "" || parent == r.Command
+}
+
+func (r *reader) readUser(s *transcript.State, e transcript.Entry, content gjson.Result, isExpansion bool) {
 	var results []gjson.Result
 	for block := range transcript.Elements(content) {
 		if block.Get("type").Str == "tool_result" {
@@ -109,6 +123,9 @@ func (r *reader) readUser(s *transcript.State, e transcript.Entry, content gjson
 		return
 	case isFeedback, transcript.IsCheck(text):
 		s.Run.Begin(transcript.IsCheck(strings.TrimSpace(feedback)))
+	case isExpansion:
+		prompt, _ := userWords(text)
+		s.Mention(transcript.MentionedPaths(prompt))
 	case e.Get("isMeta").Bool():
 	case approved != "":
 		s.Run.Begin(false)
@@ -117,6 +134,9 @@ func (r *reader) readUser(s *transcript.State, e transcript.Entry, content gjson
 		s.Run.Begin(false)
 		if prompt, ok := userWords(text); ok && !e.Get("isSynthetic").Bool() {
 			s.BeginTurn(transcript.MentionedPaths(prompt), e.Time())
+			if isCommand(prompt) {
+				r.Command = transcript.MessageName(transcript.Str(e.Result, "uuid"), e)
+			}
 		}
 	}
 	if approved != "" {
@@ -124,10 +144,20 @@ func (r *reader) readUser(s *transcript.State, e transcript.Entry, content gjson
 	}
 }
 
+func isCommand(prompt string) bool {
+	prompt = strings.TrimSpace(prompt)
+	return strings.HasPrefix(prompt, "<command-message>") || strings.HasPrefix(prompt, "<command-name>")
+}
+
 // userWords leaves out what Claude Code sends in the user's name.
 func userWords(text string) (prompt string, ok bool) {
 	if strings.HasPrefix(text, "[Request interrupted by user") {
 		return "", false
+	}
+	// A sub-agent's result may itself quote the closing tag.
+	const opening, closing = "<task-notification>", "</task-notification>"
+	if last := strings.LastIndex(text, closing); last >= 0 && strings.HasPrefix(text, opening) {
+		text = opening + text[last:]
 	}
 	return transcript.WithoutElements(text, "system-reminder", "task-notification", "ide_opened_file", "ide_selection",
 		"local-command-stdout", "local-command-stderr", "local-command-caveat", "bash-input", "bash-stdout", "bash-stderr")

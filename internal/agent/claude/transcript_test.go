@@ -88,3 +88,27 @@ func TestAPendingMarkerGainsACopyKey(t *testing.T) {
 		opts.Checkpoint = late.Checkpoint
 	}
 }
+
+func TestACommandsExpansionIsPartOfItsPrompt(t *testing.T) {
+	command := with(`"uuid":"c"`, ClaudeUser("<command-message>impl</command-message>\n<command-name>/impl</command-name>"))
+	meta := func(text string) string { return with(`"isMeta":true`, ClaudeUser(text)) }
+	expansion := with(`"parentUuid":"c"`, meta("Work through a.md"))
+	for name, test := range map[string][2]string{
+		"the expansion":         {command + expansion, "1 turns; a.md@1"},
+		"a second meta line":    {command + expansion + meta("b.md"), "1 turns; a.md@1"},
+		"after a plain prompt":  {ClaudeUser("Go") + meta("b.md"), "1 turns"},
+		"after the model":       {command + ClaudeSays("Yes") + meta("b.md"), "1 turns"},
+		"after a local command": {command + ClaudeUser("<local-command-stdout>ok</local-command-stdout>") + meta("b.md"), "1 turns"},
+		"another line's child":  {command + with(`"parentUuid":"x"`, meta("b.md")), "1 turns"},
+		"the model's skill":     {command + with(`"sourceToolUseID":"t"`, meta("b.md")), "1 turns"},
+		"a reminder":            {command + meta("<system-reminder>b.md</system-reminder>"), "1 turns"},
+		"a hook's feedback":     {command + meta("Stop hook feedback:\nb.md"), "1 turns"},
+	} {
+		t.Run(name, func(t *testing.T) { WantTurns(t, ReadText(t, test[0]), test[1]) })
+	}
+
+	path := Save(t, command)
+	early := MustRead(t, path, transcript.Options{})
+	testkit.Write(t, path, command+expansion)
+	WantTurns(t, MustRead(t, path, transcript.Options{Checkpoint: early.Checkpoint}), "1 turns; a.md@1")
+}
