@@ -27,7 +27,10 @@ type agentPayload struct {
 	Session    string `json:"session_id"`
 	Transcript string `json:"transcript_path"`
 	Cwd        string `json:"cwd"`
-	Subagent   string `json:"agent_id"`
+
+	Subagent           string  `json:"agent_id"`
+	SubagentType       *string `json:"agent_type"`
+	SubagentTranscript string  `json:"agent_transcript_path"`
 
 	Tool     string          `json:"tool_name"`
 	CallID   string          `json:"tool_use_id"`
@@ -84,13 +87,21 @@ func (c *Call) Agent(ctx context.Context, args []string, opts install.Options) (
 		c.idle()
 		return Reply{}, nil
 	}
-	if in.Transcript != "" {
-		ev.Session.Path = a.Abs(expandHome(in.Transcript))
+	path := in.Transcript
+	if ev.Session.IsSubagent {
+		path = in.SubagentTranscript
+	}
+	if path != "" {
+		ev.Session.Path = a.Abs(expandHome(path))
 	}
 	session, err := c.readTurn(ctx, a, ev)
 	switch {
 	case session == nil:
 		return Reply{}, cmp.Or(broken, err)
+	case ev.Session.IsSubagent && !session.IsSubagent:
+		// Without a transcript of its own, the message may be a compaction's summary.
+		c.idle()
+		return Reply{}, nil
 	case broken != nil:
 		return Reply{}, cmp.Or(a.Delay(ctx, *ev), broken)
 	}
@@ -105,7 +116,7 @@ func (c *Call) Agent(ctx context.Context, args []string, opts install.Options) (
 		c.Warn(snapshot)
 		told = snapshot.ForAgent
 	}
-	if opts.Nudge && ev.Session.Moment == app.AtTurnEnd {
+	if opts.Nudge && ev.Session.Moment == app.AtTurnEnd && !ev.Session.IsSubagent {
 		reply.Reason = check(session, in)
 	} else if opts.Nudge && isTool && told == "" {
 		told = reminder(ctx, a, session, in)
@@ -125,6 +136,13 @@ func eventOf(client agent.Agent, in agentPayload, opts install.Options) (ev *app
 	session := &app.SessionEvent{Options: transcript.Options{SessionID: in.Session}, SaveApproved: true, CanTell: true}
 	ev = &app.Event{Unattended: true, NoTick: opts.NoTick, Session: session}
 	switch {
+	case in.Event == client.Hooks.AfterSubagent:
+		// Claude Code also sends this event for its own requests, such as compaction, with an empty type.
+		if in.SubagentTranscript == "" || in.SubagentType != nil && *in.SubagentType == "" {
+			return nil, false
+		}
+		session.Moment, session.IsSubagent, session.CanTell, session.SaveApproved = app.AtTurnEnd, true, false, false
+		session.Options.PendingText = in.LastMessage
 	case in.Subagent != "":
 		return nil, false
 	case in.Event == client.Hooks.AfterTurn:
@@ -165,7 +183,10 @@ func userWords(client agent.Agent, sent string) (prompt string, isPrompt bool) {
 func (c *Call) readTurn(ctx context.Context, a *app.App, ev *app.Event) (*transcript.Session, error) {
 	// By the time that a job has read the transcript, that will have caught up with the payload.
 	later := *ev
-	later.Session = &app.SessionEvent{Path: ev.Session.Path, Options: transcript.Options{SessionID: ev.Session.Options.SessionID}, Moment: ev.Session.Moment, SaveApproved: true}
+	later.Session = &app.SessionEvent{
+		Path: ev.Session.Path, Options: transcript.Options{SessionID: ev.Session.Options.SessionID},
+		Moment: ev.Session.Moment, IsSubagent: ev.Session.IsSubagent, SaveApproved: ev.Session.SaveApproved,
+	}
 	then := &later
 	if ev.Session.Moment == app.AtTool && ev.Session.Options.Pending == nil {
 		then = nil

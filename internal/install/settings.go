@@ -23,9 +23,9 @@ type Settings struct {
 	Tools                []string
 	Timeout              int
 	Note                 string
-	// BeforeTurn, if set, names the event of a prompt. Earlier versions installed no
-	// entry for it, so a hook that lacks one is not broken.
-	BeforeTurn string
+	// BeforeTurn and AfterSubagent, if set, name the events of a prompt and of a sub-agent's
+	// end. Earlier versions installed no entries for them, so a hook that lacks one is not broken.
+	BeforeTurn, AfterSubagent string
 }
 
 // requiredEvents returns the events without which the hook does not work.
@@ -33,10 +33,7 @@ func (s Settings) requiredEvents() []string { return []string{s.AfterTool, s.Aft
 
 // events returns the events for which Install writes an entry.
 func (s Settings) events() []string {
-	if s.BeforeTurn == "" {
-		return s.requiredEvents()
-	}
-	return append(s.requiredEvents(), s.BeforeTurn)
+	return slices.DeleteFunc(append(s.requiredEvents(), s.BeforeTurn, s.AfterSubagent), func(event string) bool { return event == "" })
 }
 
 type hookGroup struct {

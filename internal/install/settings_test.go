@@ -14,7 +14,7 @@ import (
 
 func TestMain(m *testing.M) { testkit.Main(m) }
 
-var agent = install.Settings{Kind: "claude", Path: ".claude/settings.json", AfterTool: "PostToolUse", AfterTurn: "Stop", BeforeTurn: "UserPromptSubmit", Tools: []string{"A", "B"}, Timeout: 10}
+var agent = install.Settings{Kind: "claude", Path: ".claude/settings.json", AfterTool: "PostToolUse", AfterTurn: "Stop", BeforeTurn: "UserPromptSubmit", AfterSubagent: "SubagentStop", Tools: []string{"A", "B"}, Timeout: 10}
 
 func newSite(t testing.TB) install.Site {
 	return install.Site{Project: &project.Project{Root: project.Resolve(t.TempDir())}, Program: "todosync"}
@@ -37,6 +37,7 @@ var settingsFiles = map[string]string{
 	"empty event":     "{\n  \"hooks\": {\n    \"Stop\": [ ]\n  }\n}\n",
 	"both empty":      `{"hooks": {"Stop": [], "PostToolUse": []}}`,
 	"empty prompt":    `{"hooks": {"UserPromptSubmit": []}}`,
+	"empty sub-agent": `{"hooks": {"SubagentStop": []}}`,
 	"repeated key":    `{"hooks": 1, "hooks": {"Other": []}}`,
 	"others' hooks":   "{\n  \"hooks\": {\n    \"Stop\": [\n      {\"hooks\": [{\"type\": \"command\", \"command\": \"make && todosync hook claude\"}]}\n    ]\n  }\n}\n",
 }
@@ -70,7 +71,7 @@ func TestUninstallRestoresEveryByte(t *testing.T) {
 	for name, original := range settingsFiles {
 		t.Run(name, func(t *testing.T) {
 			installed, err := roundTrip(t, original)
-			if err != nil || strings.Count(installed, "&& todosync hook claude ||") != 3 {
+			if err != nil || strings.Count(installed, "&& todosync hook claude ||") != 4 {
 				t.Fatalf("%v\n%s", err, installed)
 			}
 			if json.Valid([]byte(original)) && !json.Valid([]byte(installed)) || strings.Contains(original, "\r") && strings.Count(installed, "\n") != strings.Count(installed, "\r\n") {
@@ -80,23 +81,26 @@ func TestUninstallRestoresEveryByte(t *testing.T) {
 	}
 }
 
-// Earlier versions installed no entry for the prompt event.
-func TestAHookOfTwoEntriesWorksAndGainsTheThird(t *testing.T) {
+// Earlier versions installed no entry for a sub-agent's end, and the first none for a prompt.
+func TestAnEarlierHookWorksAndGainsTheNewEntries(t *testing.T) {
 	earlier := agent
-	earlier.BeforeTurn = ""
+	earlier.AfterSubagent = ""
+	first := earlier
+	first.BeforeTurn = ""
+	entries := map[string]int{"": 2, "UserPromptSubmit": 3, "UserPromptSubmitSubagentStop": 4}
 	for name, original := range settingsFiles {
-		for _, installers := range [][]install.Settings{{earlier}, {earlier, agent}} {
+		for _, installers := range [][]install.Settings{{first}, {first, agent}, {earlier}, {earlier, agent}} {
 			site := newSite(t)
 			site.Program = "go" // any program that can be found
 			path := filepath.Join(site.Root, agent.Path)
 			testkit.Write(t, path, original)
-			for i, installer := range installers {
+			for _, installer := range installers {
 				change, err := installer.Install(t.Context(), site, install.Options{})
 				if err != nil || site.Apply(t.Context(), change) != nil {
 					t.Fatal(err)
 				}
 				state, installed := agent.Examine(t.Context(), site), testkit.Read(t, path)
-				if !state.Installed || len(state.Findings) > 0 || strings.Count(installed, "&& go hook claude ||") != 2+i {
+				if !state.Installed || len(state.Findings) > 0 || strings.Count(installed, "&& go hook claude ||") != entries[installer.BeforeTurn+installer.AfterSubagent] {
 					t.Errorf("%s: %+v\n%s", name, state, installed)
 				}
 			}
@@ -137,6 +141,17 @@ func TestEntriesAreLaidOutAsTheirNeighbours(t *testing.T) {
 			}
 		],
 		"UserPromptSubmit": [
+			{
+				"hooks": [
+					{
+						"type": "command",
+						"command": ` + command + `,
+						"timeout": 10
+					}
+				]
+			}
+		],
+		"SubagentStop": [
 			{
 				"hooks": [
 					{

@@ -28,7 +28,8 @@ func Format() transcript.Format {
 func Hooks() install.Settings {
 	return install.Settings{
 		Kind: Name, Path: ".claude/settings.json", Sign: "CLAUDE.md", Timeout: 10,
-		BeforeTurn: "UserPromptSubmit", AfterTool: "PostToolUse", AfterTurn: "Stop", Tools: []string{todoWrite, taskCreate, taskUpdate, exitPlanMode},
-		Note: "newer models get a todo tool only with CLAUDE_CODE_ENABLE_TODO_TOOLS=1; plans and markers work without one",
+		BeforeTurn: "UserPromptSubmit", AfterTool: "PostToolUse", AfterTurn: "Stop", AfterSubagent: "SubagentStop",
+		Tools: []string{todoWrite, taskCreate, taskUpdate, exitPlanMode},
+		Note:  "newer models get a todo tool only with CLAUDE_CODE_ENABLE_TODO_TOOLS=1; plans and markers work without one",
 	}
 }

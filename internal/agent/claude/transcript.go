@@ -19,6 +19,8 @@ type reader struct {
 	Tasks []transcript.Task `json:",omitempty"`
 	// Command names the newest message if that is a slash command, whose expansion may follow.
 	Command string `json:",omitzero"`
+	// HasMessage is true once a message has shown whose transcript this is.
+	HasMessage bool `json:",omitzero"`
 }
 
 func recognise(e transcript.Entry) bool {
@@ -45,7 +47,7 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 		s.Cwd = transcript.Str(e.Result, "cwd")
 	}
 	kind := e.Get("type").Str
-	if kind != "user" && kind != "assistant" || e.Get("isSidechain").Bool() || e.Get("parent_tool_use_id").Str != "" {
+	if kind != "user" && kind != "assistant" || e.Get("parent_tool_use_id").Str != "" || !r.isOwn(s, e) {
 		return
 	}
 	content := e.Get("message.content")
@@ -57,6 +59,9 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 	}
 	if found := transcript.MarkersIn(content); len(found) > 0 {
 		s.MarkCounted(transcript.Message{Markers: found, At: e.Time(), CopyName: copyName(e, content)})
+	}
+	if s.IsSubagent {
+		return // its calls work on its parent's list
 	}
 	for block := range transcript.Elements(content) {
 		if block.Get("type").Str != "tool_use" {
@@ -71,6 +76,23 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 			s.Calls.Begin(transcript.ToolCall{ID: transcript.Str(block, "id"), Tool: tool, Input: block.Get("input").Raw, Start: e.Start})
 		}
 	}
+}
+
+// isOwn reports whether a message is of the transcript's own agent. A file that
+// begins with a sub-agent's message is that sub-agent's. Its lines bear the
+// parent's session id, so it gets an id of its own.
+func (r *reader) isOwn(s *transcript.State, e transcript.Entry) bool {
+	isSidechain, isFirst := e.Get("isSidechain").Bool(), !r.HasMessage
+	r.HasMessage = true
+	switch {
+	case isSidechain && isFirst && e.Get("agentId").Str != "":
+		s.IsSubagent, s.ID = true, "agent-"+transcript.Str(e.Result, "agentId")+"-"+s.ID
+	case !isSidechain && s.IsSubagent:
+		// Older versions mix sub-agents' lines into the parent's file, and this is one.
+		s.IsSubagent, s.ID = false, transcript.FirstStr(e.Result, "sessionId", "session_id")
+		s.Relist(func() {})
+	}
+	return isSidechain == s.IsSubagent
 }
 
 // copyName is made from what a fork keeps of a line. An id alone would not do:
@@ -99,6 +121,13 @@ func (r *reader) readUser(s *transcript.State, e transcript.Entry, content gjson
 		if block.Get("type").Str == "tool_result" {
 			results = append(results, block)
 		}
+	}
+	if s.IsSubagent && len(results) > 0 {
+		// A forked sub-agent's prompt stands beside the result of the call that began it.
+		if prompt, _ := userWords(transcript.TextOf(content)); s.Turn() == 0 && prompt != "" {
+			s.BeginTurn(transcript.MentionedPaths(prompt), e.Time())
+		}
+		return
 	}
 	for _, block := range results {
 		// The structured result is the line's, so it cannot serve two blocks.

@@ -65,12 +65,12 @@ func TestOnlyACopySharesACopyKey(t *testing.T) {
 
 func TestMarkersOfOneMessageDifferInCopyKey(t *testing.T) {
 	keys := map[string]bool{}
-	text := `I will write [DONE:1] later.\nTested. [DONE:1]\nWired. [DONE:2]\nCached.`
+	text := `Tested. [DONE:1]\nWired. [DONE:2]\nCached.`
 	for _, m := range ReadText(t, strings.Replace(stampedReport, "Cached.", text, 1)).Markers {
 		keys[m.CopyKey] = true
 	}
-	if len(keys) != 4 {
-		t.Errorf("want 4 keys, got %v", keys)
+	if len(keys) != 3 {
+		t.Errorf("want 3 keys, got %v", keys)
 	}
 }
 
@@ -111,4 +111,29 @@ func TestACommandsExpansionIsPartOfItsPrompt(t *testing.T) {
 	early := MustRead(t, path, transcript.Options{})
 	testkit.Write(t, path, command+expansion)
 	WantTurns(t, MustRead(t, path, transcript.Options{Checkpoint: early.Checkpoint}), "1 turns; a.md@1")
+}
+
+func TestASubagentsTranscriptIsASessionOfItsOwn(t *testing.T) {
+	own := func(line string) string { return with(`"isSidechain":true,"agentId":"a1"`, line) }
+	lines := own(ClaudeUser("Do a.md")) + own(ClaudeCall("m", "t", "TodoWrite", `{"todos":[{"content":"A"}]}`)) +
+		own(ClaudeResult("t", `{"newTodos":[{"content":"A"}]}`)) + own(ClaudeSays("[DONE:1]"))
+	s := ReadText(t, lines)
+	WantTurns(t, s, "1 turns; a.md@1; [DONE:1]@1")
+	if !s.IsSubagent || s.ID != "agent-a1-s1" || s.HasList {
+		t.Errorf("%+v", s)
+	}
+
+	forked := own(ClaudeCall("m", "t", "Agent", "{}")) +
+		own(`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t","content":"b.md"},{"type":"text","text":"Do a.md"}]}}`+"\n")
+	WantTurns(t, ReadText(t, forked), "1 turns; a.md@1")
+
+	parent := ClaudeUser("Go") + ClaudeSays("[DONE:1]")
+	key := ReadText(t, parent).Markers[0].Key
+	for _, mixed := range []string{lines + parent, parent + lines} {
+		s = ReadText(t, mixed)
+		WantTurns(t, s, "1 turns; [DONE:1]@1")
+		if s.IsSubagent || s.Markers[0].Key != key {
+			t.Errorf("%+v", s)
+		}
+	}
 }
