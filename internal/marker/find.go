@@ -2,9 +2,11 @@ package marker
 
 import (
 	"iter"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -40,8 +42,13 @@ type line struct {
 	afterBlank bool
 }
 
-// lines yields the lines of text that are not blank.
+var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
+
+// lines yields the lines of text that are not blank, without a terminal's colour codes.
 func lines(text string) iter.Seq[line] {
+	if strings.Contains(text, "\x1b") {
+		text = colourCode().ReplaceAllString(text, "")
+	}
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	return func(yield func(line) bool) {
 		var held line
@@ -183,7 +190,7 @@ func (f *finder) readQuotedStep(l line) bool {
 		next.NoReport = quoted
 		markers, last = append(markers, next.Marker), next
 	}
-	words, isClosed := strings.CutSuffix(strings.TrimRight(rest[:last.start], " `*"), closing)
+	words, isClosed := strings.CutSuffix(strings.TrimRight(rest[:last.start], " \t\u00a0`*"), closing)
 	// Quotation marks within the text must be escaped or nested, unlike those of `"A" is not "B"`.
 	inner := strings.Index(words, opening)
 	if !isClosed || inner > 0 && !strings.ContainsAny(words[inner-1:inner], " \\(=`") || strings.Trim(rest[last.end:], ".`*") != "" {

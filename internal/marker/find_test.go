@@ -88,6 +88,8 @@ func TestQuotedStepIsAReport(t *testing.T) {
 func TestReasons(t *testing.T) {
 	for text, want := range map[string]string{
 		"```\n[DONE:1]":                    fenced,
+		"\x1b[2m> Cache [DONE:1]\x1b[0m":   quoted,
+		"\"Write\"\u00a0[DONE:1]":          "",
 		"- > [DONE:1]":                     quoted,
 		"1. [ ] Cache [DONE:1]":            openBox,
 		"I will write [DONE:one] later.":   promised,
@@ -127,7 +129,7 @@ func FuzzFind(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		text = strings.ReplaceAll(text, "\r", "")
+		text = strings.NewReplacer("\r", "", "\x1b", "").Replace(text)
 		markers := Find(text)
 		var numbers []int
 		for _, m := range markers {
