@@ -24,6 +24,9 @@ type report struct {
 	identity string
 	// isBrought is set for a marker of a commit that came from elsewhere.
 	isBrought bool
+	// oldTurnAt is the time of a marker from before the session was first seen. It
+	// may be a fork's copy of one that was applied and taken back.
+	oldTurnAt time.Time
 }
 
 // reports returns a message's markers, in the order of its source.
@@ -39,7 +42,7 @@ func (m *message) reports() (reports []report) {
 	if m.Commits != nil {
 		for _, found := range m.Commits.Markers {
 			by := journal.Writer{Kind: journal.Commit, ID: found.Commit}
-			reports = append(reports, report{found.Marker, by, found.Keys(), found.Identity, !found.IsNew && !m.isAsked})
+			reports = append(reports, report{Marker: found.Marker, by: by, keys: found.Keys(), identity: found.Identity, isBrought: !found.IsNew && !m.isAsked})
 		}
 	}
 	return reports
@@ -198,12 +201,15 @@ func (d *decider) tick(rep report, target marker.Target) (tickedPlan string) {
 		e := rep.entry(d.now, journal.Ticked, "")
 		e.Step, e.NoTick = stepOf(target.Plan, target.Today, number), d.NoTick
 		e.Was, e.Becomes = target.Today.Steps[number-1].State, provider.Done
-		if e.Was == provider.Done || d.ticked[e.Step] {
+		switch {
+		case e.Was == provider.Done || d.ticked[e.Step]:
 			e.Action, e.Reason = journal.Ignored, "its step is already done"
-		} else {
-			tickedPlan = target.Plan
+		case !rep.oldTurnAt.IsZero() && d.wasReopenedSince(e.Step, rep.oldTurnAt):
+			e = asIgnored(reopenedSince, e)[0]
+		default:
+			d.ticked[e.Step], tickedPlan = true, target.Plan
 		}
-		d.ticked[e.Step], d.Entries = true, append(d.Entries, e)
+		d.Entries = append(d.Entries, e)
 	}
 	return tickedPlan
 }

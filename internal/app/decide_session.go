@@ -184,6 +184,9 @@ func (s *sessionDecider) decideMarker(rep report, m transcript.Marker, isFirstSi
 	}
 	s.writersPlan = s.session.Plan
 	isOld := isFirstSight && m.Turn < s.Turn
+	if isOld {
+		rep.oldTurnAt = m.At
+	}
 	switch {
 	case s.Moment == AtTool && !isOld, !s.isUsable(rep, s.isAsked):
 		return nil

@@ -35,7 +35,7 @@ func (r *run) settle(m *message) error {
 	}
 	for i, e := range entries {
 		if m.isFromQueue && e.Becomes == provider.Done && r.wasReopenedSince(e.Step, m.At) {
-			entries[i] = asIgnored("its step has been reopened since", e)[0]
+			entries[i] = asIgnored(reopenedSince, e)[0]
 		}
 	}
 	var err error
@@ -45,6 +45,8 @@ func (r *run) settle(m *message) error {
 	}
 	return err
 }
+
+const reopenedSince = "its step has been reopened since"
 
 func (r *run) wasReopenedSince(step journal.Step, since time.Time) bool {
 	return slices.ContainsFunc(r.journal.Entries(), func(e journal.Entry) bool {

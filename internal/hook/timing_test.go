@@ -139,6 +139,18 @@ func TestWhichTurnsCountAtFirstSight(t *testing.T) {
 	}
 }
 
+func TestAnOldTurnYieldsToALaterReopening(t *testing.T) {
+	p := newProject(t)
+	p.write("PLAN.md", threeSteps)
+	p.sh("todosync mirror")
+	p.record(prompt("Go"))
+	p.saidNow("[DONE:1,2]")
+	p.sh("todosync done 1; todosync undo")
+	p.record(prompt("Go on"))
+	p.send(p.stop("Bye"), "claude")
+	p.wantTicked("PLAN.md", "Write tests")
+}
+
 func TestApprovalWithoutItsText(t *testing.T) {
 	for name, test := range map[string]struct {
 		entry    string
