@@ -157,11 +157,11 @@ var (
 	errSubagent         = errors.New("it is a sub-agent's, whose prompt named no plan")
 )
 
-// carryOn starts a session where its handled markers left off, in its parent or
-// before an upgrade. If a marker's plan is unknown, it can be any that was in use then.
+// carryOn starts a session where its handled markers left off: in its parent, or before
+// an upgrade or a loss of state. If a marker's plan is unknown, it can be any that was in use then.
 func (s *sessionDecider) carryOn(plan string, m transcript.Marker) {
-	if plan != "" {
-		s.session.switchTo(plan, s.current.ID, m.Turn)
+	if plan != "" && !s.planByID(plan).IsMissing() {
+		s.session.switchTo(plan, plan, m.Turn) // another that is current now may have become so since
 		return
 	}
 	inUse, _ := s.catalog.InUse() // a marker that needs a plan reports a failure

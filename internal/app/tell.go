@@ -109,10 +109,7 @@ func (r *run) tellAgent(session string) error {
 		told := fmt.Sprintf("todosync has not applied your %s: %s. For a step that you have finished, and only then, run its command, or if it has a marker here, write its words and that marker on one line:", w.Marker, w.Reason)
 		remedies := r.remedies(w.Entry)
 		for _, remedy := range remedies[:min(len(remedies), maxOffered)] {
-			if told += "\n" + offeredLine(remedy); remedy.Marker != "" {
-				told += ", or "
-			}
-			told += "run: " + remedy.Command
+			told += "\n" + strings.TrimSpace(offeredLine(remedy)) + "\n  command: " + remedy.Command
 		}
 		lines, size, waiting[i].Told = append(lines, told), size+len(told), true
 	}

@@ -325,6 +325,7 @@ func TestWhichPlanASessionMeans(t *testing.T) {
 		"in doubt after another became current": {[]string{"$ todosync use auth", "> Go", "$ todosync use billing", "[DONE:2]"}, nil},
 		"none, with two mirrored":               {[]string{"$ todosync mirror auth billing", "> Go", "[DONE:2]"}, nil},
 		"no undone one, after a loss of state":  {[]string{"$ todosync use auth", "> Go", "[DONE:auth:2]", "$ todosync undo; rm -r .pi/todosync", "Bye"}, nil},
+		"in doubt after a loss of state":        {[]string{"$ todosync use auth", "> Go", "[DONE:1]", "$ rm -r .pi/todosync; todosync use billing", "[DONE:2]"}, []string{login}},
 		"no old one, after a loss of state":     {[]string{"$ todosync use auth", "> Go", "[DONE:2]", "$ todosync reopen 2; rm -r .pi/todosync", "> More", "Bye"}, nil},
 	} {
 		// The hooks of the first release have no entry for prompts.

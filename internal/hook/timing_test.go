@@ -108,7 +108,7 @@ func TestNoMarkerIsOfferedThatWouldWaitAgain(t *testing.T) {
 	p.write("PLAN.md", "- [ ] First\n- [ ] Commit\n- [ ] Commit\n")
 	p.record(prompt("Go"), said("[DONE:2]"))
 	p.send(p.stop("[DONE:2]"), "claude")
-	wantText(t, p.send(p.submit("Go on"), "claude").Context.Text, `- "Commit" run: todosync done PLAN:2`, `- "Commit" run: todosync done PLAN:3`)
+	wantText(t, p.send(p.submit("Go on"), "claude").Context.Text, "- \"Commit\"\n  command: todosync done PLAN:2", "- \"Commit\"\n  command: todosync done PLAN:3")
 }
 
 func TestWhichTurnsCountAtFirstSight(t *testing.T) {
