@@ -69,7 +69,7 @@ func (h *history) check(tr *tree) {
 		}
 		// A session's plan is the one that it last ticked.
 		if s := d.session; s != nil && slices.ContainsFunc(entries, isTick) {
-			s.own, s.currentThen = d.step.plan, d.current
+			s.own, s.currentThen, s.hasTicked = d.step.plan, d.current, true
 			clear(s.named)
 		}
 		h.settle(tr, d, o)

@@ -23,6 +23,8 @@ type session struct {
 	onlyStops bool
 	// wasToldPath is set once a prompt has named a plan.
 	wasToldPath bool
+	// hasTicked outlasts a loss of state, after which todosync may or may not know the plan of that tick.
+	hasTicked bool
 	knowledge
 }
 
@@ -117,7 +119,7 @@ func (s *session) see(now standing) {
 		return
 	}
 	s.isSeen, s.currentThen = true, now.current
-	if now.inUse[now.current] {
+	if now.inUse[now.current] && !s.hasTicked {
 		s.own = now.current
 	}
 }
