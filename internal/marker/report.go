@@ -75,7 +75,7 @@ func (p *place) whyNot() string {
 		return questioned
 	case p.isHedgedInOtherLanguage():
 		return withheld
-	case endsInFaultyMarker(p.lead):
+	case endsInFaultyMarker(p.lead), len(p.leads) == 1 && !p.leadIsParted && isUndoing(p.lead):
 		return retracted
 	case slices.ContainsFunc(p.leads, isAboutSyntax), len(p.leads) == 0 && isAboutSyntax(p.tail):
 		return explained
@@ -253,12 +253,12 @@ func (p *place) followsCondition() bool {
 	return len(p.leads) > 1 && isCondition(first) && first[0] != "after" && !strings.Contains(p.before, ";") && !describesWork
 }
 
-// followsOtherWork is true for "First the tests, then [DONE:2]".
+// followsOtherWork is true for "First the tests, then [DONE:2]" and "One more test and it is [DONE:2]".
 func (p *place) followsOtherWork() bool {
 	switch last := p.lead[len(p.lead)-1]; {
 	case last == "then", isOnly(p.lead, laterTimes):
 		return true
-	case last == "and":
+	case last == "and", p.lead[0] == "and" && linkingVerbs.ends(p.lead) && slices.Contains(p.leads[0], "more"):
 		return len(p.leads) > 1 && !isDone(slices.Concat(p.leads...))
 	}
 	return slices.Contains(p.lead, "then") && slices.Contains(p.lead, "only")

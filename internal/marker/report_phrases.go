@@ -51,9 +51,11 @@ var (
 	markerNames = newPhrases(`marker, markers, done marker, done markers, done tag, step marker, step markers, completion marker,
 		completion markers, commit marker, commit markers, todosync marker, todosync markers`)
 	removals = newPhrases(`remove, removes, removed, removing, drop, drops, dropped, dropping, delete, deletes, deleted, deleting, revert, reverts,
-		reverted, reverting, fix, fixes, fixed, fixing, correct, corrected, undo, undid, strip, stripped, erase, erased, clear, cleared,
-		clean up, cleaned up, back out, backed out, take out, took out, roll back, rolled back, rid of, amend, amended, replace, replaced`)
-	faults = newPhrases(`stray, bogus, wrong, premature, incorrect, erroneous, mistaken, accidental, spurious, false, bad, invalid, stale, extra,
+		reverted, reverting, undo, undid, strip, stripped, erase, erased, clear, cleared, cancel, reopen, take back,
+		back out, backed out, take out, took out, roll back, rolled back, rid of`)
+	// repairs, unlike removals, may be all of a commit's subject.
+	repairs = newPhrases(`fix, fixes, fixed, fixing, correct, corrected, clean up, cleaned up, amend, amended, replace, replaced`)
+	faults  = newPhrases(`stray, bogus, wrong, premature, incorrect, erroneous, mistaken, accidental, spurious, false, bad, invalid, stale, extra,
 		duplicate, duplicated, leftover, misplaced, misleading, mistyped, malformed, unintended, unwarranted, unearned, hasty, early, errant, rogue`)
 	syntaxWords = newPhrases(`syntax, format, formats, notation, grammar, convention, conventions, usage, example, examples, how, docs, documentation,
 		document, documents, documented, describe, describes, described, explain, explains, explained, clarify, clarifies, clarified`)
@@ -72,6 +74,8 @@ var (
 		well, more, anymore, yet`)
 	// particles may follow a verb as a part of it: "rules out".
 	particles = newPhrases(`in, on, up, down, out, off, back, over, around, this, that`)
+	// switchVerbs have their particle after their object.
+	switchVerbs = newPhrases(`turn, turns, turned, switch, switched, toggle, toggled`)
 	// finalWords take no object, so a sentence may end with them.
 	finalWords = newPhrases(`it, them, work, working, fail, fails, failed, happen, happens, exist, exists, broke, changed, crash, crashes, exits,
 		is on, it on, turned on, move on, moving on, went through, go through, goes through`)
@@ -120,7 +124,7 @@ var (
 // Words that say how far the work is.
 var (
 	doneWords = newPhrases(`done, complete, completed, completes, finished, written, built, set up, pass,
-		passes, passing, green, works, in place, is in, recap, implemented, merged, verified, added, fixed, updated, passed, succeeded, landed, takes care, wraps up, concludes, finishes, closed, closes, ✅, ✔, ✓, ☑, 🎉`)
+		passes, passing, green, works, in place, is in, recap, implemented, merged, verified, added, fixed, updated, passed, succeeds, succeeded, landed, takes care, wraps up, concludes, finishes, closed, closes, ✅, ✔, ✓, ☑, 🎉`)
 	unfinished = newPhrases(`not done, not finished, not finish, not complete, not completed, not implemented, not started, not ready,
 		not yet, not fully, not quite, not been, not be completed, not verified, not there, not get to, is unfinished, is incomplete, is pending,
 		is blocked, am blocked, is still open, is in progress, still in progress, still pending, still failing, still fail, still fails,
