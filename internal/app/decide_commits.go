@@ -99,8 +99,8 @@ func (c *commitDecider) decideMarker(rep report, m commits.Marker) error {
 		return nil
 	}
 	verdict := marker.Resolve(rep.Marker, candidates, doubt)
-	if earlier, found := c.verdictElsewhere(rep, m); found {
-		verdict = earlier
+	if rep.isBrought {
+		verdict = c.heedOtherWorkTrees(m, verdict)
 	}
 	if target := verdict.Chosen; target != nil && rep.isBrought && len(target.OpenSteps()) > 0 {
 		if reason := c.outdated(m, *target); reason != nil {
@@ -145,7 +145,7 @@ func (c *commitDecider) plansOf(rep report, m commits.Marker, seen commitFiles) 
 	}
 	for _, other := range c.workTreesThatRead(m) {
 		if id, _ := other.journal.Handled(m.KnownAs()...); id != "" {
-			return []commitPlan{c.planIn(c.planByID(id).ID)}, nil, nil
+			return []commitPlan{c.planIn(c.catalog.IDHere(id))}, nil, nil
 		}
 	}
 

@@ -28,32 +28,26 @@ func (c *commitDecider) workTreesThatRead(m commits.Marker) (runs []*run) {
 
 var errTakenBack = errors.New("it was taken back in another work tree")
 
-// verdictElsewhere repeats what another work tree made of a marker that came in.
+// heedOtherWorkTrees corrects a verdict by what another work tree made of the marker.
 // Only there is it known which versions the writer saw, and what was undone.
-func (c *commitDecider) verdictElsewhere(rep report, m commits.Marker) (v marker.Verdict, found bool) {
-	if !rep.isBrought {
-		return v, false
-	}
+func (c *commitDecider) heedOtherWorkTrees(m commits.Marker, v marker.Verdict) marker.Verdict {
 	for _, other := range c.workTreesThatRead(m) {
 		var steps []journal.Step
 		kept, wasTakenBack := other.journal.OfMarker(m.KnownAs())
 		for _, e := range kept {
 			if e.Action == journal.Waiting {
-				v.Doubt, v.Reason = c.openTargets(other, e.Options), errors.New(e.Reason)
+				v = v.WithDoubt(c.openTargets(other, e.Options), errors.New(e.Reason))
 			} else if e.Version != "" {
 				steps = append(steps, e.Step)
 			}
 		}
-		switch target := c.targetOf(other, steps); {
-		case len(target.Steps) > 0:
-			return marker.Verdict{Chosen: &target}, true
-		case len(steps) == 0 && wasTakenBack:
-			return marker.Verdict{Reason: errTakenBack}, true
-		case len(v.Doubt) > 0 && !slices.ContainsFunc(v.Doubt, func(t marker.Target) bool { return t.Plan != v.Doubt[0].Plan }):
-			return v, true // a doubt between plans may not arise here
+		if target := c.targetOf(other, steps); len(target.Steps) > 0 {
+			return marker.Verdict{Chosen: &target}
+		} else if len(steps) == 0 && wasTakenBack {
+			return marker.Verdict{Reason: errTakenBack}
 		}
 	}
-	return v, false
+	return v
 }
 
 // targetOf follows steps of one plan, which a work tree has recorded, to today's plan here.
@@ -61,7 +55,7 @@ func (c *commitDecider) targetOf(recorder *run, steps []journal.Step) (t marker.
 	if len(steps) == 0 {
 		return t
 	}
-	p := c.planIn(c.planByID(steps[0].Plan).ID)
+	p := c.planIn(c.catalog.IDHere(steps[0].Plan))
 	if p.isForeign {
 		return t
 	}

@@ -99,10 +99,7 @@ func (c *Catalog) Chosen() string {
 	if c.chosen == nil {
 		c.chosen = new(c.lookUpChoice())
 	}
-	if id := *c.chosen; id == "" || !c.at(id).IsMissing() {
-		return id
-	}
-	return c.NewestID(*c.chosen)
+	return c.IDHere(*c.chosen)
 }
 
 // lookUpChoice returns the branch's own choice, else the one that its parent had when it began.
@@ -151,19 +148,9 @@ func (c *Catalog) lookUpChoice() string {
 
 // joinRecords joins what every work tree knows of branches, since a branch can move between them.
 func (c *Catalog) joinRecords() record {
-	all, catalogs := record{Branches: map[string]time.Time{}, Parents: map[string]string{}}, []*Catalog{c}
-	if c.Repo != nil {
-		for _, repo := range c.Repo.OtherWorkTrees() {
-			if other := c.other(repo); other != nil {
-				catalogs = append(catalogs, other)
-			}
-		}
-	}
-	for _, from := range catalogs {
+	all := record{Branches: map[string]time.Time{}, Parents: map[string]string{}}
+	for _, from := range c.inEveryWorkTree() {
 		for _, made := range from.choices() {
-			if made.Plan != "" && from != c && c.at(made.Plan).IsMissing() {
-				made.Plan = from.NewestID(made.Plan)
-			}
 			if made.Branch != "" || from == c {
 				all.Choices = append(all.Choices, made)
 			}
@@ -177,6 +164,18 @@ func (c *Catalog) joinRecords() record {
 	}
 	slices.SortStableFunc(all.Choices, func(a, b choice) int { return a.At.Compare(b.At) })
 	return all
+}
+
+func (c *Catalog) inEveryWorkTree() []*Catalog {
+	catalogs := []*Catalog{c}
+	if c.Repo != nil {
+		for _, repo := range c.Repo.OtherWorkTrees() {
+			if other := c.other(repo); other != nil {
+				catalogs = append(catalogs, other)
+			}
+		}
+	}
+	return catalogs
 }
 
 func (c *Catalog) choices() []choice {

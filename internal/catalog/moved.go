@@ -33,6 +33,22 @@ func (c *Catalog) FormerIDs(id string) (ids []string) {
 	return ids
 }
 
+// IDHere returns the id that a plan has in this work tree, by the moves that any work tree has seen.
+func (c *Catalog) IDHere(id string) string {
+	if id == "" || !c.at(id).IsMissing() {
+		return id
+	}
+	for _, witness := range c.inEveryWorkTree() {
+		newest := witness.NewestID(id)
+		for _, other := range append([]string{newest}, witness.FormerIDs(newest)...) {
+			if c.at(other).Err == nil {
+				return other
+			}
+		}
+	}
+	return c.NewestID(id)
+}
+
 // NoteMoved records that a plan has a new id.
 func (c *Catalog) NoteMoved(from, to string) {
 	r := c.load()

@@ -55,6 +55,24 @@ type Verdict struct {
 	Unknown []error
 }
 
+// WithDoubt adds what someone who knew more versions found that the report may
+// mean. A doubt between plans does not shake a verdict that has told them apart.
+func (v Verdict) WithDoubt(targets []Target, reason error) Verdict {
+	if len(targets) == 0 || v.Chosen != nil && slices.ContainsFunc(targets, func(t Target) bool { return t.Plan != v.Chosen.Plan }) {
+		return v
+	}
+	if v.Chosen != nil && len(v.Chosen.OpenSteps()) > 0 {
+		v.Doubt = []Target{*v.Chosen}
+	}
+	for _, t := range targets {
+		if !slices.ContainsFunc(v.Doubt, func(other Target) bool { return other.key() == t.key() }) {
+			v.Doubt, v.Reason = append(v.Doubt, t), reason
+		}
+	}
+	v.Chosen, v.Reason = nil, cmp.Or(v.Reason, reason)
+	return v
+}
+
 // A reading is a Target, and how it competes with the others.
 type reading struct {
 	Target
