@@ -101,5 +101,9 @@ func (r *run) newestChange() (journal.Entry, error) {
 // isOnlyOnItsBranch reports whether a change was made on another branch, and is not in this one's plan.
 func (r *run) isOnlyOnItsBranch(e journal.Entry) bool {
 	isOfAnother := e.Branch != "" && e.Branch != r.catalog.Branch() && !e.NoTick && r.repo != nil
-	return isOfAnother && r.isTicked(e.Step) != (e.Becomes == provider.Done) && slices.Contains(r.repo.Branches(r.ctx), e.Branch)
+	if !isOfAnother || r.isTicked(e.Step) == (e.Becomes == provider.Done) {
+		return false
+	}
+	tip, err := r.repo.BranchTree(r.ctx, e.Branch)
+	return err == nil && !r.repo.Reaches(r.ctx, tip.Commit)
 }

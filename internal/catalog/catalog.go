@@ -154,8 +154,12 @@ func (c *Catalog) ByID(id string) Plan {
 		if at := slices.IndexFunc(inUse, func(other Plan) bool { return other.ID == c.NewestID(id) }); at >= 0 {
 			return inUse[at]
 		}
-		if moved := c.at(c.NewestID(id)); moved.Err == nil {
+		if moved := c.at(c.IDHere(id)); moved.Err == nil {
 			return moved
+		}
+		// A plan that was ticked here without being in use is searched for once.
+		if !c.IsInUse(id) && !c.load().NotFound[id] && c.History(id).last() != nil {
+			return c.followMove(p, nil)
 		}
 	}
 	return p

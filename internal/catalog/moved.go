@@ -40,9 +40,11 @@ func (c *Catalog) IDHere(id string) string {
 	}
 	for _, witness := range c.inEveryWorkTree() {
 		newest := witness.NewestID(id)
-		for _, other := range append([]string{newest}, witness.FormerIDs(newest)...) {
-			if c.at(other).Err == nil {
-				return other
+		if formers := witness.FormerIDs(newest); len(formers) > 0 {
+			// Another plan may have taken one of its old paths.
+			if found := c.holding(witness.lastSteps(newest), append([]string{newest}, formers...)); len(found) > 0 {
+				c.NoteMoved(id, found[0].ID)
+				return found[0].ID
 			}
 		}
 	}
@@ -102,8 +104,11 @@ func (c *Catalog) Search(missing Plan) []Plan {
 }
 
 // Relatives returns those of ids that hold most of a missing plan's steps, and not many more.
-func (c *Catalog) Relatives(missing Plan, ids []string) (relatives []Plan) {
-	last := c.lastSteps(missing.ID)
+func (c *Catalog) Relatives(missing Plan, ids []string) []Plan {
+	return c.holding(c.lastSteps(missing.ID), ids)
+}
+
+func (c *Catalog) holding(last []provider.Item, ids []string) (relatives []Plan) {
 	for _, id := range ids {
 		p := c.at(id)
 		if p.Err != nil || len(last) == 0 {

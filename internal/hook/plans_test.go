@@ -111,6 +111,9 @@ func TestWhichPlanACommitMeans(t *testing.T) {
 		"pulled, and reopened in another work tree":     {tree + "work '[DONE:auth:2]'; todosync reopen 2; " + merge, nil, "ignored"},
 		"pulled, and meant another work tree's version": {tree + insert + "work 'Add login [DONE:2]'; " + merge, []string{"auth.md: Add login"}, "ignored"},
 		"pulled, and waits in another work tree":        {tree + insert + "work '[DONE:2]'; " + merge, nil, "waiting"},
+		"pulled, and resolved where the plan has moved": {
+			"todosync use auth; " + away + "theirs work '[DONE:2]'; theirs git checkout -q main; git worktree add -q ../other -b g; " +
+				"(cd ../other; git mv " + auth + " docs/login.md; git commit -qm Move; git merge -q --no-edit f); git merge -q f", []string{logout}, "ticked"},
 		"pulled again after an undo and a loss of state": {
 			"todosync use auth; git checkout -qb f; work '[DONE:auth:2]'; todosync undo; git checkout -q main; rm -r .pi/todosync; git merge -q f", nil, ""},
 		"pulled, by its name before a move": {
@@ -289,6 +292,12 @@ func TestAMovedPlanKeepsOneSetOfTodos(t *testing.T) {
 			p.wantTodos("1. Add login: open", "2. Add logout: done", "3. Hash passwords: open")
 		})
 	}
+}
+
+func TestUndoFollowsAPlanThatIsNotInUse(t *testing.T) {
+	p := newPlansRepo(t, "docs/plans/")
+	p.git("rm -r .pi/todos; todosync done auth:2; git mv docs/plans/auth.md docs/plans/login.md; todosync undo")
+	p.wantAllTicked(".")
 }
 
 func TestADelayedMarkerYieldsToALaterReopening(t *testing.T) {
