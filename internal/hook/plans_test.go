@@ -112,7 +112,7 @@ func TestWhichPlanACommitMeans(t *testing.T) {
 		"pulled, and meant another work tree's version": {tree + insert + "work 'Add login [DONE:2]'; " + merge, []string{"auth.md: Add login"}, "ignored"},
 		"pulled, and waits in another work tree":        {tree + insert + "work '[DONE:2]'; " + merge, nil, "waiting"},
 		"pulled, and resolved where the plan has moved": {
-			"todosync use auth; " + away + "theirs work '[DONE:2]'; theirs git checkout -q main; git worktree add -q ../other -b g; " +
+			"todosync use auth; " + away + "theirs work 'Logout [DONE:2]'; theirs git checkout -q main; git worktree add -q ../other -b g; " +
 				"(cd ../other; git mv " + auth + " docs/login.md; git commit -qm Move; git merge -q --no-edit f); git merge -q f", []string{logout}, "ticked"},
 		"pulled again after an undo and a loss of state": {
 			"todosync use auth; git checkout -qb f; work '[DONE:auth:2]'; todosync undo; git checkout -q main; rm -r .pi/todosync; git merge -q f", nil, ""},
