@@ -37,13 +37,16 @@ func (c *commitDecider) heedOtherWorkTrees(m commits.Marker, v marker.Verdict) m
 		for _, e := range kept {
 			if e.Action == journal.Waiting {
 				v = v.WithDoubt(c.openTargets(other, e.Options), errors.New(e.Reason))
-			} else if e.Version != "" {
+			} else if e.Text != "" {
 				steps = append(steps, e.Step)
 			}
 		}
-		if target := c.targetOf(other, steps); len(target.Steps) > 0 {
+		switch target := c.targetOf(other, steps); {
+		case len(target.Steps) > 0:
 			return marker.Verdict{Chosen: &target}
-		} else if len(steps) == 0 && wasTakenBack {
+		case target.Today != nil:
+			return marker.Verdict{Reason: fmt.Errorf("its step, %q, is no longer in the plan", text.Shorten(target.Text, 60))}
+		case len(steps) == 0 && wasTakenBack:
 			return marker.Verdict{Reason: errTakenBack}
 		}
 	}

@@ -114,6 +114,8 @@ func TestWhichPlanACommitMeans(t *testing.T) {
 		"pulled, and resolved where the plan has moved": {
 			"todosync use auth; " + away + "theirs work 'Logout [DONE:2]'; theirs git checkout -q main; git worktree add -q ../other -b g; " +
 				"(cd ../other; git mv " + auth + " docs/login.md; git commit -qm Move; git merge -q --no-edit f); git merge -q f", []string{logout}, "ticked"},
+		"pulled, after a rebase past its step's removal": {
+			tree + "work '[DONE:auth:2]'; git checkout docs; (cd ../project; perl -ni -e 'print if $. != 2' " + auth + "; git commit -qam Drop); git rebase -q main; " + merge, nil, "ignored"},
 		"pulled again after an undo and a loss of state": {
 			"todosync use auth; git checkout -qb f; work '[DONE:auth:2]'; todosync undo; git checkout -q main; rm -r .pi/todosync; git merge -q f", nil, ""},
 		"pulled, by its name before a move": {
