@@ -83,7 +83,7 @@ func (c *commitDecider) decideMarker(rep report, m commits.Marker) error {
 		if err != nil {
 			return err
 		}
-		holdsPlan = holdsPlan || !p.isForeign && (len(candidate.Seen) > 0 || candidate.Unreadable != nil || candidate.Today == nil)
+		holdsPlan = holdsPlan || !p.isForeign && (len(candidate.Seen) > 0 || candidate.Unreadable != nil || candidate.Today == nil && (rep.isBrought || !p.IsMissing()))
 		if !p.mustBeUnfinished || candidate.Unreadable != nil || slices.ContainsFunc(candidate.Seen, func(v *marker.Version) bool { return !v.IsFinished() }) {
 			candidates = append(candidates, candidate)
 		}

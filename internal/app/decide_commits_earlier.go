@@ -41,6 +41,9 @@ func (c *commitDecider) heedOtherWorkTrees(m commits.Marker, v marker.Verdict) m
 				steps = append(steps, e.Step)
 			}
 		}
+		if len(kept) == 0 && v.Chosen != nil { // a reworded commit's entries are under its earlier keys
+			wasTakenBack = wasTakenBack || other.wasReopenedSince(stepOf(v.Chosen.Plan, v.Chosen.Today, v.Chosen.Steps[0]), time.Time{})
+		}
 		switch target := c.targetOf(other, steps); {
 		case len(target.Steps) > 0:
 			return marker.Verdict{Chosen: &target}

@@ -160,6 +160,7 @@ var (
 // carryOn starts a session where its handled markers left off: in its parent, or before
 // an upgrade or a loss of state. If a marker's plan is unknown, it can be any that was in use then.
 func (s *sessionDecider) carryOn(plan string, m transcript.Marker) {
+	s.session.FirstSeen = s.session.Began // todosync has seen it before
 	if plan != "" && !s.planByID(plan).IsMissing() {
 		s.session.switchTo(plan, plan, m.Turn) // another that is current now may have become so since
 		return

@@ -58,7 +58,10 @@ func (r *run) applyToPlan(id string, entries []journal.Entry) (isSettled bool, e
 		before, numbers = today, nil
 		for _, e := range entries {
 			number := r.locate(e.Step, today)
-			if number == 0 && e.Marker == "" {
+			switch {
+			case number == 0 && e.Action == journal.Undone:
+				return nil, problem.New("%s no longer has the step %q", p.ID, e.Text).Hint(`to take back another change, give undo its id from "todosync log"`)
+			case number == 0 && e.Marker == "":
 				return nil, problem.New("%s no longer has the step %q", p.ID, e.Text).Hint(marker.StepsHint)
 			}
 			numbers = append(numbers, number)

@@ -48,6 +48,7 @@ func (c *Catalog) Choose(id string) {
 	if _, isMirrored := c.source(id); id != "" && !isMirrored {
 		set(c, &r.OnlyChosen, id, true)
 	}
+	set(c, &r.Moved, id, "")
 	if c.Repo != nil {
 		made.Birth = c.Repo.BirthOf(c.ctx, made.Branch).Stamp
 		// The branches that exist now began before this choice, so they do not inherit it.
@@ -98,6 +99,12 @@ func (c *Catalog) forgetBranchesBut(branches []string) {
 func (c *Catalog) Chosen() string {
 	if c.chosen == nil {
 		c.chosen = new(c.lookUpChoice())
+	}
+	// A new file at its old path does not take the place of an unfinished plan that has moved.
+	if newest := c.NewestID(*c.chosen); newest != *c.chosen {
+		if v, err := c.Load(c.at(newest)); err == nil && !v.IsFinished() {
+			return newest
+		}
 	}
 	return c.IDHere(*c.chosen)
 }

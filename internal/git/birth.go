@@ -86,7 +86,11 @@ func (r *Repo) ParentBranch(ctx context.Context, birth Birth) string {
 	var parent, checkedOut string
 	if birth.Names[0] == "" {
 		parent = r.detachedFrom(ctx)
-	} else {
+		if moves := r.reflog(ctx, "HEAD"); len(moves) > 0 && r.IsLinked() { // it may have been added detached
+			birth.commit, birth.seconds = moves[0].commit, moves[0].seconds()
+		}
+	}
+	if parent == "" && birth.commit != "" {
 		for _, tree := range append([]*Repo{r}, r.OtherWorkTrees()...) {
 			moves := tree.reflog(ctx, "HEAD")
 			parent = cmp.Or(parent, leftAtBirth(moves, birth))
@@ -96,10 +100,13 @@ func (r *Repo) ParentBranch(ctx context.Context, birth Birth) string {
 	if parent = cmp.Or(parent, checkedOut); parent != "" {
 		return parent
 	}
+	if parent = r.branchAt(ctx, birth); parent != "" {
+		return parent
+	}
 	if origin := r.ParentWorkTree(ctx, birth); origin != nil {
 		return origin.Branch(ctx)
 	}
-	return r.branchAt(ctx, birth)
+	return ""
 }
 
 func (r *Repo) detachedFrom(ctx context.Context) string {

@@ -49,8 +49,9 @@ func isRange(rev string) bool { return strings.Contains(rev, "..") || strings.Ha
 
 // log passes the revisions on standard input, which has room for any number.
 func (r *Repo) log(ctx context.Context, flags []string, revs ...string) ([]Commit, error) {
-	args := []string{"log", "-z", "--no-show-signature", "--no-notes", "--encoding=UTF-8", "--format=%ct %H %P%n%ae %at%n%B", "--stdin"}
-	cmd := r.command(ctx, append(args, flags...)...)
+	args := []string{"log", "-z", "--no-show-signature", "--no-notes", "--encoding=UTF-8", "--format=%ct %H %P%n%ae %at%n%B"}
+	// --stdin comes last, because git reads it at once and heeds no later flag in doing so.
+	cmd := r.command(ctx, slices.Concat(args, flags, []string{"--stdin"})...)
 	cmd.Stdin = strings.NewReader(strings.Join(revs, "\n") + "\n")
 	out, err := output(ctx, cmd)
 	var commits []Commit

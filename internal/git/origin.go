@@ -27,7 +27,7 @@ func (r *Repo) Picked(ctx context.Context, c Commit) (Commit, bool) {
 // such link, so two of three must agree: subject, authorship and changed files.
 func (r *Repo) Copied(ctx context.Context, c Commit) (Commit, bool) {
 	for _, among := range []string{"--all", "--reflog"} {
-		found, _ := r.log(ctx, []string{among, "--max-count=1000", "--extended-regexp", "--regexp-ignore-case", mayHoldMarker}, "^"+c.ID)
+		found, _ := r.log(ctx, []string{among, "--ignore-missing", "--max-count=1000", "--extended-regexp", "--regexp-ignore-case", mayHoldMarker}, "FETCH_HEAD", "^"+c.ID)
 		for _, other := range slices.Backward(found) {
 			subject, authored := other.Subject() == c.Subject(), other.Authored == c.Authored
 			if among == "--reflog" && !authored {

@@ -116,6 +116,13 @@ func TestWhichPlanACommitMeans(t *testing.T) {
 				"(cd ../other; git mv " + auth + " docs/login.md; git commit -qm Move; git merge -q --no-edit f); git merge -q f", []string{logout}, "ticked"},
 		"pulled, after a rebase past its step's removal": {
 			tree + "work '[DONE:auth:2]'; git checkout docs; (cd ../project; perl -ni -e 'print if $. != 2' " + auth + "; git commit -qam Drop); git rebase -q main; " + merge, nil, "ignored"},
+		"pulled, after an undo and a rewording":             {tree + "work '[DONE:2]'; todosync undo; git commit -q --amend -m 'Other [DONE:2]'; " + merge, nil, "ignored"},
+		"pulled, and meant a step that was never committed": {tree + insert + "work 'First [DONE:1]'; git checkout docs; " + merge, nil, "ignored"},
+		"copied from a fetched commit": {
+			"todosync use auth; git clone -q . ../clone; (cd ../clone; " + insert + "theirs git commit -qam Edit; theirs work '[DONE:auth:3]'); " +
+				"git fetch -q ../clone main; git cherry-pick -n FETCH_HEAD; git commit -q --no-edit", []string{logout}, "ticked"},
+		"not a new file at a moved plan's path": {
+			"todosync use auth; git mv " + auth + " docs/login.md; git commit -qm Move; echo '- [ ] A\n- [ ] B' > " + auth + "; work '[DONE:2]'", []string{"login.md: Add logout"}, "ticked"},
 		"pulled again after an undo and a loss of state": {
 			"todosync use auth; git checkout -qb f; work '[DONE:auth:2]'; todosync undo; git checkout -q main; rm -r .pi/todosync; git merge -q f", nil, ""},
 		"pulled, by its name before a move": {
@@ -196,8 +203,10 @@ func TestWhichPlanABranchOrWorkTreeMeans(t *testing.T) {
 		"a work tree, after a move": {
 			"todosync use auth; git mv docs/plans/auth.md docs/plans/login.md; git commit -qm Move; " + tree + "work '[DONE:2]'", "../other", []string{"login.md: Add logout"}},
 		"a branch whose work tree is gone": {"todosync use auth; (" + tree + "todosync use billing); git worktree remove ../other; git checkout -q f; work '[DONE:2]'", ".", []string{refunds}},
-		"a branch that is detached":        {"todosync use auth; git checkout -qb f; todosync use billing; git checkout -q main; git checkout -q --detach f; work '[DONE:2]'", ".", []string{refunds}},
-		"a branch from another worktree":   {"todosync use auth; (" + tree + "todosync use billing; git checkout -q --detach); git checkout -q f; work '[DONE:2]'", ".", []string{refunds}},
+		"a work tree that is added detached": {
+			"git checkout -qb f; todosync use auth; work More; git checkout -q main; todosync use billing; git worktree add -q --detach ../other f; cd ../other; work '[DONE:2]'", "../other", []string{logout}},
+		"a branch that is detached":      {"todosync use auth; git checkout -qb f; todosync use billing; git checkout -q main; git checkout -q --detach f; work '[DONE:2]'", ".", []string{refunds}},
+		"a branch from another worktree": {"todosync use auth; (" + tree + "todosync use billing; git checkout -q --detach); git checkout -q f; work '[DONE:2]'", ".", []string{refunds}},
 	} {
 		for _, refs := range refFormats {
 			t.Run(name+", "+refs, func(t *testing.T) {
