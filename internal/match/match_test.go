@@ -107,6 +107,7 @@ func TestRepeatedText(t *testing.T) {
 		{"renamed, with details of its own", "# One|Test|Commit::a.go|# Two|Test|Commit::b.go",
 			"# Red|Test|Commit::b.go|# Blue|Test|Commit::a.go", []int{3, 4, 1, 2}},
 		{"replaced, with the usual details", "# One|Commit::git|# Two|Commit::git", "# One|Commit::git|# Red|Commit::git", []int{1, 0}},
+		{"one more on top, with no headings", "Test|Commit|Test|Commit", "Lint|Commit|Test|Commit|Test|Commit", []int{0, 0, 1, 2, 3, 4}},
 		{"another plan in the file", "# One|Commit|# Two|Commit", "# Red|Commit|# Blue|Commit", []int{0, 0}},
 		{"bare numbers shifted", "# Task 1|A|Commit::1|# Task 2|B|Commit::2",
 			"# Task 1|N|Commit::1|# Task 2|A|Commit::2|# Task 3|B|Commit::3", []int{0, 0, 1, 2, 3, 4}},

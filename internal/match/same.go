@@ -29,6 +29,13 @@ func (m *matcher) pairRepeats(repeated []group) {
 		m.pairUnique(g, byDetails)
 	}
 	m.pairNeighbours(m.sameSection)
+	// Texts whose count has not changed are the surer ones, and become the others' neighbours.
+	for _, g := range inSection {
+		if len(g.before) == len(g.after) {
+			m.pairInOrder(g, m.sameSection)
+		}
+	}
+	m.pairNeighbours(m.sameSection)
 	for _, g := range inSection {
 		m.pairInOrder(g, m.sameSection)
 	}
