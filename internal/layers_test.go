@@ -14,6 +14,7 @@ import (
 var layers = []string{
 	"provider internal/problem internal/text",
 	"internal/disk internal/match internal/watch",
+	"internal/outline",
 	"internal/memory plan",
 	"lock internal/marker",
 	"pitodos internal/transcript",
@@ -30,7 +31,7 @@ var layers = []string{
 }
 
 // pure packages reach neither files nor processes.
-var pure = []string{"provider", "internal/match", "internal/marker", "internal/ui/panel"}
+var pure = []string{"provider", "internal/match", "internal/outline", "internal/marker", "internal/ui/panel"}
 
 // forTests may import anything.
 var forTests = []string{"internal/testkit", "internal/safety", "internal/bench", "internal/agent/agenttest"}

@@ -3,6 +3,7 @@ package plan
 import (
 	"strings"
 
+	"github.com/todosync/todosync/internal/outline"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
@@ -31,6 +32,7 @@ type scanner struct {
 	headings    []openHeading
 	section     int    // counts headings
 	paragraph   string // the previous line, if an underline would make it a heading
+	leadIn      leadIn
 	item        openItem
 	hasStep     bool
 }
@@ -126,6 +128,12 @@ func (s *scanner) visibleLine(l line) {
 		}
 	default:
 		s.closeItem()
+		if !hasBox {
+			s.leadIn = leadIn{namesCriteria: (isProse || isItem) && outline.NamesCriteria(content)}
+			if isItem {
+				s.leadIn.minIndent = indent + 2
+			}
+		}
 		switch {
 		case isHeading:
 			s.setHeading(level, title)
@@ -175,7 +183,7 @@ func (s *scanner) openItem(l line, indent int, b box) {
 		s.hasStep = true
 		s.item = openItem{open: true, isStep: true, index: len(s.Steps), indent: indent, wraps: true}
 		s.Steps = append(s.Steps, Step{
-			Item: provider.Item{Number: len(s.Steps) + 1, Text: stepText, State: state, Heading: s.heading},
+			Item: provider.Item{Number: len(s.Steps) + 1, Text: stepText, State: state, Heading: s.heading, Criterion: s.isCriterion(indent)},
 			Line: s.lineNumber,
 			mark: mark{span: span{end - len(b.inside), end}, isMarker: b.isMarker},
 		})

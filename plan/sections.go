@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"github.com/todosync/todosync/internal/match"
+	"github.com/todosync/todosync/internal/outline"
 )
 
 // A Section is a heading that has steps under it.
@@ -24,6 +25,8 @@ type openHeading struct {
 	title string
 	// section is the heading's index in Plan.Sections, or -1 until it has a step.
 	section int
+	// holdsCriteria is true if the boxes under the heading are criteria.
+	holdsCriteria bool
 }
 
 // openSection ends the sections that a new heading closes, and begins its own.
@@ -31,7 +34,25 @@ func (s *scanner) openSection(level int, title string) {
 	for len(s.headings) > 0 && s.headings[len(s.headings)-1].level >= level {
 		s.headings = s.headings[:len(s.headings)-1]
 	}
-	s.headings = append(s.headings, openHeading{level, title, -1})
+	holdsCriteria := outline.NamesCriteria(title)
+	if len(s.headings) > 0 && !holdsCriteria {
+		// "Task 1" is work even if no heading has closed the criteria above it. A plan's title says nothing of its sections.
+		above, isNumbered := s.headings[len(s.headings)-1], strings.IndexFunc(title, unicode.IsDigit) > 0 && headingLabel(title) != ""
+		holdsCriteria = above.holdsCriteria && above.level > 1 && !isNumbered
+	}
+	s.headings = append(s.headings, openHeading{level, title, -1, holdsCriteria})
+}
+
+// isCriterion reports whether a box with that indentation stands under a heading
+// that names criteria, or follows a line such as "**Acceptance criteria:**".
+func (s *scanner) isCriterion(indent int) bool {
+	return s.leadIn.namesCriteria && indent >= s.leadIn.minIndent || len(s.headings) > 0 && s.headings[len(s.headings)-1].holdsCriteria
+}
+
+// A leadIn is the last line before a run of boxes.
+type leadIn struct {
+	namesCriteria bool
+	minIndent     int // of the boxes that it introduces
 }
 
 // addToSections puts a step under each heading above it. There are at most six.

@@ -43,6 +43,11 @@ type Item struct {
 	Note       string
 	Owner      string
 	BlockedBy  []int // item numbers
+
+	// Optional marks a step that may stay open in a finished plan.
+	Optional bool
+	// Criterion marks a step that judges the work, such as one under "Success criteria".
+	Criterion bool
 }
 
 // A List is everything that one source holds, in order. An empty list drops
