@@ -41,6 +41,9 @@ func (d *decider) decideCommits() error {
 	for i, rep := range d.reports() {
 		m := c.Markers[i]
 		_, handled := d.isHandled(rep, m.KnownAs())
+		if handled {
+			c.linkToFormerKeys(rep, m)
+		}
 		if handled && m.IsReworded {
 			c.settleByNewWords(rep, m)
 		}
@@ -86,6 +89,12 @@ func (c *commitDecider) decideMarker(rep report, m commits.Marker) error {
 		holdsPlan = holdsPlan || !p.isForeign && (len(candidate.Seen) > 0 || candidate.Unreadable != nil || candidate.Today == nil && (rep.isBrought || !p.IsMissing()))
 		if !p.mustBeUnfinished || candidate.Unreadable != nil || slices.ContainsFunc(candidate.Seen, func(v *marker.Version) bool { return !v.IsFinished() }) {
 			candidates = append(candidates, candidate)
+		}
+		if m.IsNew && candidate.Today != nil && rep.Words != "" {
+			// The writer may still be at work on the plan whose path this one has taken.
+			if replaced := c.catalog.History(p.ID).Replaced(candidate.Today); replaced != nil {
+				candidates = append(candidates, marker.Candidate{Plan: p.ID, Seen: []*marker.Version{replaced}, Today: candidate.Today, Weak: true})
+			}
 		}
 	}
 	if ours := slices.IndexFunc(plans, func(p commitPlan) bool { return !p.isForeign }); !holdsPlan && ours >= 0 {

@@ -41,9 +41,6 @@ func (c *commitDecider) heedOtherWorkTrees(m commits.Marker, v marker.Verdict) m
 				steps = append(steps, e.Step)
 			}
 		}
-		if len(kept) == 0 && v.Chosen != nil { // a reworded commit's entries are under its earlier keys
-			wasTakenBack = wasTakenBack || other.wasReopenedSince(stepOf(v.Chosen.Plan, v.Chosen.Today, v.Chosen.Steps[0]), time.Time{})
-		}
 		switch target := c.targetOf(other, steps); {
 		case len(target.Steps) > 0:
 			return marker.Verdict{Chosen: &target}
@@ -85,6 +82,15 @@ func (c *commitDecider) openTargets(recorder *run, options [][]journal.Step) (ta
 		}
 	}
 	return targets
+}
+
+// linkToFormerKeys lets other work trees find a marker's entries by its reworded commit.
+func (c *commitDecider) linkToFormerKeys(rep report, m commits.Marker) {
+	if _, isKnown := c.journal.Handled(rep.keys...); !isKnown && m.RewrittenFrom != 0 && rep.NoReport == "" {
+		e := rep.entry(c.now, journal.Reworded, "")
+		e.FormerKeys = m.KnownAs()
+		c.Entries = append(c.Entries, e)
+	}
 }
 
 // settleByNewWords lets an amended message say which step its waiting marker means.

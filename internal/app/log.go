@@ -32,7 +32,7 @@ func (a *App) Log(ctx context.Context, name string, onlyWaiting bool) (entries [
 		}
 		isOfPlan := func(step journal.Step) bool { return r.catalog.NewestID(step.Plan) == id }
 		for _, e := range all {
-			if id != "" && !isOfPlan(e.Step) && !slices.ContainsFunc(slices.Concat(e.Options...), isOfPlan) {
+			if e.Action == journal.Reworded || id != "" && !isOfPlan(e.Step) && !slices.ContainsFunc(slices.Concat(e.Options...), isOfPlan) {
 				continue
 			}
 			shown := view.Entry{

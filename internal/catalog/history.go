@@ -130,6 +130,17 @@ func (h *History) last() *marker.Version {
 	return v
 }
 
+// Replaced returns the unfinished plan that had the path a few versions before today's, or nil.
+func (h *History) Replaced(today *marker.Version) *marker.Version {
+	const maxBack = 4
+	for _, note := range slices.Backward(h.notes[max(len(h.notes)-maxBack, 0):]) {
+		if v, err := h.Version(note.key); err == nil && !v.IsFinished() && len(v.Follow(today)) == 0 {
+			return v
+		}
+	}
+	return nil
+}
+
 // Between returns the versions that the plan can have had from one time to
 // another, oldest first. A zero until stands for now. The error says that one is lacking.
 func (h *History) Between(from, until time.Time) (versions []*marker.Version, err error) {

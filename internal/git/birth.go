@@ -100,6 +100,12 @@ func (r *Repo) ParentBranch(ctx context.Context, birth Birth) string {
 	if parent = cmp.Or(parent, checkedOut); parent != "" {
 		return parent
 	}
+	if birth.Names[0] == "" && birth.commit != "" {
+		tips, _ := r.run(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "--points-at="+birth.commit, branchPrefix)
+		if branches := strings.Fields(tips); len(branches) == 1 {
+			return branches[0]
+		}
+	}
 	if parent = r.branchAt(ctx, birth); parent != "" {
 		return parent
 	}

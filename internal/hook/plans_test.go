@@ -118,6 +118,10 @@ func TestWhichPlanACommitMeans(t *testing.T) {
 			tree + "work '[DONE:auth:2]'; git checkout docs; (cd ../project; perl -ni -e 'print if $. != 2' " + auth + "; git commit -qam Drop); git rebase -q main; " + merge, nil, "ignored"},
 		"pulled, after an undo and a rewording":             {tree + "work '[DONE:2]'; todosync undo; git commit -q --amend -m 'Other [DONE:2]'; " + merge, nil, "ignored"},
 		"pulled, and meant a step that was never committed": {tree + insert + "work 'First [DONE:1]'; git checkout docs; " + merge, nil, "ignored"},
+		"pulled, reworded, and meant a step that was never committed": {
+			tree + insert + "work 'First [DONE:1]'; git checkout docs; git commit -q --amend -m 'Other [DONE:1]'; " + merge, nil, "ignored"},
+		"in the words of the plan that had the path before": {
+			"todosync use auth; git mv " + auth + " docs/login.md; echo '- [ ] A\n- [ ] B' > " + auth + "; git add docs; git commit -qm New; work 'Add logout [DONE:2]'", nil, "ignored"},
 		"copied from a fetched commit": {
 			"todosync use auth; git clone -q . ../clone; (cd ../clone; " + insert + "theirs git commit -qam Edit; theirs work '[DONE:auth:3]'); " +
 				"git fetch -q ../clone main; git cherry-pick -n FETCH_HEAD; git commit -q --no-edit", []string{logout}, "ticked"},
@@ -205,6 +209,9 @@ func TestWhichPlanABranchOrWorkTreeMeans(t *testing.T) {
 		"a branch whose work tree is gone": {"todosync use auth; (" + tree + "todosync use billing); git worktree remove ../other; git checkout -q f; work '[DONE:2]'", ".", []string{refunds}},
 		"a work tree that is added detached": {
 			"git checkout -qb f; todosync use auth; work More; git checkout -q main; todosync use billing; git worktree add -q --detach ../other f; cd ../other; work '[DONE:2]'", "../other", []string{logout}},
+		"a work tree that is added detached at a new branch": {
+			"todosync use auth; git checkout -qb f; todosync use billing; git checkout -q main; work More; " +
+				"GIT_COMMITTER_DATE=2099-01-01T00:00:00Z git worktree add -q --detach ../other f; cd ../other; work '[DONE:2]'", "../other", []string{refunds}},
 		"a branch that is detached":      {"todosync use auth; git checkout -qb f; todosync use billing; git checkout -q main; git checkout -q --detach f; work '[DONE:2]'", ".", []string{refunds}},
 		"a branch from another worktree": {"todosync use auth; (" + tree + "todosync use billing; git checkout -q --detach); git checkout -q f; work '[DONE:2]'", ".", []string{refunds}},
 	} {

@@ -24,6 +24,8 @@ const (
 	Waiting  Action = "waiting"
 	Ignored  Action = "ignored"
 	Undone   Action = "undone"
+	// Reworded only links a marker's new keys to its former ones. The log does not show it.
+	Reworded Action = "reworded"
 )
 
 // The kinds of writer.
@@ -60,6 +62,8 @@ type Entry struct {
 	// Marker is the marker as written, and Keys its names in the ledger.
 	Marker string   `json:"marker,omitempty"`
 	Keys   []string `json:"keys,omitempty"`
+	// FormerKeys are the marker's names from before its commit was reworded.
+	FormerKeys []string `json:"formerKeys,omitempty"`
 	// Identity is what a commit shares with its rebased and picked copies.
 	Identity string `json:"identity,omitempty"`
 	// Was is the step's state before the change, and Becomes its state after it.
@@ -171,6 +175,8 @@ func (j *Journal) OfMarker(keys []string) (kept []Entry, wasTakenBack bool) {
 		case e.Action == Reopened && !undone[e.ID]:
 			reopened[step] = true
 		case !e.IsOfMarker(keys):
+		case e.Action == Reworded:
+			keys = slices.Concat(keys, e.FormerKeys)
 		case undone[e.ID] || reopened[step] && e.Action != Waiting:
 			wasTakenBack = true
 		default:

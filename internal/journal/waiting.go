@@ -43,7 +43,7 @@ func (j *Journal) updateWaiting(entries []Entry) error {
 	for _, e := range entries {
 		// A marker that is read again replaces its earlier wait.
 		waiting = slices.DeleteFunc(waiting, func(w Wait) bool {
-			return w.ID == e.ID || w.ID == e.Undoes || w.IsOfMarker(e.Keys)
+			return w.ID == e.ID || w.ID == e.Undoes || w.IsOfMarker(e.Keys) && e.Action != Reworded
 		})
 		if e.Action == Waiting {
 			waiting = append(waiting, Wait{Entry: e})
