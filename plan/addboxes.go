@@ -19,28 +19,28 @@ type listItem struct {
 	boxLine string
 }
 
-func (s *scanner) noteStepHeading(l line, title string) {
+func (s *listFinder) noteStepHeading(l line, title string) {
 	word, _, _ := strings.Cut(strings.ToLower(strings.TrimLeft(title, "*_")), " ")
-	if label, rest := match.CutLabel(title); label == "" || rest == "" || s.hasStep || len(s.lists) > MaxSteps ||
+	if label, rest := match.CutLabel(title); label == "" || rest == "" || len(s.lists) > MaxSteps ||
 		word != "step" && word != "task" && word != "phase" {
 		return
 	}
 	end := l.start + len(l.text)
-	newline := cmp.Or(s.file.Text[end:l.next], "\n")
+	newline := cmp.Or(s.doc[end:l.next], "\n")
 	s.lists = append(s.lists, listItem{
 		at: end, line: s.lineNumber, section: s.section, heading: s.heading,
 		boxLine: newline + newline + "- [ ] " + title + newline,
 	})
 }
 
-func (s *scanner) noteListItem(l line, indent int, afterBullet string) {
+func (s *listFinder) noteListItem(l line, indent int, afterBullet string) {
 	content := trimBlanks(afterBullet)
 	last := len(s.lists) - 1
 	if content != "" && last >= 0 && s.lists[last].section == s.section && s.lists[last].boxLine != "" {
 		s.lists, last = s.lists[:last], last-1 // the list under the heading is the work
 	}
 	nested := last >= 0 && s.lists[last].section == s.section && indent >= s.lists[last].indent+2
-	if content != "" && !nested && !s.hasStep && len(s.lists) <= MaxSteps {
+	if content != "" && !nested && len(s.lists) <= MaxSteps {
 		s.lists = append(s.lists, listItem{at: l.offsetOf(content), line: s.lineNumber, indent: indent, section: s.section, heading: s.heading})
 	}
 }
@@ -62,9 +62,10 @@ func (p *Plan) listToBox() []listItem {
 	if p.hasSteps() {
 		return nil
 	}
-	work := slices.DeleteFunc(slices.Clone(p.lists), func(item listItem) bool { return isBackground(item.heading) })
+	lists := findLists(p.file.Text)
+	work := slices.DeleteFunc(slices.Clone(lists), func(item listItem) bool { return isBackground(item.heading) })
 	if len(work) == 0 {
-		return p.lists
+		return lists
 	}
 	return work
 }
@@ -80,4 +81,34 @@ func isBackground(heading string) bool {
 		return len(words) <= 3
 	}
 	return false
+}
+
+type listFinder struct {
+	hider
+	lists               []listItem
+	lineNumber, section int
+	heading             string
+}
+
+func findLists(doc string) []listItem {
+	s, hiddenUntil := listFinder{hider: hider{doc: doc}}, frontMatter(doc).end
+	for l := range lines(doc, 0) {
+		s.lineNumber++
+		if l.start < hiddenUntil {
+			continue
+		}
+		if opening, isFence := parseFence(l); isFence {
+			hiddenUntil = s.fenceEnd(opening, l.next)
+			continue
+		}
+		indent, content := cutIndent(l.text)
+		if title, level := heading(content); level > 0 {
+			s.heading, s.section = title, s.section+1
+			s.noteStepHeading(l, title)
+		} else if rest, ordered, _ := cutBullet(content); ordered && startsBlank(rest) {
+			s.noteListItem(l, indent, rest)
+		}
+		hiddenUntil = s.commentEnd(l)
+	}
+	return s.lists
 }

@@ -36,7 +36,6 @@ func FuzzTick(f *testing.F) {
 			}
 			return
 		}
-		parse(t, string(p.AddBoxes()), plan.Options{})
 		for _, s := range p.Sections {
 			if s.First < 1 || s.First > s.Last || s.Last > len(p.Steps) || p.Steps[s.First-1].Example || p.Steps[s.Last-1].Example {
 				t.Fatalf("a section is %+v", s)

@@ -30,11 +30,9 @@ type scanner struct {
 	hiddenIn    string
 	heading     string
 	headings    []openHeading
-	section     int    // counts headings
 	paragraph   string // the previous line, if an underline would make it a heading
 	leadIn      leadIn
 	item        openItem
-	hasStep     bool
 }
 
 // An openItem is the checkbox item whose lines are being read.
@@ -103,7 +101,7 @@ func (s *scanner) visibleLine(l line) {
 	opening, isFence := parseFence(l)
 	title, level := heading(content)
 	isHeading := level > 0
-	afterBullet, ordered, hasBullet := cutBullet(content)
+	afterBullet, _, hasBullet := cutBullet(content)
 	var b box
 	var hasBox bool
 	if hasBullet {
@@ -137,15 +135,12 @@ func (s *scanner) visibleLine(l line) {
 		switch {
 		case isHeading:
 			s.setHeading(level, title)
-			s.noteStepHeading(l, title)
 		case above != "" && isRule(content) && content[0] == '=':
 			s.setHeading(1, text.Trim(above))
 		case above != "" && isRule(content) && content[0] == '-':
 			s.setHeading(2, text.Trim(above))
 		case isItem && hasBox:
 			s.openItem(l, indent, b)
-		case isItem && ordered && !isFence:
-			s.noteListItem(l, indent, afterBullet)
 		case hasBox && b.hasText(), hasOtherBullet(content):
 			s.warn(s.lineNumber, boxHint, "not a step: the box needs one of the bullets -, *, +, 1. or 1)")
 		case isProse && indent == 0:
@@ -162,7 +157,6 @@ func (s *scanner) visibleLine(l line) {
 
 func (s *scanner) setHeading(level int, title string) {
 	s.heading = clean(text.Shorten(title, maxHeading))
-	s.section++
 	s.openSection(level, s.heading)
 }
 
@@ -180,7 +174,6 @@ func (s *scanner) openItem(l line, indent int, b box) {
 		s.warn(s.lineNumber, boxHint, "not a step: the box has no text")
 	default:
 		end := l.offsetOf(b.after) - 1
-		s.hasStep = true
 		s.item = openItem{open: true, isStep: true, index: len(s.Steps), indent: indent, wraps: true}
 		s.Steps = append(s.Steps, Step{
 			Item: provider.Item{Number: len(s.Steps) + 1, Text: stepText, State: state, Heading: s.heading, Criterion: s.isCriterion(indent)},

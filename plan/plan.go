@@ -40,8 +40,6 @@ type Plan struct {
 
 	opts Options
 	file text.File
-	// lists are the numbered items that AddBoxes could turn into steps.
-	lists []listItem
 }
 
 // A Step is a checkbox item that is not nested under another, or a todo in a
@@ -111,9 +109,7 @@ func (p *Plan) findSteps() error {
 	for i := range p.Steps {
 		p.Steps[i].Label, _ = match.CutLabel(p.Steps[i].Text)
 	}
-	if !p.hasSteps() {
-		p.warnOfNoSteps()
-	}
+	p.warnOfNoSteps()
 	return nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
 )
 
@@ -52,14 +51,4 @@ func (p *Plan) warnOfEncoding() {
 		}
 	}
 	p.alwaysWarn(number, "open it in its own encoding and save it as UTF-8", "%s", message)
-}
-
-func (p *Plan) warnOfNoSteps() {
-	if items := p.listToBox(); len(items) > 0 {
-		p.alwaysWarn(items[0].line,
-			fmt.Sprintf("run \"todosync mirror --add-boxes %s\" to write boxes into that list", text.ShellWord(p.opts.Name)),
-			"no steps: this numbered list has no boxes (mirror --add-boxes adds them)")
-		return
-	}
-	p.alwaysWarn(0, `write each step as "- [ ] Add the cache"`, "no steps found")
 }
