@@ -13,8 +13,8 @@ import (
 // the layers below its own. A name with "/..." includes the packages under it.
 var layers = []string{
 	"provider internal/problem internal/text",
-	"internal/disk internal/match internal/watch",
-	"internal/outline",
+	"internal/disk internal/match internal/progress internal/watch",
+	"internal/address internal/outline",
 	"internal/memory plan",
 	"lock internal/marker",
 	"pitodos internal/transcript",
@@ -31,7 +31,7 @@ var layers = []string{
 }
 
 // pure packages reach neither files nor processes.
-var pure = []string{"provider", "internal/match", "internal/outline", "internal/marker", "internal/ui/panel"}
+var pure = []string{"provider", "internal/match", "internal/address", "internal/progress", "internal/outline", "internal/marker", "internal/ui/panel"}
 
 // forTests may import anything.
 var forTests = []string{"internal/testkit", "internal/safety", "internal/bench", "internal/agent/agenttest"}

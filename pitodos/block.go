@@ -35,6 +35,7 @@ type record struct {
 	alias   string
 	heading string
 	key     string
+	title   string // the short title, if the todo was given one
 	nth     int    // which of several equal texts, from 1; 0 for a unique text
 	sum     string // of the block's content, to notice edits
 	reason  string // why it was dropped, if not plain
@@ -62,6 +63,7 @@ type recordJSON struct {
 	Sum      string         `json:"sum,omitempty"`
 	ClosedAs string         `json:"closedAs,omitempty"`
 	ClosedIn provider.State `json:"closedIn,omitempty"`
+	Title    string         `json:"title,omitempty"`
 }
 
 func (r *record) comment() string {
@@ -69,7 +71,7 @@ func (r *record) comment() string {
 		Version: recordVersion, Number: r.number, Nth: max(r.nth, 0), State: r.state, Reason: r.reason,
 		Text: r.text, Alias: r.alias, Heading: r.heading, Key: r.key,
 		Kind: r.kind, Source: r.source, Root: r.root, Todo: r.todo, Sum: r.sum,
-		ClosedAs: r.closedAs, ClosedIn: r.closedIn,
+		ClosedAs: r.closedAs, ClosedIn: r.closedIn, Title: r.title,
 	})
 	safe := strings.ReplaceAll(strings.ReplaceAll(string(encoded), "--", `-\u002d`), ">", `\u003e`)
 	return blockBegin + safe + commentEnd
@@ -98,6 +100,8 @@ func parseRecord(encoded string) (r record, ok bool) {
 			r.heading = value.Str
 		case "key":
 			r.key = value.Str
+		case "title":
+			r.title = value.Str
 		case "kind":
 			r.kind = provider.Kind(value.Str)
 		case "source":

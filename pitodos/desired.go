@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/todosync/todosync/internal/match"
+	"github.com/todosync/todosync/internal/progress"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
 )
@@ -22,7 +23,7 @@ type desired struct {
 	content string // of the block
 }
 
-func desiredTodos(list *provider.List, root string) []desired {
+func desiredTodos(list *provider.List, root string, shortTitles bool) []desired {
 	all := make([]desired, len(list.Items))
 	origin := originOf(list)
 	for i := range list.Items {
@@ -35,10 +36,26 @@ func desiredTodos(list *provider.List, root string) []desired {
 		if d.state == "" {
 			d.state = provider.Open
 		}
+		if shortTitles && !list.Verbatim {
+			d.title = shortTitleOf(item, d.text, d.heading)
+		}
 		d.content = blockContent(origin, d.heading, item)
 		d.sum = checksum(d.content)
 	}
 	return all
+}
+
+// keepFormerContent leaves a block as format version 1 wrote it, until its step
+// changes. Otherwise an upgrade alone would outdate todos, and fail "check".
+func (d *desired) keepFormerContent(list *provider.List, item *provider.Item, b *block) {
+	if list.Kind != provider.Plan || b.sum == d.sum || !b.closed || b.state != d.state {
+		return
+	}
+	content := blockContent(originOf(list), d.heading, &provider.Item{Details: item.Details})
+	hasNewFacts := len(item.Substeps) > 0 || len(item.BlockedBy) > 0 || item.SectionText != "" || item.Optional
+	if hasNewFacts && b.text == d.text && checksum(content) == b.sum {
+		d.content, d.sum = content, b.sum
+	}
 }
 
 // numberRepeats records which of several equal texts each item is.
@@ -89,8 +106,12 @@ func blockContent(origin, heading string, item *provider.Item) string {
 	}
 	out.WriteString("\n")
 
+	if done := progress.OfSubsteps(item); done != "" {
+		out.WriteString("\nSub-steps " + done + openSubsteps(item) + "\n")
+	}
+
 	// As a quotation, no fence or comment in the details reaches past them.
-	if details := text.Trim(item.Details); details != "" {
+	if details := text.Trim(item.Details + "\n\n" + item.SectionText); details != "" {
 		out.WriteString("\n")
 		for line := range strings.SplitSeq(withoutComments(text.Lines(text.Shorten(details, maxDetails))), "\n") {
 			out.WriteString(strings.TrimRight("> "+line, " "))
@@ -101,9 +122,14 @@ func blockContent(origin, heading string, item *provider.Item) string {
 	for i, number := range item.BlockedBy {
 		blockers[i] = strconv.Itoa(number)
 	}
+	optional := ""
+	if item.Optional {
+		optional = "the plan is finished without it"
+	}
 	gap := "\n"
 	for _, fact := range [...][2]string{
 		{"While active", item.ActiveForm}, {"Owner", item.Owner}, {"Blocked by", strings.Join(blockers, ", ")}, {"Note", item.Note},
+		{"Optional", optional},
 	} {
 		if fact[1] != "" {
 			out.WriteString(gap + "- " + fact[0] + ": " + inline(text.Shorten(fact[1], maxText)) + "\n")
@@ -112,6 +138,24 @@ func blockContent(origin, heading string, item *provider.Item) string {
 	}
 	out.WriteString("\n")
 	return out.String()
+}
+
+// openSubsteps gives the addresses of the sub-steps whose boxes the details show as open.
+func openSubsteps(item *provider.Item) string {
+	const listed = 20
+	var open []string
+	for i := range item.Substeps {
+		if sub := &item.Substeps[i]; progress.IsOpen(sub) && len(open) <= listed {
+			open = append(open, sub.Address)
+		}
+	}
+	if len(open) == 0 {
+		return ""
+	}
+	if len(open) > listed {
+		open[listed] = "…"
+	}
+	return "; open: " + strings.Join(open, ", ")
 }
 
 func inline(s string) string { return withoutComments(text.Line(s)) }

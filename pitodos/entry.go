@@ -52,7 +52,7 @@ func (e *entry) isCopiedWhole() bool {
 	r := &e.block.record
 	_, prefix := familyTags(r.kind)
 	numbered := slices.ContainsFunc(e.tags, func(tag string) bool { return strings.HasPrefix(tag, prefix) })
-	return slices.Contains(e.tags, e.owner) && (e.dropped() && !numbered || !e.dropped() && isTitleOf(e.title, r.number, r.text, r.alias))
+	return slices.Contains(e.tags, e.owner) && (e.dropped() && !numbered || !e.dropped() && r.hasTitle(e.title))
 }
 
 func (e *entry) readSourceTag() {

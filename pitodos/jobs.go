@@ -92,7 +92,8 @@ func (y *syncing) report(i int, t *todo, e *entry) {
 		Diverged: t.status != statusOf(y.items[i].state),
 	}
 	if e != nil {
-		y.result.Todos[i].Notes = e.notes()
+		line, _ := cutPlannotatorLine(e.block.after)
+		y.result.Todos[i].Notes, y.result.Todos[i].IsAdopted = e.notes(), line != ""
 	}
 }
 

@@ -1,6 +1,7 @@
 package pitodos
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -42,8 +43,11 @@ func (u *update) merge(e *entry) (todo, provider.Change) {
 	last := u.lastOf(e)
 	t, change := e.todo, provider.Change{Number: u.number, Todo: e.id, Text: u.text}
 
-	if !isTitleOf(t.title, u.number, u.text, u.alias) {
-		t.title, change.OldTitle = titleOf(u.number, u.text, u.verbatim), retitled(e, last)
+	if !u.hasTitle(t.title) || u.title != "" && t.title != u.title {
+		if !u.hasTitle(t.title) {
+			change.OldTitle = retitled(e, last)
+		}
+		t.title = cmp.Or(u.title, titleOf(u.number, u.text, u.verbatim))
 	}
 	t.tags = retag(t.tags, e.owner, &u.record)
 	t.body = u.body(e)
@@ -114,7 +118,7 @@ func (u *update) body(e *entry) string {
 
 // retitled returns the todo's title if no mirror gave it.
 func retitled(e *entry, last *record) string {
-	if e.title == last.text || isTitleOf(e.title, last.number, last.text, last.alias) {
+	if e.title == last.text || last.hasTitle(e.title) {
 		return ""
 	}
 	return e.title
@@ -214,7 +218,8 @@ func withClosure(last record, e *entry) record {
 func drop(e *entry, last record, reason string, now time.Time) (todo, provider.Change) {
 	t := e.todo
 	change := provider.Change{Action: provider.ActionDropped, Number: last.number, Todo: e.id, Text: last.text, Reason: reason}
-	change.OldTitle = retitled(e, &last)
+	change.OldTitle, change.HasNotes = retitled(e, &last), reason != provider.ReasonDuplicate && e.notes() != ""
+	last.title = ""
 	last.todo, last.state, last.reason = e.id, provider.Dropped, reason
 	content := "\n"
 	if last.sum = e.block.sum; !e.block.closed {

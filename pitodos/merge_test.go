@@ -21,7 +21,7 @@ func step(number int, text string, state provider.State) provider.Item {
 
 func updateFor(item provider.Item) *update {
 	list := provider.List{Kind: provider.Plan, ID: "PLAN.md", Items: []provider.Item{item}}
-	return &update{desired: &desiredTodos(&list, "")[0], now: parseStamp(today)}
+	return &update{desired: &desiredTodos(&list, "", false)[0], now: parseStamp(today)}
 }
 
 // mirroredTodo is the todo that a mirror of item made long ago.

@@ -88,29 +88,6 @@ func numberInTag(tag, prefix string) (int, bool) {
 	return int(n), err == nil
 }
 
-func titleOf(number int, itemText string, verbatim bool) string {
-	prefix := strconv.Itoa(number) + ". "
-	if !verbatim && strings.HasPrefix(itemText, prefix) {
-		return itemText
-	}
-	return prefix + itemText
-}
-
-// isTitleOf reports whether todosync or plannotator would give the item that title.
-func isTitleOf(title string, number int, itemText, alias string) bool {
-	rest, numbered := cutNumber(title, number)
-	return numbered && (rest == itemText || title == itemText || alias != "" && strings.ReplaceAll(rest, "\t", " ") == alias)
-}
-
-// cutNumber removes "<number>. " from a title.
-func cutNumber(title string, number int) (string, bool) {
-	rest, ok := strings.CutPrefix(title, strconv.Itoa(number))
-	if !ok || !strings.HasPrefix(rest, ". ") {
-		return title, false
-	}
-	return rest[2:], true
-}
-
 // isID reports whether pi's tool can address a todo of that name.
 func isID(name string) bool {
 	return len(name) == 8 && strings.Trim(name, "0123456789abcdef") == ""

@@ -24,12 +24,15 @@ type Provider struct {
 	// Root names the project if Dir lies outside it, where several projects may
 	// each have a PLAN.md. The todos of other roots are left alone.
 	Root string
+	// ShortTitles titles a todo with its item's address, words and section, and no
+	// Markdown marks. A list that is Verbatim keeps plannotator's titles.
+	ShortTitles bool
 }
 
 // Open implements [provider.Provider].
 func (p Provider) Open(ctx context.Context, opts provider.Options) (provider.Store, error) {
 	s := &store{
-		dir: p.Dir, root: p.Root, opts: opts, patience: opts.LockWait,
+		dir: p.Dir, root: p.Root, shortTitles: p.ShortTitles, opts: opts, patience: opts.LockWait,
 		files: disk.From(ctx), memory: memory.In(ctx, p.Dir), now: time.Now,
 	}
 	if opts.DryRun {
@@ -49,11 +52,12 @@ func (p Provider) Open(ctx context.Context, opts provider.Options) (provider.Sto
 }
 
 type store struct {
-	dir, root string
-	opts      provider.Options
-	files     disk.Files
-	memory    memory.Folder
-	now       func() time.Time
+	dir, root   string
+	shortTitles bool
+	opts        provider.Options
+	files       disk.Files
+	memory      memory.Folder
+	now         func() time.Time
 
 	guard    *lock.Guard   // nil in a dry run
 	patience time.Duration // what is left of opts.LockWait

@@ -55,8 +55,13 @@ func (s *store) begin(req provider.Request) (*syncing, error) {
 		y.result.Forgotten = true
 		return y, nil
 	}
-	y.items = desiredTodos(list, s.root)
+	y.items = desiredTodos(list, s.root, s.shortTitles)
 	y.match()
+	for i, c := range y.paired {
+		if c != nil && c.entry != nil {
+			y.items[i].keepFormerContent(list, &list.Items[i], &c.entry.block)
+		}
+	}
 	return y, nil
 }
 

@@ -180,6 +180,7 @@ func (y *syncing) skipLocked(j *job) {
 		File:    y.lockPath(j.id),
 		Message: fmt.Sprintf("skipped the todo of item %d: it is locked by another writer", j.number),
 		Hint:    `run the command again; if the lock stays, run "todosync doctor"`,
+		Topic:   provider.ReasonLocked,
 	})
 }
 

@@ -50,7 +50,7 @@ func (p *Plan) readCursorTodos(front span) error {
 		reader.add(todo)
 	}
 	if len(reader.Steps) > 0 {
-		p.Steps, p.Sections, p.Warnings = reader.Steps, nil, nil
+		p.Steps, p.substeps, p.Sections, p.Warnings = reader.Steps, nil, nil, nil
 	}
 	p.Warnings = append(p.Warnings, reader.Warnings...)
 	return nil
@@ -103,7 +103,7 @@ func (r *cursorReader) add(todo *yaml.Node) {
 	}
 	content := fields["content"]
 	if content == nil || content.Kind != yaml.ScalarNode || text.Trim(content.Value) == "" {
-		r.warn(todo.Line, `give it a "content"`, "not a step: this todo has no content")
+		r.warnOf(TopicNearMiss, todo.Line, `give it a "content"`, "not a step: this todo has no content")
 		return
 	}
 	first, details, _ := strings.Cut(text.Trim(content.Value), "\n\n")

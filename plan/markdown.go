@@ -2,14 +2,13 @@ package plan
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/todosync/todosync/internal/outline"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
 )
-
-const boxHint = `write a step as "- [ ] text"; a box holds a space, x, /, - or ~`
 
 // These keep the steps from outgrowing the file.
 const (
@@ -25,14 +24,23 @@ type scanner struct {
 	hider
 	boxes []plannotatorBox // those not yet passed
 
-	lineNumber  int
-	hiddenUntil int
-	hiddenIn    string
-	heading     string
-	headings    []openHeading
-	paragraph   string // the previous line, if an underline would make it a heading
-	leadIn      leadIn
-	item        openItem
+	lineNumber     int
+	hiddenUntil    int
+	hiddenIn       string
+	heading        string
+	headings       []openHeading
+	paragraph      string // the previous line, if an underline would make it a heading
+	paragraphStart int
+	leadIn         leadIn
+	item           openItem
+	sectionText    openSectionText
+	// underHeading is true until a line with text follows a heading.
+	underHeading bool
+
+	// tags holds the X of each "[X]" in the texts of the steps before tagsReadUntil.
+	tags          [utf8.RuneSelf]bool
+	tagsReadUntil int
+	backticked    []backtickedBox
 }
 
 // An openItem is the checkbox item whose lines are being read.
@@ -42,8 +50,13 @@ type openItem struct {
 	index   int
 	indent  int
 	wraps   bool // its first paragraph has not ended
-	wrapped []byte
 	details span
+	end     int // of its last line
+	// opensSection is true if it is the first thing under its heading.
+	opensSection bool
+
+	substeps     []openSubstep // outermost first
+	substepWraps bool
 }
 
 func scanMarkdown(p *Plan, front span, boxes []plannotatorBox) error {
@@ -66,11 +79,13 @@ func scanMarkdown(p *Plan, front span, boxes []plannotatorBox) error {
 			passed++
 			s.addToSections(passed)
 		}
-		if len(p.Steps) > MaxSteps {
+		if len(p.Steps) > MaxSteps || len(p.substeps) > MaxSteps {
 			return errTooManySteps
 		}
 	}
 	s.closeItem()
+	s.endSectionText(len(s.doc))
+	s.checkBackticked()
 	return nil
 }
 
@@ -94,7 +109,7 @@ func (s *scanner) visibleLine(l line) {
 	above := s.paragraph
 	s.paragraph = ""
 	if content == "" {
-		s.item.wraps = false
+		s.item.wraps, s.item.substepWraps = false, false
 		return
 	}
 	nested := s.item.open && indent >= s.item.indent+2
@@ -111,19 +126,22 @@ func (s *scanner) visibleLine(l line) {
 	}
 	isItem := hasBullet && (startsBlank(afterBullet) || hasBox)
 	isProse := !isFence && !isHeading && !isItem && !hasBox && !isRule(content) && !interruptsParagraph(content)
-	if !hasBox && !nested && isColouredStep(content) {
-		s.warn(s.lineNumber, "remove the colour codes", "not a step: a terminal's colour codes stand before the box")
+	var itemBox *box
+	if isItem && hasBox {
+		itemBox = &b
+	} else {
+		s.checkOtherLine(content, nested)
 	}
+	underHeading := s.underHeading
+	s.underHeading = false
 
 	switch {
 	case isProse && s.item.wraps && (nested || !isBoldLine(content) && !hasOtherBullet(content)):
-		s.item.wrapped = append(append(s.item.wrapped, ' '), text.Trim(content)...)
+		s.Steps[s.item.index].textSpan.end, s.item.end = textEnd(l), l.next
 	case nested:
 		s.item.wraps = false
 		s.addDetail(l)
-		if isItem && hasBox {
-			s.checkNestedBox(b)
-		}
+		s.nestedLine(l, indent, itemBox, isProse)
 	default:
 		s.closeItem()
 		if !hasBox {
@@ -134,69 +152,58 @@ func (s *scanner) visibleLine(l line) {
 		}
 		switch {
 		case isHeading:
-			s.setHeading(level, title)
+			s.setHeading(level, title, l.start)
 		case above != "" && isRule(content) && content[0] == '=':
-			s.setHeading(1, text.Trim(above))
+			s.setHeading(1, text.Trim(above), s.paragraphStart)
 		case above != "" && isRule(content) && content[0] == '-':
-			s.setHeading(2, text.Trim(above))
-		case isItem && hasBox:
-			s.openItem(l, indent, b)
-		case hasBox && b.hasText(), hasOtherBullet(content):
-			s.warn(s.lineNumber, boxHint, "not a step: the box needs one of the bullets -, *, +, 1. or 1)")
+			s.setHeading(2, text.Trim(above), s.paragraphStart)
+		case itemBox != nil:
+			s.openItem(l, indent, b, underHeading)
 		case isProse && indent == 0:
-			s.paragraph = content
+			s.paragraph, s.paragraphStart = content, l.start
 		}
 	}
 
 	if isFence {
 		s.hiddenUntil, s.hiddenIn = s.fenceEnd(opening, l.next), "a code fence"
 	} else if end := s.commentEnd(l); end > 0 {
-		s.hiddenUntil, s.hiddenIn, s.item.wraps = end, "an HTML comment", false
+		s.hiddenUntil, s.hiddenIn = end, "an HTML comment"
+		s.item.wraps, s.item.substepWraps = false, false
 	}
 }
 
-func (s *scanner) setHeading(level int, title string) {
-	s.heading = clean(text.Shorten(title, maxHeading))
-	s.openSection(level, s.heading)
+func (s *scanner) setHeading(level int, title string, at int) {
+	s.heading, s.underHeading = clean(text.Shorten(title, maxHeading)), true
+	s.openSection(level, s.heading, at)
 }
 
-func (s *scanner) openItem(l line, indent int, b box) {
-	state, known := b.state()
-	stepText, parted := b.text()
-	switch {
-	case !known && !parted:
+func (s *scanner) openItem(l line, indent int, b box, opensSection bool) {
+	_, known := b.state()
+	if _, parted := b.text(); !known && !parted {
 		return // "- [a]b" was never meant as a box
-	case !known:
-		s.warn(s.lineNumber, boxHint, "not a step: %q is not a box that todosync knows", "["+b.inside+"]")
-	case !parted:
-		s.warn(s.lineNumber, boxHint, "not a step: a space must follow the box")
-	case stepText == "":
-		s.warn(s.lineNumber, boxHint, "not a step: the box has no text")
-	default:
-		end := l.offsetOf(b.after) - 1
-		s.item = openItem{open: true, isStep: true, index: len(s.Steps), indent: indent, wraps: true}
-		s.Steps = append(s.Steps, Step{
-			Item: provider.Item{Number: len(s.Steps) + 1, Text: stepText, State: state, Heading: s.heading, Criterion: s.isCriterion(indent)},
-			Line: s.lineNumber,
-			mark: mark{span: span{end - len(b.inside), end}, isMarker: b.isMarker},
-		})
-		if !s.opts.Plannotator {
-			s.addToSections(len(s.Steps))
-		}
+	}
+	if s.item = (openItem{open: true, indent: indent}); !s.checkBox(b, false) {
 		return
 	}
-	s.item = openItem{open: true, indent: indent}
+	s.endSectionText(l.start)
+	s.item = openItem{open: true, isStep: true, index: len(s.Steps), indent: indent, wraps: true, end: l.next, opensSection: opensSection}
+	step := s.newStep(l, b)
+	step.Number, step.Heading, step.Criterion = len(s.Steps)+1, s.heading, s.isCriterion(indent)
+	if s.Steps = append(s.Steps, step); !s.opts.Plannotator {
+		s.addToSections(len(s.Steps))
+	}
 }
 
-func (s *scanner) checkNestedBox(b box) {
-	if !s.item.isStep || !b.hasText() {
-		return
-	}
-	step := &s.Steps[s.item.index]
-	if state, _ := b.state(); state != provider.Done && step.State == provider.Done {
-		nestedText, _ := b.text()
-		s.warn(s.lineNumber, "tick it, or unindent it to make it a step",
-			"%q is open under ticked step %d", text.Shorten(clean(nestedText), 60), step.Number)
+// newStep returns a step or a sub-step as far as its first line tells.
+func (s *scanner) newStep(l line, b box) Step {
+	state, _ := b.state()
+	firstLine, _ := b.text()
+	end := l.offsetOf(b.after) - 1
+	return Step{
+		Item:     provider.Item{Text: firstLine, State: state, Optional: strings.HasPrefix(b.after, "*")},
+		Line:     s.lineNumber,
+		mark:     mark{span: span{end - len(b.inside), end}, isMarker: b.isMarker},
+		textSpan: span{textEnd(l) - len(firstLine), textEnd(l)},
 	}
 }
 
@@ -207,7 +214,7 @@ func (s *scanner) addDetail(l line) {
 	if s.item.details.end == 0 {
 		s.item.details.start = l.start
 	}
-	s.item.details.end = l.next
+	s.item.details.end, s.item.end = l.next, l.next
 }
 
 func (s *scanner) closeItem() {
@@ -218,17 +225,20 @@ func (s *scanner) closeItem() {
 	}
 	step := &s.Steps[item.index]
 	firstLine := step.Text
-	if step.Text = clean(firstLine + string(item.wrapped)); step.Text != firstLine {
+	if step.Text = unwrap(s.doc[step.textSpan.start:step.textSpan.end]); step.Text != firstLine {
 		step.Alias = firstLine
 	}
 	if item.details.end > 0 {
-		step.Details = dedent(s.doc[item.details.start:item.details.end])
+		margin, _ := cutIndent(s.doc[item.details.start:])
+		step.Details = dedent(s.doc[item.details.start:item.details.end], margin)
+	}
+	if step.readStrike(); item.opensSection && step.Text == step.Heading {
+		s.sectionText = openSectionText{s.headings[len(s.headings)-1].level, item.index, item.end}
 	}
 }
 
 // dedent moves nested lines to the margin, with spaces for indentation.
-func dedent(nested string) string {
-	margin, _ := cutIndent(nested)
+func dedent(nested string, margin int) string {
 	var out strings.Builder
 	out.Grow(len(nested) + 3*strings.Count(nested, "\t") + 1)
 	for l := range lines(nested, 0) {

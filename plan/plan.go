@@ -9,7 +9,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/todosync/todosync/internal/match"
+	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
@@ -18,7 +18,7 @@ import (
 // The largest plan that is read.
 const (
 	MaxSize  = 16 << 20 // bytes
-	MaxSteps = 50_000
+	MaxSteps = 50_000   // and as many sub-steps
 )
 
 // Options say how to read a plan.
@@ -38,9 +38,18 @@ type Plan struct {
 	Sections []Section
 	Warnings []provider.Warning
 
-	opts Options
-	file text.File
+	addresses
+	substeps []Step
+	opts     Options
+	file     text.File
+
+	warnedOf        map[string]bool // by topic
+	hasMoreWarnings bool
 }
+
+type addresses = address.Holder
+
+func (p *Plan) book() *address.Book { return address.Of(p) }
 
 // A Step is a checkbox item that is not nested under another, or a todo in a
 // Cursor plan's front matter. An item with a marker in place of its box, as in
@@ -48,13 +57,21 @@ type Plan struct {
 type Step struct {
 	provider.Item
 	Line int
-	// Label is the step's own numbering, such as "1.2" or "T012", if it has one.
+	// Label is the step's own numbering, such as "1.2", "T012" or "TASK-001", if it has one.
 	Label string
 	// Example marks a box inside a code fence, a comment or front matter. It
 	// has a number, so that later numbers agree with plannotator's, and no more.
 	Example bool
+	// Struck marks an unticked step whose text is wholly struck through. It is
+	// cancelled; Text is without the strike, and Note is the reason after it. With
+	// plannotator's numbering, which has no such steps, it is only optional.
+	Struck bool
 
-	mark mark
+	mark     mark
+	textSpan span
+	// For a sub-step, step is the offset of its step's mark. parent is its parent's
+	// number; during the scan it is an index of the sub-steps, or -1 for the step.
+	step, parent int
 }
 
 // Parse reads a plan. It refuses a file that looks half saved or half merged,
@@ -77,7 +94,7 @@ func Parse(data []byte, opts Options) (*Plan, error) {
 	p := &Plan{opts: opts, file: file}
 	if err := p.findSteps(); err != nil {
 		if errors.Is(err, errTooManySteps) {
-			err = problem.New("%s is over the limit of 50,000 steps", opts.Name).Hint(splitHint)
+			err = problem.New("%s is over the limit of 50,000 steps or sub-steps", opts.Name).Hint(splitHint)
 		}
 		return nil, err
 	}
@@ -106,11 +123,47 @@ func (p *Plan) findSteps() error {
 		}
 		p.compareWithPlannotator(boxes)
 	}
-	for i := range p.Steps {
-		p.Steps[i].Label, _ = match.CutLabel(p.Steps[i].Text)
-	}
+	p.attachSubsteps()
+	p.assignAddresses()
+	p.listSubsteps()
+	p.warnOfOpenSubsteps()
 	p.warnOfNoSteps()
 	return nil
+}
+
+func (p *Plan) assignAddresses() {
+	boxes, sections := make([]address.Box, len(p.Steps)+len(p.substeps)), make([]address.Section, len(p.Sections))
+	for i := range boxes {
+		step := p.box(i + 1)
+		step.Label = address.Label(step.Text)
+		boxes[i] = address.Box{Text: step.Text, Label: step.Label, Line: step.Line, Parent: step.parent, IsExample: step.Example}
+	}
+	for i, section := range p.Sections {
+		sections[i] = address.Section(section)
+	}
+	p.addresses = address.Hold(address.NewBook(p.opts.Name, boxes, sections))
+	for i := range boxes {
+		step := p.box(i + 1)
+		if step.Address = p.book().Address(i + 1); step.Depth == 0 && !step.Example {
+			p.readBlockers(step)
+		}
+	}
+}
+
+func (p *Plan) box(number int) *Step {
+	if number > len(p.Steps) {
+		return &p.substeps[number-len(p.Steps)-1]
+	}
+	return &p.Steps[number-1]
+}
+
+// Box returns the step or the sub-step with a number, in any state, or nil. The
+// caller must not change it.
+func (p *Plan) Box(number int) *Step {
+	if number < 1 || number > len(p.Steps)+len(p.substeps) || p.box(number).Example {
+		return nil
+	}
+	return p.box(number)
 }
 
 func (p *Plan) hasSteps() bool {
@@ -134,16 +187,12 @@ func (p *Plan) List(id string) provider.List {
 
 // Step returns the step with that number. An example or a cancelled step is an error.
 func (p *Plan) Step(number int) (Step, error) {
-	const hint = `run "todosync status" to see the steps`
-	if number < 1 || number > len(p.Steps) {
-		return Step{}, problem.New("%s has no step %d (it has %d)", p.opts.Name, number, len(p.Steps)).Hint(hint)
+	if err := p.book().CheckPosition(number); err != nil {
+		return Step{}, err
 	}
 	step := p.Steps[number-1]
-	switch {
-	case step.Example:
-		return Step{}, problem.New("%s:%d: number %d is an example, not a step", p.opts.Name, step.Line, number).Hint(hint)
-	case step.State == provider.Dropped:
-		return Step{}, problem.New("%s:%d: step %d is cancelled", p.opts.Name, step.Line, number).Hint(hint)
+	if step.State == provider.Dropped {
+		return Step{}, p.errCancelled(&step)
 	}
 	return step, nil
 }

@@ -68,7 +68,7 @@ func TestSteps(t *testing.T) {
 		{"optional star", "- [ ]* A\n- [x]* B", "A|done:B", "1:does not count"},
 		{"loose spacing", "-[ ] A\n-\t[ ]\tB  \n-   [ ]   C", "A|B|C", ""},
 		{"nested", "- [ ] A\n  - [ ] A1\n\t- [x] A2\n\n    - [ ] A3\n- [ ] B", "A|B", ""},
-		{"open under ticked", "- [x] A\n  - [ ] A1\n1. [ ] B", "done:A|B", "2:open under ticked step 1|3:does not count"},
+		{"open under ticked", "- [x] A\n  - [ ] A1\n1. [ ] B", "done:A|B", "3:does not count|2:open under ticked step 1"},
 		{"under a plain bullet", "- Group\n  - [ ] A\n    - [ ] A1\n  - [ ] B", "A|B", "2:does not count"},
 		{"after a heading", "- [ ] A\n## Next\n  - [ ] B", "A|B", "3:does not count"},
 		{"off by one space", "- [ ] A\n - [ ] B", "A|B", "2:does not count"},
@@ -215,8 +215,8 @@ func TestSections(t *testing.T) {
 	}
 }
 
-func TestOnlyNumberingWarningsHaveThatTopic(t *testing.T) {
-	for source, want := range map[string]string{"1. [ ] A": plan.TopicNumbering, "- [ ] A\u2028- [ ] B": plan.TopicNumbering, "- [ ] A\n- [] B": ""} {
+func TestWarningTopics(t *testing.T) {
+	for source, want := range map[string]string{"1. [ ] A": plan.TopicNumbering, "- [ ] A\u2028- [ ] B": plan.TopicNumbering, "- [ ] A\n- [] B": plan.TopicNearMiss, "Prose": ""} {
 		if warnings := parse(t, source, plan.Options{}).Warnings; len(warnings) != 1 || warnings[0].Topic != want {
 			t.Errorf("%q gives %+v, want the topic %q", source, warnings, want)
 		}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/todosync/todosync/internal/progress"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
 )
@@ -88,22 +89,27 @@ func (b plannotatorBox) step(number int) Step {
 	return step
 }
 
-// numberLikePlannotator replaces the steps with plannotator's, and keeps the
-// heading and details of those that both count.
+// numberLikePlannotator replaces the steps with plannotator's. Those that both count
+// keep all but their text and state. An open one that plannotator misses is a near miss.
 func (p *Plan) numberLikePlannotator(boxes []plannotatorBox) {
-	ours := p.Steps
+	const hint = `write it as "- [ ] text" at the margin, or use --numbering todosync`
+	ours, at := p.Steps, 0
 	p.Steps = make([]Step, len(boxes))
 	for i, b := range boxes {
 		p.Steps[i] = b.step(i + 1)
-		for len(ours) > 0 && ours[0].mark.start < b.at {
-			ours = ours[1:]
-		}
-		if len(ours) > 0 && ours[0].mark.start == b.at {
-			p.Steps[i].Heading, p.Steps[i].Details = ours[0].Heading, ours[0].Details
-		}
 	}
-	if len(boxes) == 0 && len(ours) > 0 {
-		p.alwaysWarn(ours[0].Line, "use --numbering todosync", "plannotator does not count line %d as a step", ours[0].Line)
+	for _, own := range ours {
+		for at < len(boxes) && boxes[at].at < own.mark.start {
+			at++
+		}
+		switch {
+		case at < len(boxes) && boxes[at].at == own.mark.start:
+			own.Number, own.Text, own.Alias, own.State = at+1, p.Steps[at].Text, "", p.Steps[at].State
+			own.Example, own.Optional = false, own.Struck
+			p.Steps[at] = own
+		case progress.IsDue(&own.Item):
+			p.warnOf(TopicNearMiss, own.Line, hint, "plannotator does not count line %d as a step", own.Line)
+		}
 	}
 }
 
@@ -123,8 +129,8 @@ func (p *Plan) compareWithPlannotator(boxes []plannotatorBox) {
 		case p.Steps[i].Line == 1 && p.file.HasBOM():
 			cause = " (a byte order mark stands before it)"
 		}
-		p.warnOfNumbering(p.Steps[i].Line, remedy, "plannotator does not count line %d%s, so its step numbers differ from here on", p.Steps[i].Line, cause)
+		p.warnOf(TopicNumbering, p.Steps[i].Line, remedy, "plannotator does not count line %d%s, so its step numbers differ from here on", p.Steps[i].Line, cause)
 	case i < len(boxes):
-		p.warnOfNumbering(boxes[i].line, hint, "plannotator counts line %d as a step, so its step numbers differ from here on", boxes[i].line)
+		p.warnOf(TopicNumbering, boxes[i].line, hint, "plannotator counts line %d as a step, so its step numbers differ from here on", boxes[i].line)
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/todosync/todosync/internal/match"
+	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/outline"
 )
 
@@ -30,14 +30,17 @@ type openHeading struct {
 }
 
 // openSection ends the sections that a new heading closes, and begins its own.
-func (s *scanner) openSection(level int, title string) {
+func (s *scanner) openSection(level int, title string, at int) {
+	if level <= s.sectionText.level {
+		s.endSectionText(at)
+	}
 	for len(s.headings) > 0 && s.headings[len(s.headings)-1].level >= level {
 		s.headings = s.headings[:len(s.headings)-1]
 	}
 	holdsCriteria := outline.NamesCriteria(title)
 	if len(s.headings) > 0 && !holdsCriteria {
 		// "Task 1" is work even if no heading has closed the criteria above it. A plan's title says nothing of its sections.
-		above, isNumbered := s.headings[len(s.headings)-1], strings.IndexFunc(title, unicode.IsDigit) > 0 && headingLabel(title) != ""
+		above, isNumbered := s.headings[len(s.headings)-1], strings.IndexFunc(title, unicode.IsDigit) > 0 && address.HeadingLabel(title) != ""
 		holdsCriteria = above.holdsCriteria && above.level > 1 && !isNumbered
 	}
 	s.headings = append(s.headings, openHeading{level, title, -1, holdsCriteria})
@@ -61,25 +64,21 @@ func (s *scanner) addToSections(number int) {
 		h := &s.headings[i]
 		if h.section < 0 {
 			h.section = len(s.Sections)
-			s.Sections = append(s.Sections, Section{Title: h.title, Label: headingLabel(h.title), First: number})
+			s.Sections = append(s.Sections, Section{Title: h.title, Label: address.HeadingLabel(h.title), First: number})
 		}
 		s.Sections[h.section].Last = number
 	}
 }
 
-func headingLabel(title string) string {
-	title = strings.TrimLeftFunc(title, isDecoration)
-	label, _ := match.CutLabel(title)
-	if word, rest, found := strings.Cut(title, " "); found && label == "" {
-		// In a heading, unlike a step, "Task 2" is a label with no colon after it.
-		number, _, _ := strings.Cut(rest, " ")
-		label, _ = match.CutLabel(word + " " + number + ":")
-	}
-	return label
-}
+// An openSectionText is the text under a heading whose first box repeats the
+// heading, as AddBoxes writes it. That text says how to do the step.
+type openSectionText struct{ level, index, start int }
 
-// isDecoration is true for emphasis marks, blanks and the parts of an emoji.
-func isDecoration(r rune) bool {
-	return r == '*' || r == '_' || isBlank(r) ||
-		r > unicode.MaxASCII && (r == 'ℹ' || unicode.In(r, unicode.S, unicode.M, unicode.Cf))
+// endSectionText ends that text at the next box, or at a heading that is no deeper.
+func (s *scanner) endSectionText(end int) {
+	if open := s.sectionText; open.level > 0 && open.start < end {
+		body := strings.TrimSuffix(strings.TrimRight(dedent(s.doc[open.start:end], 0), "\n"), "\n\n---")
+		s.Steps[open.index].SectionText = strings.TrimLeft(body, "\n")
+	}
+	s.sectionText = openSectionText{}
 }

@@ -7,9 +7,16 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-// TopicNumbering is the [provider.Warning.Topic] of a warning that plannotator
-// would number the plan differently. It matters only where plannotator is used.
-const TopicNumbering = "numbering"
+// These are values of [provider.Warning.Topic].
+const (
+	// TopicNumbering says that plannotator would number the plan differently. It
+	// matters only where plannotator is used.
+	TopicNumbering = "numbering"
+	// TopicNearMiss says that a line was meant as a step and is none, so work may be open there.
+	TopicNearMiss = "near-miss"
+	// TopicOpenSubsteps says that ticked steps have open sub-steps.
+	TopicOpenSubsteps = "open-substeps"
+)
 
 const maxWarnings = 100
 
@@ -17,7 +24,8 @@ func (p *Plan) warn(line int, hint, format string, args ...any) {
 	switch {
 	case len(p.Warnings) < maxWarnings:
 		p.alwaysWarn(line, hint, format, args...)
-	case len(p.Warnings) == maxWarnings:
+	case !p.hasMoreWarnings:
+		p.hasMoreWarnings = true
 		p.alwaysWarn(line, "", "more warnings follow from here; they are not listed")
 	}
 }
@@ -28,9 +36,17 @@ func (p *Plan) alwaysWarn(line int, hint, format string, args ...any) {
 	})
 }
 
-func (p *Plan) warnOfNumbering(line int, hint, format string, args ...any) {
+// warnOf gives the first warning of a topic even beyond maxWarnings, since callers act on topics.
+func (p *Plan) warnOf(topic string, line int, hint, format string, args ...any) {
+	if len(p.Warnings) >= maxWarnings && p.warnedOf[topic] {
+		p.warn(line, hint, format, args...)
+		return
+	}
 	p.alwaysWarn(line, hint, format, args...)
-	p.Warnings[len(p.Warnings)-1].Topic = TopicNumbering
+	if p.Warnings[len(p.Warnings)-1].Topic = topic; p.warnedOf == nil {
+		p.warnedOf = map[string]bool{}
+	}
+	p.warnedOf[topic] = true
 }
 
 // warnOfEncoding warns at the first line that is not in a Unicode encoding.

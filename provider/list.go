@@ -44,6 +44,14 @@ type Item struct {
 	Owner      string
 	BlockedBy  []int // item numbers
 
+	// Address is how commands and markers name a plan's step or sub-step.
+	Address string
+	// Substeps are the boxes nested under a step, at any Depth from 1, in the file's
+	// order. Their numbers go on from the last step's. They get no todos.
+	Substeps []Item
+	Depth    int
+	// SectionText is the Markdown under the heading of a step that repeats that heading.
+	SectionText string
 	// Optional marks a step that may stay open in a finished plan.
 	Optional bool
 	// Criterion marks a step that judges the work, such as one under "Success criteria".

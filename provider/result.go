@@ -21,6 +21,8 @@ type Todo struct {
 	Diverged bool
 	// Notes is the text that people and agents have added.
 	Notes string
+	// IsAdopted reports that another mirror, such as plannotator's, made the todo.
+	IsAdopted bool
 }
 
 // Action is what happened to a todo.
@@ -53,6 +55,8 @@ type Change struct {
 	Reason string // why it was skipped or dropped, if not plain
 	// OldTitle is a title that someone gave the todo and the sync replaced.
 	OldTitle string
+	// HasNotes reports that a dropped todo holds notes that no other todo has.
+	HasNotes bool
 }
 
 // A Warning is something amiss that did not stop the work.

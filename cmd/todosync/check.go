@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -11,10 +13,12 @@ import (
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/internal/ui/panel"
 	"github.com/todosync/todosync/internal/view"
+	"github.com/todosync/todosync/plan"
+	"github.com/todosync/todosync/provider"
 )
 
 type checkOptions struct {
-	app.Selection
+	app.CheckRequest
 	complete bool
 }
 
@@ -23,13 +27,24 @@ func newCheck(cli *program) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [SOURCE...]",
 		Short: "Fail if the todos are out of date, or steps are open",
-		Long:  "Check writes nothing. It exits 3 if a mirror would change a todo or, with\n--complete, if a step is open. Under GitHub Actions it also annotates the plan's\nlines and writes a step summary.",
+		Long: `Check writes nothing. It exits 3 if a mirror would change a todo. With --complete
+it also does if work may be open: a required step or sub-step is open, a line is
+nearly a step, or a plan has no steps. Under GitHub Actions it annotates those
+lines and writes a step summary.`,
 		Example: `  todosync check
-  todosync check --complete PLAN.md`,
-		RunE: func(cmd *cobra.Command, args []string) error { return runCheck(cmd.Context(), cli, opts, args) },
+  todosync check --complete PLAN.md
+  todosync check --complete --changed origin/main`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			// In a workflow that a push starts, the pull request's base is an empty string.
+			if cmd.Flags().Changed("changed") && (opts.ChangedSince == "" || opts.Session || slices.Contains(args, "-")) {
+				return problem.Usage(problem.New("--changed needs a git revision, and checks only plans that have a file").Hint("write it as --changed origin/main"))
+			}
+			return runCheck(cmd.Context(), cli, opts, args)
+		},
 	}
 	addSelectionFlags(cmd, &opts.Selection)
-	cmd.Flags().BoolVar(&opts.complete, "complete", false, "also fail if a step is open")
+	cmd.Flags().BoolVar(&opts.complete, "complete", false, "also fail if work may be open")
+	cmd.Flags().StringVar(&opts.ChangedSince, "changed", "", "check only the plans, in use or found, that differ from the merge base with `REF`")
 	return cmd
 }
 
@@ -39,45 +54,90 @@ func runCheck(ctx context.Context, cli *program, opts checkOptions, args []strin
 	if err != nil {
 		return ci.fail(err)
 	}
-	snapshot, err := cli.withProgress(func() (*view.Snapshot, error) { return a.Check(ctx, opts.Selection) })
+	snapshot, err := cli.withProgress(func() (*view.Snapshot, error) { return a.Check(ctx, opts.CheckRequest) })
 	if err != nil {
 		return ci.fail(err)
 	}
-	if opts.complete && len(snapshot.Sources) == 0 {
+	if opts.ChangedSince != "" {
+		if snapshot.Notice = ""; len(snapshot.Sources) == 0 {
+			snapshot.Notice = "no plan differs from the merge base with " + opts.ChangedSince
+		}
+	} else if opts.complete && len(snapshot.Sources) == 0 {
 		cli.printWarnings(snapshot.Warnings)
 		return ci.fail(problem.New("there is no plan to check").Hint("name one"))
 	}
 	var unmet error
-	p := cli.newPage(cli.stdout)
-	for _, s := range snapshot.Sources {
-		s.Changes = s.Drift()
-		for _, c := range s.Changes[:min(len(s.Changes), maxListed)] {
-			p.line(panel.Yellow, "! ", panel.Title(c.Number, text.Shorten(c.Text, 200))+" (its todo would be "+string(c.Action)+")")
+	p, obstacles := cli.newPage(cli.stdout), make([][]view.Obstacle, len(snapshot.Sources))
+	for i, s := range snapshot.Sources {
+		if s.Changes = s.Drift(); opts.complete {
+			obstacles[i] = s.Obstacles()
 		}
-		var facts []string
-		if len(s.Changes) > 0 {
-			unmet, facts = errUnmet, append(facts, plural(len(s.Changes), "todo")+` out of date: run "todosync mirror"`)
+		if describeCheck(p, s, obstacles[i]); len(s.Changes)+len(obstacles[i]) > 0 {
+			unmet = errUnmet
 		}
-		if done, total := s.List.Progress(); opts.complete && done < total {
-			listOpen(p, s)
-			unmet, facts = errUnmet, append(facts, plural(total-done, "open step"))
-		}
-		p.line(panel.Bold, panel.Name(s.List), "  "+panel.Summary(s, "", facts...))
 	}
 	if cli.json {
-		cli.printJSON(view.NewJSON(snapshot, true))
+		out := view.NewJSON(snapshot, true)
+		for i := range out.Sources {
+			out.Sources[i].Obstacles = obstacles[i]
+		}
+		cli.printJSON(out)
 	}
 	cli.print(p)
-	ci.report(a, snapshot, opts.complete)
+	if opts.complete { // these have been listed as obstacles
+		snapshot.Warnings = slices.DeleteFunc(snapshot.Warnings, func(w provider.Warning) bool {
+			return w.Topic == plan.TopicOpenSubsteps || w.Topic == plan.TopicNearMiss && !cli.quiet
+		})
+	}
+	ci.report(a, snapshot, obstacles)
 	return cmp.Or(cli.conclude(snapshot), unmet)
 }
 
-func listOpen(p *page, s *view.Source) {
-	listed := 0
-	for _, item := range s.List.Items {
-		if view.IsOpen(item) && listed < maxListed {
-			p.line(panel.Plain, "○ ", panel.Title(item.Number, item.Text))
-			listed++
+func describeCheck(p *page, s *view.Source, obstacles []view.Obstacle) {
+	var facts []string
+	for _, c := range s.Changes[:min(len(s.Changes), maxListed)] {
+		p.line(panel.Yellow, "! ", describeDrift(s, c))
+	}
+	if len(s.Changes) > 0 {
+		facts = append(facts, plural(len(s.Changes), "todo")+` out of date: run "`+mirrorCommand(s)+`"`)
+	}
+	counts := map[view.ObstacleKind]int{}
+	for i, o := range obstacles {
+		tone, mark, place := panel.Yellow, "! ", ""
+		if counts[o.Kind]++; o.Kind == view.OpenStep || o.Kind == view.OpenSubstep {
+			tone, mark = panel.Plain, "○ "
+		}
+		if o.Line > 0 {
+			place = " (" + s.List.ID + ":" + strconv.Itoa(o.Line) + ")"
+		}
+		p.line(tone, mark, text.Shorten(o.Text, 200)+place)
+		if i+1 == len(obstacles) || obstacles[i+1].Hint != o.Hint {
+			p.hint(o.Hint)
 		}
 	}
+	for _, kind := range []view.ObstacleKind{view.OpenStep, view.OpenSubstep, view.NearMiss} {
+		if counts[kind] > 0 {
+			facts = append(facts, plural(counts[kind], string(kind)))
+		}
+	}
+	p.line(panel.Bold, panel.Name(s.List), "  "+panel.Summary(s, "", facts...))
+}
+
+func describeDrift(s *view.Source, c provider.Change) string {
+	title := text.Shorten(c.Text, 200)
+	if c.Action != provider.ActionDropped { // else its number may be another step's now
+		title = s.Title(c.Number, title)
+	}
+	return title + " (its todo would be " + string(c.Action) + ")"
+}
+
+// mirrorCommand names the source, since a bare mirror passes over one that is not in use.
+func mirrorCommand(s *view.Source) string {
+	switch {
+	case s.List.Kind != provider.Session:
+		return "todosync mirror " + text.ShellArgument(s.List.ID)
+	case s.Path != "":
+		return "todosync mirror " + text.ShellArgument(s.Path)
+	}
+	return "todosync mirror -"
 }

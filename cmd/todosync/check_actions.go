@@ -48,7 +48,7 @@ func (w *workflow) fail(err error) error {
 	return err
 }
 
-func (w *workflow) report(a *app.App, snapshot *view.Snapshot, complete bool) {
+func (w *workflow) report(a *app.App, snapshot *view.Snapshot, obstacles [][]view.Obstacle) {
 	if w == nil {
 		return
 	}
@@ -63,12 +63,12 @@ func (w *workflow) report(a *app.App, snapshot *view.Snapshot, complete bool) {
 		}
 		return filepath.ToSlash(rel)
 	}
-	for _, s := range snapshot.Sources {
+	for i, s := range snapshot.Sources {
 		file := ""
 		if s.Plan != nil {
 			file = place(s.List.ID)
 		}
-		w.addSource(s, file, complete)
+		w.addSource(s, file, obstacles[i])
 	}
 	if len(snapshot.Warnings) > 0 {
 		w.summary.WriteString("### Warnings\n\n")
@@ -82,18 +82,17 @@ func (w *workflow) report(a *app.App, snapshot *view.Snapshot, complete bool) {
 	w.flush()
 }
 
-func (w *workflow) addSource(s *view.Source, file string, complete bool) {
+func (w *workflow) addSource(s *view.Source, file string, obstacles []view.Obstacle) {
 	done, total := s.List.Progress()
 	fmt.Fprintf(&w.summary, "### %s: %d/%d done\n\n", actions.Markdown(panel.Name(s.List)), done, total)
 	if len(s.Changes) > 0 {
-		fmt.Fprintf(&w.summary, "%s out of date; run `todosync mirror`:\n\n", plural(len(s.Changes), "todo"))
+		fmt.Fprintf(&w.summary, "%s out of date; run %s:\n\n", plural(len(s.Changes), "todo"), actions.Markdown(`"`+mirrorCommand(s)+`"`))
 	}
 	for _, c := range s.Changes {
-		title, line := panel.Title(c.Number, c.Text), s.Line(c.Number)
+		message, line := describeDrift(s, c), s.Line(c.Number)
 		if c.Action == provider.ActionDropped {
-			title, line = c.Text, 0 // its number is now another step's
+			line = 0
 		}
-		message := fmt.Sprintf("%s (its todo would be %s)", title, c.Action)
 		w.annotations = append(w.annotations, actions.Annotation{Level: actions.Error, File: file, Line: line, Title: "Todo out of date", Message: message})
 		fmt.Fprintf(&w.summary, "- Step %s\n", actions.Markdown(message))
 	}
@@ -101,15 +100,21 @@ func (w *workflow) addSource(s *view.Source, file string, complete bool) {
 		w.summary.WriteString("\nThe steps:\n\n")
 	}
 	for _, item := range s.List.Items {
-		title := panel.Title(item.Number, item.Text)
-		switch {
-		case item.State == provider.Done:
-			fmt.Fprintf(&w.summary, "- [x] %s\n", actions.Markdown(title))
-		case view.IsOpen(item):
-			fmt.Fprintf(&w.summary, "- [ ] %s\n", actions.Markdown(title))
-			if complete {
-				w.annotations = append(w.annotations, actions.Annotation{Level: actions.Error, File: file, Line: s.Line(item.Number), Title: "Open step", Message: title})
+		for _, box := range append([]provider.Item{item}, item.Substeps...) {
+			mark, standing := "[ ] ", panel.Standing(&box)
+			if box.State == provider.Done {
+				mark, standing = "[x] ", ""
 			}
+			if box.State != provider.Dropped && item.State != provider.Dropped {
+				fmt.Fprintf(&w.summary, "%s- %s%s%s\n", strings.Repeat("  ", box.Depth), mark, actions.Markdown(s.Title(box.Number, box.Text)), standing)
+			}
+		}
+	}
+	for _, o := range obstacles {
+		title := strings.ToUpper(string(o.Kind[:1])) + string(o.Kind[1:])
+		w.annotations = append(w.annotations, actions.Annotation{Level: actions.Error, File: file, Line: o.Line, Title: title, Message: strings.TrimSpace(o.Text + "\n" + o.Hint)})
+		if o.Kind == view.NearMiss || o.Kind == view.NoSteps {
+			fmt.Fprintf(&w.summary, "\n%s\n", actions.Markdown(placeOf(provider.Warning{File: s.List.ID, Line: o.Line})+o.Text))
 		}
 	}
 	w.summary.WriteString("\n")

@@ -2,15 +2,14 @@ package main
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/todosync/todosync/internal/marker"
+	"github.com/todosync/todosync/internal/address"
+	"github.com/todosync/todosync/internal/progress"
 	"github.com/todosync/todosync/internal/project"
 	"github.com/todosync/todosync/internal/text"
-	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/provider"
 )
 
@@ -29,7 +28,7 @@ func addCompletion(cli *program, root *cobra.Command) {
 			cmd.ValidArgsFunction = cobra.NoFileCompletions
 		case strings.Contains(cmd.Use, "STEP"):
 			cmd.ValidArgsFunction = cli.completeSteps
-			_ = cmd.RegisterFlagCompletionFunc("by", choices(marker.ByPosition, marker.ByLabel))
+			_ = cmd.RegisterFlagCompletionFunc("by", choices(address.ByPosition, address.ByLabel))
 		case cmd.Use == cmd.Name() && !cmd.HasSubCommands():
 			cmd.ValidArgsFunction = cobra.NoFileCompletions
 		}
@@ -83,8 +82,8 @@ func fitting(words, args []string, typed string) []string {
 	})
 }
 
-// completeSteps offers done the open steps and reopen the others, with their text.
-// Where no step fits, it offers the names of plans, each with its colon.
+// completeSteps offers reopen the steps and sub-steps that are not open, and other commands
+// those that are. Where none fits, it offers the names of plans, each with its colon.
 func (cli *program) completeSteps(cmd *cobra.Command, args []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
 	const directive = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 	a, err := cli.open(cmd.Context())
@@ -94,13 +93,25 @@ func (cli *program) completeSteps(cmd *cobra.Command, args []string, typed strin
 	prefix := typed[:strings.LastIndexByte(typed, ':')+1]
 	snapshot, err := a.ShowPlan(cmd.Context(), strings.TrimSuffix(prefix, ":"))
 	for _, s := range snapshot.Sources {
-		for i, item := range s.List.Items {
-			word, fits := prefix+strconv.Itoa(item.Number), view.IsOpen(item)
+		offer := func(item *provider.Item, isClosed bool) {
+			fits := progress.IsOpen(item)
 			if cmd.Name() == "reopen" {
-				fits = item.State != provider.Dropped && (item.State != provider.Open || s.Todos[i].Closed)
+				fits = item.State != provider.Open || isClosed
 			}
-			if fits && strings.HasPrefix(word, typed) && !slices.Contains(args, word) {
-				offers = append(offers, cobra.CompletionWithDesc(word, text.Shorten(text.Line(item.Text), 72)))
+			// What has been typed chooses between a step's position and its label.
+			for _, word := range []string{prefix + s.Lead(item.Number), prefix + item.Address} {
+				if fits && strings.HasPrefix(word, typed) && !slices.Contains(args, word) {
+					offers, fits = append(offers, cobra.CompletionWithDesc(word, text.Shorten(text.Line(item.Text), 72))), false
+				}
+			}
+		}
+		for i := range s.List.Items {
+			item := &s.List.Items[i]
+			offer(item, s.Todos[i].Closed)
+			for j := range item.Substeps {
+				if item.State != provider.Dropped {
+					offer(&item.Substeps[j], false)
+				}
 			}
 		}
 	}

@@ -6,12 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/commits"
 	"github.com/todosync/todosync/internal/git"
-	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/view"
+	"github.com/todosync/todosync/provider"
 )
 
 type doneOptions struct {
@@ -21,16 +22,17 @@ type doneOptions struct {
 }
 
 func newDone(cli *program) *cobra.Command {
-	var opts doneOptions
+	opts := doneOptions{StepRequest: app.StepRequest{Becomes: provider.Done}}
 	cmd := &cobra.Command{
 		Use:   "done STEP...",
 		Short: "Tick steps in the plan and close their todos",
 		Long: `Done ticks each step's box in the plan, then mirrors it. A STEP is a number, a
-range, a label written in the plan, or a todo id. It may name its plan, as in
-auth:2. Every step is checked before any is ticked, and repeating a done changes
-nothing.`,
+range, a label written in the plan, a sub-step such as 2.1, a heading such as
+"Task 2", or a todo id. It may name its plan, as in auth:2. Every step is checked
+before any is ticked, and repeating a done changes nothing.`,
 		Example: `  todosync done 2
   todosync done 3-5 T012 3fa09c1e auth:2
+  todosync done --all "Task 2"
   echo "Cache added. [DONE:2]" | todosync done --from -
   todosync done --git main..HEAD`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -40,6 +42,7 @@ nothing.`,
 	}
 	addByFlag(cmd, &opts.By)
 	addLeafFlag(cmd, &opts.leaf)
+	cmd.Flags().BoolVar(&opts.All, "all", false, "tick each STEP's sub-steps too")
 	cmd.Flags().StringVar(&opts.from, "from", "", "take steps from the [DONE:n] markers in `FILE`: text, a transcript, or - for standard input")
 	cmd.Flags().StringVar(&opts.commits, "git", "", "take steps from the markers in a commit or a `RANGE` of commits")
 	cmd.Flags().BoolVar(&opts.noTick, "no-tick", false, "close the todos and leave the plan alone")
@@ -47,10 +50,10 @@ nothing.`,
 }
 
 func newReopen(cli *program) *cobra.Command {
-	opts := doneOptions{StepRequest: app.StepRequest{Reopen: true}}
+	opts := doneOptions{StepRequest: app.StepRequest{Becomes: provider.Open}}
 	cmd := &cobra.Command{
 		Use:     "reopen STEP...",
-		Short:   "Untick steps in the plan and reopen their todos",
+		Short:   "Untick steps in the plan, or restore skipped ones, and reopen their todos",
 		Example: "  todosync reopen 2",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Steps = args
@@ -58,6 +61,7 @@ func newReopen(cli *program) *cobra.Command {
 		},
 	}
 	addByFlag(cmd, &opts.By)
+	cmd.Flags().BoolVar(&opts.All, "all", false, "untick each STEP's sub-steps too")
 	return cmd
 }
 
@@ -66,11 +70,14 @@ func addByFlag(cmd *cobra.Command, by *string) {
 }
 
 func runDone(ctx context.Context, cli *program, opts doneOptions) error {
-	if !slices.Contains([]string{"", marker.ByPosition, marker.ByLabel}, opts.By) {
+	if !slices.Contains([]string{"", address.ByPosition, address.ByLabel}, opts.By) {
 		return problem.Usage(problem.New("unknown value %q for --by", opts.By).Hint("use position or label"))
 	}
 	if opts.from != "" && opts.commits != "" {
 		return problem.Usage(problem.New("--from and --git cannot be used together").Hint("run the command once for each"))
+	}
+	if opts.All && (opts.noTick || opts.from+opts.commits != "") {
+		return problem.Usage(problem.New("--all cannot be used with --from, --git or --no-tick").Hint("name the steps, and let them be ticked"))
 	}
 	if !opts.NamesSteps() && opts.from+opts.commits == "" {
 		return problem.Usage(problem.New("no step is named").Hint(`give its number; "todosync status" shows them`))

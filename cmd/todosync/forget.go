@@ -35,7 +35,7 @@ func runForget(ctx context.Context, cli *program, name string) error {
 	}
 	p := cli.newPage(cli.stdout)
 	for _, s := range snapshot.Sources {
-		listChanges(p, s.Changes)
+		listChanges(p, s, s.Changes)
 		summary := "  forgotten"
 		for _, fact := range countChanges(s.Changes) {
 			summary += " · " + fact

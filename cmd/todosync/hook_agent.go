@@ -11,6 +11,7 @@ import (
 	"github.com/todosync/todosync/internal/install"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/internal/view"
 )
 
 func newHookAgent(cli *program, kind, title string) *cobra.Command {
@@ -49,6 +50,7 @@ func (cli *program) printReply(out hook.Outcome[hook.Reply]) {
 	if out.IsNews {
 		tell(out.Failure.Error(), problem.HintOf(out.Failure))
 	}
+	out.Warnings = view.FoldWarnings(out.Warnings)
 	for _, w := range out.Warnings[:min(len(out.Warnings), listed)] {
 		tell(placeOf(w)+w.Message, w.Hint)
 	}

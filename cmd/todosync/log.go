@@ -1,12 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/git"
 	"github.com/todosync/todosync/internal/journal"
 	"github.com/todosync/todosync/internal/text"
@@ -24,7 +27,7 @@ func newLog(cli *program) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "log [PLAN]",
 		Short: "Show what was ticked and by whom, and why a marker was not applied",
-		Long: `Log shows the journal, newest first: each tick and reopening, and each marker
+		Long: `Log shows the journal, newest first: each tick, reopening and skip, and each marker
 that waits or was ignored, with the reason. "todosync undo" takes an entry's id.`,
 		Example: `  todosync log
   todosync log auth
@@ -67,7 +70,7 @@ func describeEntry(p *page, e view.Entry) {
 	tone := map[journal.Action]panel.Tone{journal.Ticked: panel.Green, journal.Waiting: panel.Yellow, journal.Ignored: panel.Grey}[e.Action]
 	subject := []string{e.Plan}
 	if e.Text != "" && e.Action != journal.Waiting {
-		subject = append(subject, panel.Title(e.Step, text.Shorten(e.Text, 72)))
+		subject = append(subject, address.Title(cmp.Or(e.Address, strconv.Itoa(e.Step)), text.Shorten(e.Text, 72)))
 	}
 	by := e.By.Kind + " " + text.Shorten(e.By.ID, 19)
 	switch e.By.Kind {

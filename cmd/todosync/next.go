@@ -6,6 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/todosync/todosync/internal/address"
+	"github.com/todosync/todosync/internal/progress"
+	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/internal/ui/panel"
 	"github.com/todosync/todosync/internal/view"
 )
@@ -19,9 +22,10 @@ func newNext(cli *program) *cobra.Command {
 	return &cobra.Command{
 		Use:   "next",
 		Short: "Print the first step that is free to work on",
-		Long: `Next prints the first unfinished step whose todo nobody has claimed or closed.
-A claim by $PI_SESSION_ID is your own. If there is no such step, it prints nothing
-on standard output.`,
+		Long: `Next prints the address and text of the step or sub-step to work on: the first
+that is required, unblocked, and whose todo nobody has claimed or closed. Criteria
+come after the steps, and optional steps last. A claim by $PI_SESSION_ID is your
+own. If there is no such step, it prints nothing on standard output.`,
 		Example: "  todosync next",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return runNext(cmd.Context(), cli) },
@@ -39,18 +43,44 @@ func runNext(ctx context.Context, cli *program) error {
 	}
 	s := snapshot.Sources[0]
 	var next *view.ItemJSON
-	free := s.Next(cli.getenv("PI_SESSION_ID"))
-	switch done, total := s.List.Progress(); {
-	case free >= 0:
+	if free := s.Next(cli.getenv("PI_SESSION_ID")); free >= 0 {
+		item := &s.List.Items[free]
+		work := progress.Work(item)
 		next = new(view.NewItemJSON(s, free))
-		cli.say("%s", panel.Title(next.Step, next.Text))
-	case done == total:
-		cli.note(fmt.Sprintf("%s is finished: %d/%d done", s.List.ID, done, total))
-	default:
-		cli.note(fmt.Sprintf("%s has %s, but each todo is claimed or closed", s.List.ID, plural(total-done, "open step")))
+		next.Address = work.Address
+		if work == item {
+			// Scripts take the position from the start of this line.
+			cli.say("%s%s", address.Title(address.Of(s.Plan).Position(item.Number), item.Text), panel.Standing(item))
+		} else {
+			cli.say("%s%s · part of %s %s", s.Title(work.Number, work.Text), panel.Standing(work), s.Title(item.Number, text.Shorten(item.Text, 100)), progress.OfSubsteps(item))
+		}
+	} else {
+		cli.note(whyNothingIsNext(s))
 	}
 	if cli.json {
 		cli.printJSON(nextJSON{view.NewJSON(snapshot, false), next})
 	}
 	return cli.conclude(snapshot)
+}
+
+func whyNothingIsNext(s *view.Source) string {
+	open, blocked, blockers := 0, 0, progress.Blockers(s.List.Items)
+	for i := range s.List.Items {
+		if item := &s.List.Items[i]; progress.HasWork(item) {
+			if open++; len(blockers(item)) > 0 {
+				blocked++
+			}
+		}
+	}
+	switch done, total := s.List.Progress(); {
+	case len(s.List.Items) == 0:
+		return s.List.ID + " has no steps"
+	case open == 0:
+		return fmt.Sprintf("%s is finished: %d/%d done", s.List.ID, done, total)
+	case blocked == 0:
+		return fmt.Sprintf("%s has %s, but each todo is claimed or closed", s.List.ID, plural(open, "open step"))
+	case blocked == open:
+		return fmt.Sprintf("%s has %s, but each is blocked by another", s.List.ID, plural(open, "open step"))
+	}
+	return fmt.Sprintf("%s has %s, but each is blocked, or its todo is claimed or closed", s.List.ID, plural(open, "open step"))
 }

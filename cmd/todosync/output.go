@@ -101,6 +101,7 @@ func (cli *program) printWarnings(warnings []provider.Warning) {
 		return
 	}
 	p := cli.newPage(cli.stderr)
+	warnings = view.FoldWarnings(warnings)
 	listed := warnings[:min(len(warnings), maxListed)]
 	for i, w := range listed {
 		p.line(panel.Yellow, "warning: ", placeOf(w)+w.Message)
@@ -127,6 +128,9 @@ func placeOf(w provider.Warning) string {
 func plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
+	}
+	if strings.HasSuffix(noun, "ss") {
+		noun += "e"
 	}
 	return strconv.Itoa(n) + " " + noun + "s"
 }

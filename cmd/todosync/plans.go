@@ -44,7 +44,7 @@ func runPlans(ctx context.Context, cli *program, all bool) error {
 	if err != nil {
 		return err
 	}
-	plans := slices.DeleteFunc(append([]view.Plan{}, found...), func(p view.Plan) bool { return !all && p.Done == p.Total })
+	plans := slices.DeleteFunc(append([]view.Plan{}, found...), func(p view.Plan) bool { return !all && p.Finished })
 	if cli.json {
 		cli.printJSON(plansJSON{view.JSONVersion, plans, view.NewJSON(snapshot, false).Warnings})
 	}

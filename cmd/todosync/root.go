@@ -98,6 +98,7 @@ func commands() map[string]func(*program) *cobra.Command {
 		"nudge":  newNudge,
 		"plans":  newPlans,
 		"reopen": newReopen,
+		"skip":   newSkip,
 		"status": newStatus,
 		"task":   newTask,
 		"undo":   newUndo,

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
+	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/internal/ui/panel"
 	"github.com/todosync/todosync/internal/view"
@@ -48,22 +50,30 @@ func (cli *program) conclude(snapshot *view.Snapshot) error {
 
 // describe lists the steps that were named and the todos that changed, and sums up.
 func (cli *program) describe(p *page, s *view.Source, dryRun bool) {
-	named := map[int]bool{}
+	named := map[int]provider.State{}
+	holdsNamed := map[int]bool{} // the steps whose sub-steps were named
 	for _, step := range s.Marked {
-		named[step.Number] = true
+		if step.Depth > 0 {
+			holdsNamed[address.Of(s.Plan).Step(step.Number)] = true
+		}
+		named[step.Number] = step.Becomes
 		tone, mark, remark := panel.Green, "✓ ", " (already done)"
-		if step.Reopened {
+		switch step.Becomes {
+		case provider.Open:
 			tone, mark, remark = panel.Plain, "○ ", " (already open)"
+		case provider.Dropped:
+			tone, mark, remark = panel.Red, "- ", " (already skipped)"
 		}
 		if !step.Already {
-			remark = ""
+			remark = map[provider.State]string{provider.Dropped: " (skipped)"}[step.Becomes]
 		}
-		p.line(tone, mark, panel.Title(step.Number, step.Text)+remark)
+		p.line(tone, mark, s.Title(step.Number, step.Text)+remark)
 	}
 	others := slices.DeleteFunc(slices.Clone(s.Changes), func(c provider.Change) bool {
-		return named[c.Number] && c.OldTitle == "" && c.Action != provider.ActionDropped && c.Action != provider.ActionSkipped
+		isOfNamed := named[c.Number] != "" && (c.Action == provider.ActionDropped) == (named[c.Number] == provider.Dropped)
+		return isOfNamed && c.OldTitle == "" && c.Action != provider.ActionSkipped || holdsNamed[c.Number] && c.Action == provider.ActionUpdated && c.OldTitle == ""
 	})
-	listChanges(p, others)
+	listChanges(p, s, others)
 	facts := countChanges(others)
 	if dryRun {
 		facts = append(facts, "dry run")
@@ -71,7 +81,11 @@ func (cli *program) describe(p *page, s *view.Source, dryRun bool) {
 	p.line(panel.Bold, panel.Name(s.List), "  "+panel.Summary(s, cli.getenv("PI_SESSION_ID"), facts...))
 }
 
-func listChanges(p *page, changes []provider.Change) {
+func listChanges(p *page, s *view.Source, changes []provider.Change) {
+	isDone := map[int]bool{}
+	for i := range s.List.Items {
+		isDone[s.List.Items[i].Number] = s.List.Items[i].State == provider.Done
+	}
 	listed, more := 0, 0
 	for _, c := range changes {
 		// A replaced title is always shown, because it is kept nowhere else.
@@ -80,10 +94,14 @@ func listChanges(p *page, changes []provider.Change) {
 			continue
 		}
 		tone, mark := markOf(c.Action)
-		line := panel.Title(c.Number, text.Shorten(c.Text, 200))
+		line := s.Title(c.Number, text.Shorten(c.Text, 200))
 		switch {
+		case c.Action == provider.ActionCreated && isDone[c.Number]:
+			mark, line = "✓ ", line+" (already done)"
 		case c.Action == provider.ActionDropped && c.Reason == "":
 			line = text.Shorten(c.Text, 200) + " (dropped)"
+		case c.Action == provider.ActionDropped:
+			line = address.Title(strconv.Itoa(c.Number), text.Shorten(c.Text, 200)) + " (dropped: " + c.Reason + ")"
 		case c.Reason != "":
 			line += " (" + string(c.Action) + ": " + c.Reason + ")"
 		}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/internal/ui/panel"
 	"github.com/todosync/todosync/internal/view"
@@ -64,7 +65,7 @@ func (cli *program) printTaskResult(result tasklist.Result, snapshot *view.Snaps
 }
 
 func describeTask(p *page, task tasklist.Task, action tasklist.Action) {
-	tone, mark, parts := panel.Plain, "○ ", []string{panel.Title(task.ID, task.Title())}
+	tone, mark, parts := panel.Plain, "○ ", []string{address.Title(strconv.Itoa(task.ID), task.Title())}
 	switch {
 	case action == tasklist.Create:
 		tone, mark = panel.Green, "+ "

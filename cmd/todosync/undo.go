@@ -12,9 +12,9 @@ func newUndo(cli *program) *cobra.Command {
 	return &cobra.Command{
 		Use:   "undo [ID]",
 		Short: "Take back the newest change, or an entry of the log",
-		Long: `Undo reopens a step that was ticked, or ticks one that was reopened, also after
-the plan was edited. The marker that ticked it is not applied again. Given the id
-of a marker that waits, it ends the wait.`,
+		Long: `Undo takes back a tick, a reopening or a skip, also after the plan was edited.
+A marker that ticked the step is not applied again. Given the id of a marker that
+waits, it ends the wait.`,
 		Example: `  todosync undo
   todosync undo 3fa09c1e`,
 		Args: cobra.MaximumNArgs(1),

@@ -114,10 +114,10 @@ func TestUpgradeFromFormatVersion1(t *testing.T) {
 	u.turn("s2", u.called("ExitPlanMode", "{}", `{"plan":"1. Sand\n2. Paint\n","filePath":"shed.md"}`), u.said("[DONE:1]"))
 	u.sh("todosync reopen 1 --plan .pi/plans/shed.md; printf '\\nUse the blue tin.' >> .pi/plans/shed.md")
 	u.wantTicked("")
-	stored, status := u.stored(), u.sh("todosync status")
+	stored, status := u.stored(), u.sh("todosync status 2>/dev/null")
 
 	u.install(testkit.Binary(t))
-	if now := u.sh("todosync status"); now != status {
+	if now := u.sh("todosync status 2>/dev/null"); now != status {
 		t.Errorf("status was\n%s\nand is\n%s", status, now)
 	}
 	u.sh("todosync check; todosync doctor --strict; todosync mirror; todosync task mirror")

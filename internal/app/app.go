@@ -206,7 +206,9 @@ func (r *run) complete(work func(*run) error) (err error) {
 		defer func() { err = cmp.Or(err, r.store.Close()) }()
 	}
 	if r.mode != writing {
-		return cmp.Or(work(r), r.state.Err())
+		err = work(r)
+		r.dropNumberingWarnings()
+		return cmp.Or(err, r.state.Err())
 	}
 	release, err := r.state.Lock(r.ctx, "lock", r.config.GuardWait)
 	switch {
@@ -221,6 +223,7 @@ func (r *run) complete(work func(*run) error) (err error) {
 	r.now = r.config.Now() // later than all that the lock's last holder wrote
 	r.catalog.Now = r.now
 	err = work(r)
+	r.dropNumberingWarnings()
 	r.collect()
 	return cmp.Or(err, r.catalog.Save())
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/todosync/todosync/internal/testkit"
 	"github.com/todosync/todosync/internal/transcript"
 	"github.com/todosync/todosync/internal/view"
+	"github.com/todosync/todosync/provider"
 )
 
 const day = 24 * time.Hour
@@ -83,10 +84,12 @@ func TestAWaitEnds(t *testing.T) {
 		then  func(*scene)
 		waits int
 	}{
-		"not after six days":         {func(s *scene) { s.now = s.now.Add(6 * day) }, 1},
-		"after a week":               {func(s *scene) { s.now = s.now.Add(7*day + time.Minute) }, 0},
-		"at a tick by hand":          {func(s *scene) { s.write("PLAN.md", "- [x] Router\n- [ ] Linter\n- [ ] Schema\n") }, 0},
-		"not at another step's tick": {func(s *scene) { s.handle(app.Event{Steps: &app.StepRequest{Steps: []string{"1"}}}) }, 1},
+		"not after six days": {func(s *scene) { s.now = s.now.Add(6 * day) }, 1},
+		"after a week":       {func(s *scene) { s.now = s.now.Add(7*day + time.Minute) }, 0},
+		"at a tick by hand":  {func(s *scene) { s.write("PLAN.md", "- [x] Router\n- [ ] Linter\n- [ ] Schema\n") }, 0},
+		"not at another step's tick": {func(s *scene) {
+			s.handle(app.Event{Steps: &app.StepRequest{Becomes: provider.Done, Steps: []string{"1"}}})
+		}, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t)
@@ -128,7 +131,7 @@ func TestRecordsOfWhatIsGoneAreCollected(t *testing.T) {
 	}
 
 	s.now = s.now.Add(31 * day)
-	s.handle(app.Event{Steps: &app.StepRequest{Steps: []string{"3"}}})
+	s.handle(app.Event{Steps: &app.StepRequest{Becomes: provider.Done, Steps: []string{"3"}}})
 	if !slices.Equal(records(), kept) {
 		t.Errorf("records: %q, want %q", records(), kept)
 	}

@@ -21,7 +21,7 @@ type approval struct {
 	// Plan is empty if the plan has no file.
 	Plan string    `json:"plan,omitempty"`
 	At   time.Time `json:"at"`
-	// Text is the plan as approved, if the transcript has it.
+	// Text is the plan as approved, with boxes added, if the transcript has it.
 	Text        string `json:"text,omitempty"`
 	Plannotator bool   `json:"plannotator,omitempty"`
 	// Without Text, the session was given the steps that the file had at some time
@@ -72,9 +72,16 @@ func (r *run) approve(s *speech, onlyLook bool) (*approval, error) {
 	approved := &approval{Kind: given.Kind, Plan: s.ApprovedFile, At: r.now, Text: given.Text}
 	approved.Plannotator = given.Kind == transcript.ApprovedFile && !given.External
 	carriedOver := r.releasedPlans().Approved[given.Key]
+	if v, err := approved.steps(); err == nil && carriedOver == "" && (len(v.Steps) == 0 || given.Kind == transcript.ApprovedText) {
+		approved.Text = string(v.AddBoxes())
+	}
 	switch {
 	case carriedOver != "":
+		// Format version 1 boxed an outline in another way, so only its copy says what the agent was told.
 		approved.Plan = carriedOver
+		if v, err := approved.steps(); err == nil && len(v.Steps) == 0 {
+			approved.Text = ""
+		}
 	case onlyLook:
 	case given.Kind == transcript.ApprovedText && (!s.SaveApproved || given.Text == "" || r.store == nil):
 		onlyLook = true // with no provider, no directory may be made in the project
@@ -104,7 +111,7 @@ func (r *run) saveApproved(s *speech, approved *approval) error {
 	if checkPlanName(name) != nil {
 		name = ""
 	}
-	saved, req, err := r.savePlan(planToSave{data: []byte(approved.Text), name: name, addBoxes: true, maySkip: !s.JustApproved})
+	saved, req, err := r.savePlan(planToSave{data: []byte(approved.Text), name: name, maySkip: !s.JustApproved})
 	if err != nil {
 		return err
 	}
@@ -120,12 +127,7 @@ func (r *run) saveApproved(s *speech, approved *approval) error {
 
 // steps returns the plan as it was approved.
 func (a *approval) steps() (*marker.Version, error) {
-	opts := plan.Options{Name: "the approved plan", Plannotator: a.Plannotator}
-	v, err := marker.ParseVersion([]byte(a.Text), opts)
-	if err != nil || len(v.Steps) > 0 {
-		return v, err
-	}
-	return marker.ParseVersion(v.AddBoxes(), opts)
+	return marker.ParseVersion([]byte(a.Text), plan.Options{Name: "the approved plan", Plannotator: a.Plannotator})
 }
 
 // noteNumbering records when plannotator took the steps from the plan's file.

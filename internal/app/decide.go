@@ -200,7 +200,7 @@ func (d *decider) tick(rep report, target marker.Target) (tickedPlan string) {
 	for _, number := range target.Steps {
 		e := rep.entry(d.now, journal.Ticked, "")
 		e.Step, e.NoTick = stepOf(target.Plan, target.Today, number), d.NoTick
-		e.Was, e.Becomes = target.Today.Steps[number-1].State, provider.Done
+		e.Was, e.Becomes = target.Today.StateOf(number), provider.Done
 		switch {
 		case e.Was == provider.Done || d.ticked[e.Step]:
 			e.Action, e.Reason = journal.Ignored, "its step is already done"
@@ -235,7 +235,11 @@ func (d *decider) wait(rep report, verdict marker.Verdict) {
 }
 
 func stepOf(plan string, v *marker.Version, number int) journal.Step {
-	return journal.Step{Plan: plan, Version: catalog.KeyOf(v), Number: number, Text: v.Steps[number-1].Text}
+	step := journal.Step{Plan: plan, Version: catalog.KeyOf(v), Number: v.Book.Step(number), Text: v.Box(number).Text}
+	if number != step.Number {
+		step.Substep, step.Address = number, v.Book.Address(number)
+	}
+	return step
 }
 
 // A planError is a plan that cannot be read or written now. Its markers stay queued.

@@ -227,7 +227,7 @@ func (c *commitDecider) ownTicks(rep report, m commits.Marker, seen commitFiles,
 			steps, allDone := marker.TickedBetween(address, before, after)
 			switch {
 			case len(steps) == 0:
-			case m.IsNew && c.wasTickedByAnother(file, after.Steps[steps[0]-1].Text, m):
+			case m.IsNew && c.wasTickedByAnother(file, after.Box(steps[0]).Text, m):
 				carried, allDone = file, false
 			default:
 				id = file
@@ -237,7 +237,8 @@ func (c *commitDecider) ownTicks(rep report, m commits.Marker, seen commitFiles,
 				continue
 			}
 			e := rep.entry(c.now, journal.Ignored, "its commit has ticked the step itself")
-			e.Step = journal.Step{Plan: file, Number: steps[0], Text: after.Steps[steps[0]-1].Text}
+			e.Step = stepOf(file, after, steps[0])
+			e.Version = "" // the commit's version is not noted
 			c.Entries = append(c.Entries, e)
 			c.remember(rep, file)
 		}

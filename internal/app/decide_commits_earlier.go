@@ -68,7 +68,7 @@ func (c *commitDecider) targetOf(recorder *run, steps []journal.Step) (t marker.
 		if t.Today == nil {
 			break
 		}
-		if number := recorder.locate(step, t.Today); number > 0 {
+		if number := recorder.locate(step, t.Today); t.Today.CanTick(number) {
 			t.Steps = append(t.Steps, number)
 		}
 	}
@@ -154,7 +154,7 @@ func (c *commitDecider) offerUndo() {
 	}
 	for _, e := range c.journal.Standing() {
 		isReverted := slices.ContainsFunc(c.Reverted, func(id string) bool { return id == e.Identity || strings.HasPrefix(e.By.ID, id) })
-		if isReverted && e.Action == journal.Ticked && (e.NoTick || c.isTicked(e.Step)) {
+		if isReverted && e.Action == journal.Ticked && e.CausedBy == "" && (e.NoTick || c.isTicked(e.Step)) {
 			c.snapshot.Remarks = append(c.snapshot.Remarks,
 				fmt.Sprintf(`the reverted commit %s ticked %q; to reopen it, run "todosync undo %s"`, git.Short(e.By.ID), text.Shorten(e.Text, 60), e.ID))
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/todosync/todosync/internal/git"
 	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/internal/project"
+	"github.com/todosync/todosync/provider"
 )
 
 // commitFiles are the files that a commit's writer saw: the commit's and its parent's.
@@ -120,7 +121,10 @@ func (c *commitDecider) isTickedInPull(p catalog.Plan) bool {
 	for i, commit := range []string{c.Base, c.Head} {
 		tree, _ := c.repo.Tree(c.ctx, commit)
 		if v, _ := c.versionIn(tree, p); v != nil {
-			done[i], _ = v.List(p.ID).Progress()
+			for _, item := range v.Items() {
+				ticked, _ := provider.List{Items: slices.Concat(item.Substeps, []provider.Item{item})}.Progress()
+				done[i] += ticked
+			}
 		}
 	}
 	return done[1] > done[0]

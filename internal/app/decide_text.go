@@ -38,7 +38,7 @@ func (d *decider) decideText() error {
 
 func (d *decider) warnOfLabels(rep report, today *marker.Version) {
 	for _, address := range rep.Addresses {
-		if number, err := strconv.Atoi(address); err == nil && today.Address(number) != address {
+		if number, err := strconv.Atoi(address); err == nil && today.Book.CheckPosition(number) == nil && today.Book.Position(number)[0] == '@' {
 			d.snapshot.Warn(today.Name, problem.New("%s is read as a position, though %s is also a label", rep.Text, address).
 				Hint(`if the label was meant, run "todosync undo", and write it as [DONE:%s.]`, address))
 		}

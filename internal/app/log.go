@@ -36,7 +36,7 @@ func (a *App) Log(ctx context.Context, name string, onlyWaiting bool) (entries [
 				continue
 			}
 			shown := view.Entry{
-				ID: e.ID, Time: e.Time, Action: e.Action, Plan: r.catalog.NewestID(e.Plan), Step: e.Number, Text: e.Text, By: e.By, Reason: e.Reason, Marker: e.Marker,
+				ID: e.ID, Time: e.Time, Action: e.Action, Plan: r.catalog.NewestID(e.Plan), Step: e.Number, Address: e.Address, Text: e.Text, By: e.By, Reason: e.Reason, Marker: e.Marker,
 			}
 			if waiting[e.ID] {
 				shown.Remedies = r.remedies(e)

@@ -142,13 +142,17 @@ func (r *run) findSaved(name string, incoming *marker.Version) (earlier, free ca
 func (r *run) writeSaved(p catalog.Plan, earlier, incoming *marker.Version) (*view.Source, error) {
 	var done []int
 	if earlier != nil {
-		for from, to := range match.Follow(earlier.Items(), incoming.Items()) {
-			if _, cancelled := incoming.Step(to); earlier.IsDone(from) && cancelled == nil {
+		became := earlier.Follow(incoming)
+		if len(became) == 0 { // with --name, even another plan keeps the ticks of the steps that it shares
+			became = match.Follow(earlier.Items(), incoming.Items())
+		}
+		for from, to := range became {
+			if earlier.IsDone(from) && incoming.CanTick(to) {
 				done = append(done, to)
 			}
 		}
 	}
-	data, err := incoming.Tick(done...)
+	data, err := incoming.Set(provider.Done, "", done...)
 	if err != nil {
 		return nil, err
 	}
@@ -181,15 +185,17 @@ func (r *run) writeSaved(p catalog.Plan, earlier, incoming *marker.Version) (*vi
 	return s, receipts.Save(r.state, memory.Digest(p.ID), fingerprint(incoming))
 }
 
-// unticked returns a plan's text with every step open.
-func unticked(v *marker.Version) string {
-	var done []int
+// tickedBoxes returns the numbers of the steps and sub-steps that are done.
+func tickedBoxes(v *marker.Version) (numbers []int) {
 	for _, item := range v.Items() {
-		if item.State == provider.Done {
-			done = append(done, item.Number)
-		}
+		numbers = append(append(numbers, item.Number), v.Book.Descendants(item.Number)...)
 	}
-	data, err := v.Untick(done...)
+	return slices.DeleteFunc(numbers, func(n int) bool { return !v.IsDone(n) })
+}
+
+// unticked returns a plan's text with every box open.
+func unticked(v *marker.Version) string {
+	data, err := v.Set(provider.Open, "", tickedBoxes(v)...)
 	if err != nil {
 		data = v.Data
 	}
@@ -200,9 +206,7 @@ func unticked(v *marker.Version) string {
 func fingerprint(v *marker.Version) string { return memory.Digest(unticked(v)) }
 
 func hasNewTicks(saved, incoming *marker.Version) bool {
-	return slices.ContainsFunc(incoming.Items(), func(item provider.Item) bool {
-		return item.State == provider.Done && !saved.IsDone(incoming.Follow(saved)[item.Number])
-	})
+	return slices.ContainsFunc(tickedBoxes(incoming), func(n int) bool { return !saved.IsDone(incoming.Follow(saved)[n]) })
 }
 
 func keepsEveryLine(saved, incoming *marker.Version) bool {

@@ -37,14 +37,6 @@ func (a *App) Status(ctx context.Context, sel Selection) (*view.Snapshot, error)
 	})
 }
 
-// Check finds what a mirror would change, and writes nothing.
-func (a *App) Check(ctx context.Context, sel Selection) (*view.Snapshot, error) {
-	return a.do(ctx, previewing, func(r *run) error {
-		r.isChecking = true
-		return r.mirror(MirrorRequest{Selection: sel})
-	})
-}
-
 // ShowPlan shows the plan with a name, or if that is empty, the current one.
 func (a *App) ShowPlan(ctx context.Context, name string) (*view.Snapshot, error) {
 	return a.do(ctx, showing, func(r *run) error {
@@ -93,7 +85,7 @@ func (a *App) Plans(ctx context.Context) (plans []view.Plan, snapshot *view.Snap
 				continue
 			}
 			done, total := v.List(p.ID).Progress()
-			plans = append(plans, view.Plan{ID: p.ID, Name: r.catalog.Name(p.ID), Done: done, Total: total, InUse: r.catalog.IsInUse(p.ID), Current: p.ID == current.ID})
+			plans = append(plans, view.Plan{ID: p.ID, Name: r.catalog.Name(p.ID), Done: done, Total: total, Finished: v.IsFinished(), InUse: r.catalog.IsInUse(p.ID), Current: p.ID == current.ID})
 		}
 		return nil
 	})

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/catalog"
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/journal"
@@ -13,26 +14,38 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-// A StepRequest names steps to finish or reopen.
+// A StepRequest names steps to finish, reopen or skip.
 type StepRequest struct {
 	// Steps are addresses and todo ids, each perhaps after a plan's name and a colon.
 	Steps []string
 	// By says how to read a bare number.
-	By     string
-	Reopen bool
+	By string
+	// Becomes is Done, Open or Dropped, and Why the reason for the last.
+	Becomes provider.State
+	Why     string
+	// All takes in the sub-steps of each step.
+	All bool
 }
 
 // A stepWord is one address or todo id, and the plan that it names, if any.
 type stepWord struct{ plan, word string }
 
-// words accepts "1,3", "step 1" and "auth:1,3" as well as "1 3".
+// words accepts "1,3", "step 1", "Task 2" and "auth:1,3" as well as "1 3".
 func (req StepRequest) words() (words []stepWord) {
+	var args []string
+	isUnquotedName := false // as in: done Task 2 Step 1
 	for _, arg := range req.Steps {
+		switch isWord := address.IsStepWord(strings.ToLower(arg[strings.LastIndexByte(arg, ':')+1:])); {
+		case isUnquotedName && !strings.Contains(arg, ":"):
+			args[len(args)-1] += " " + arg
+		case !strings.EqualFold(arg, "step"):
+			args, isUnquotedName = append(args, arg), isWord
+		}
+	}
+	for _, arg := range args {
 		colon := strings.LastIndexByte(arg, ':')
-		for word := range strings.FieldsSeq(strings.ReplaceAll(arg[colon+1:], ",", " ")) {
-			if !strings.EqualFold(word, "step") {
-				words = append(words, stepWord{arg[:max(colon, 0)], word})
-			}
+		for _, word := range address.Join(strings.Fields(strings.ReplaceAll(arg[colon+1:], ",", " "))) {
+			words = append(words, stepWord{arg[:max(colon, 0)], word})
 		}
 	}
 	return words
@@ -87,22 +100,27 @@ func (r *run) entriesFor(ev Event) (entries []journal.Entry, err error) {
 	if ev.Steps == nil {
 		return nil, nil
 	}
-	e := journal.Entry{Time: r.now, Action: journal.Ticked, By: journal.Writer{Kind: journal.Command, ID: "done"}, Becomes: provider.Done, NoTick: ev.NoTick}
-	if ev.Steps.Reopen {
-		e.Action, e.By.ID, e.Becomes = journal.Reopened, "reopen", provider.Open
+	req := ev.Steps
+	e := journal.Entry{Time: r.now, Action: journal.Ticked, By: journal.Writer{Kind: journal.Command, ID: "done"}, Becomes: req.Becomes, NoTick: ev.NoTick}
+	switch req.Becomes {
+	case provider.Open:
+		e.Action, e.By.ID = journal.Reopened, "reopen"
+	case provider.Dropped:
+		e.Action, e.By.ID, e.Reason = journal.Skipped, "skip", req.Why
 	}
 	listed := map[journal.Step]bool{}
-	for _, w := range ev.Steps.words() {
-		p, numbers, err := r.findSteps(w, ev.Steps.By)
+	for _, w := range req.words() {
+		p, m, err := r.findSteps(w, req.By)
 		if err != nil {
 			return nil, err
 		}
 		today := r.loaded[p.ID]
-		if err := r.catalog.History(p.ID).Note(today); err != nil {
+		numbers := req.boxesOf(today, m)
+		if err := cmp.Or(checkChange(today, numbers, e), r.catalog.History(p.ID).Note(today)); err != nil {
 			return nil, err
 		}
 		for _, n := range numbers {
-			e.ID, e.Step, e.Was = journal.NewID(), stepOf(p.ID, today, n), today.Steps[n-1].State
+			e.ID, e.Step, e.Was, e.Why = journal.NewID(), stepOf(p.ID, today, n), today.StateOf(n), cmp.Or(req.Why, today.Box(n).Note)
 			if !listed[e.Step] {
 				entries, listed[e.Step] = append(entries, e), true
 			}
@@ -111,41 +129,73 @@ func (r *run) entriesFor(ev Event) (entries []journal.Entry, err error) {
 	return entries, nil
 }
 
+// boxesOf returns the boxes to change for one address. A range or a heading leaves
+// out those that are cancelled, and for a skip those that are done, unless all are.
+func (req StepRequest) boxesOf(today *marker.Version, m address.Meaning) (numbers []int) {
+	isLeftOut := func(n int) bool {
+		if req.Becomes == provider.Dropped {
+			return today.IsDone(n)
+		}
+		return today.StateOf(n) == provider.Dropped
+	}
+	named := today.Book.Boxes(m)
+	if kept := slices.DeleteFunc(slices.Clone(named), isLeftOut); len(kept) > 0 {
+		named = kept
+	}
+	for _, n := range named {
+		if numbers = append(numbers, n); req.All {
+			numbers = append(numbers, slices.DeleteFunc(today.Book.Descendants(n), isLeftOut)...)
+		}
+	}
+	return numbers
+}
+
+// checkChange finds what would stop a change, before another plan has been changed.
+func checkChange(today *marker.Version, numbers []int, e journal.Entry) error {
+	if len(numbers) == 0 {
+		return problem.New("that range of %s holds only examples", today.Name).Hint("%s", address.StepsHint(today.Name))
+	}
+	for _, n := range numbers {
+		switch state := today.StateOf(n); {
+		case e.NoTick && today.Book.Parent(n) > 0:
+			return problem.New("sub-step %s has no todo for --no-tick to close", today.Book.Address(n)).Hint("leave out --no-tick")
+		case state == provider.Dropped && e.Becomes == provider.Done, state == provider.Done && e.Becomes == provider.Dropped:
+			_, err := today.Set(e.Becomes, e.Why, numbers...)
+			return err
+		}
+	}
+	return nil
+}
+
 // findSteps returns the steps that a word names, and their plan, which it has loaded.
-func (r *run) findSteps(w stepWord, by string) (p catalog.Plan, numbers []int, err error) {
-	id, isTodo := asTodoID(w.word)
+func (r *run) findSteps(w stepWord, by string) (p catalog.Plan, m address.Meaning, err error) {
+	id := strings.TrimPrefix(w.word, "#")
 	if w.plan != "" {
 		p, err = r.find(w.plan)
 	} else {
 		p, err = r.current()
 	}
-	if isTodo && r.store != nil {
+	if address.IsTodoID(id) && r.store != nil {
 		plans, _ := r.catalog.InUse()
 		if w.plan+r.config.Plan != "" || len(plans) == 0 {
 			plans = []catalog.Plan{p}
 			if err != nil {
-				return p, nil, err
+				return p, m, err
 			}
 		}
-		return r.findTodo(id, plans)
+		return r.findTodo(strings.TrimPrefix(strings.ToLower(id), "todo-"), plans)
 	}
 	if err != nil {
-		return p, nil, err
+		return p, m, err
 	}
 	today, err := r.load(p)
 	if err == nil {
-		numbers, err = today.Find(w.word, by)
+		m, err = today.Book.Find(w.word, by)
 	}
-	return p, numbers, err
+	return p, m, err
 }
 
-// asTodoID reads an id as pi does, with or without "#" and "TODO-".
-func asTodoID(word string) (string, bool) {
-	id := strings.TrimPrefix(strings.ToLower(strings.TrimPrefix(word, "#")), "todo-")
-	return id, len(id) == 8 && strings.Trim(id, "0123456789abcdef") == ""
-}
-
-func (r *run) findTodo(id string, plans []catalog.Plan) (catalog.Plan, []int, error) {
+func (r *run) findTodo(id string, plans []catalog.Plan) (_ catalog.Plan, m address.Meaning, _ error) {
 	for _, p := range plans {
 		s, err := r.loadSource(p)
 		if err == nil {
@@ -154,13 +204,13 @@ func (r *run) findTodo(id string, plans []catalog.Plan) (catalog.Plan, []int, er
 			s.Result, err = r.readTodos(list)
 		}
 		if err != nil && len(plans) == 1 {
-			return p, nil, err
+			return p, m, err
 		} else if err != nil {
 			continue
 		}
 		if at := slices.IndexFunc(s.Todos, func(todo provider.Todo) bool { return todo.ID == id }); at >= 0 {
-			return p, []int{s.List.Items[at].Number}, nil
+			return p, address.Meaning{First: s.List.Items[at].Number, Last: s.List.Items[at].Number}, nil
 		}
 	}
-	return catalog.Plan{}, nil, problem.New("no step of a mirrored plan has the todo %s", id).Hint(marker.StepsHint)
+	return catalog.Plan{}, m, problem.New("no step of a mirrored plan has the todo %s", id).Hint("%s", address.StepsHint(""))
 }

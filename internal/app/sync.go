@@ -59,6 +59,7 @@ func (r *run) sync(s *view.Source, req provider.Request) (err error) {
 		s.Result, err = r.readTodos(req.List)
 	default:
 		s.Result, err = r.store.Sync(r.ctx, req)
+		r.warnOfDroppedNotes(s)
 	}
 	r.add(s)
 	if err == nil && s.List.Kind == provider.Session {

@@ -6,12 +6,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/git"
 	"github.com/todosync/todosync/internal/journal"
 	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/internal/view"
+	"github.com/todosync/todosync/provider"
 )
 
 const (
@@ -31,8 +33,8 @@ func (r *run) remedies(e journal.Entry) (remedies []view.Remedy) {
 		}
 		var addresses []string
 		for _, step := range option {
-			if number := r.locate(step, today); number > 0 {
-				addresses = append(addresses, today.Address(number))
+			if number := r.locate(step, today); today.CanTick(number) {
+				addresses = append(addresses, today.Book.Lead(number))
 			}
 		}
 		if len(addresses) == 0 {
@@ -42,11 +44,7 @@ func (r *run) remedies(e journal.Entry) (remedies []view.Remedy) {
 		if len(option) > 1 {
 			words += fmt.Sprintf(" and %d more", len(option)-1)
 		}
-		command := "todosync done " + text.ShellWord(steps)
-		if strings.HasPrefix(steps, "-") {
-			command = "todosync done -- " + text.ShellWord(steps)
-		}
-		remedy := view.Remedy{Text: words, Command: command, Marker: "[DONE:" + steps + "]"}
+		remedy := view.Remedy{Text: words, Command: address.Command("done", r.catalog.Name(p.ID), addresses...), Marker: "[DONE:" + steps + "]"}
 		if !tellsApart(offeredLine(remedy), option[0].Text, e.Options) {
 			remedy.Marker = ""
 		}
@@ -121,21 +119,35 @@ func (r *run) tellAgent(session string) error {
 func describeApproved(id string, approved, saved *marker.Version) string {
 	id, items := text.Line(id), approved.Items()
 	if len(items) == 0 {
-		return "todosync saved the approved plan as " + id + ". It has no checklist or numbered list, so there are no steps to track."
+		return "todosync saved the approved plan as " + id + ", and cannot tell what its steps are. Write them into that file as a checklist, " +
+			`one "- [ ] text" line for each. When you have finished one, write its first words and [DONE:n] in your reply, with n its position in that checklist.`
 	}
 	var out strings.Builder
 	fmt.Fprintf(&out, "todosync saved the approved plan as %s and keeps a todo for each step. When you have finished a step, "+
 		"write its first words and [DONE:n] in your reply, with n from this list. Do not write it for a step that is unfinished.\n", id)
-	for i, item := range items {
-		line := strconv.Itoa(item.Number) + ". " + text.Line(text.Shorten(item.Text, 160))
-		if saved.IsDone(approved.Follow(saved)[item.Number]) {
+	describe := func(name string, item provider.Item) string {
+		line := address.Title(name, text.Line(text.Shorten(item.Text, 160)))
+		switch {
+		case item.State == provider.Dropped:
+			return ""
+		case saved.IsDone(approved.Follow(saved)[item.Number]):
 			line += " (done)"
+		case item.Optional:
+			line += " (optional)"
 		}
-		if out.Len()+len(line) > maxContext {
+		return strings.Repeat("  ", item.Depth) + line + "\n"
+	}
+	for i, item := range items {
+		lines := []string{describe(strconv.Itoa(item.Number), item)}
+		for _, sub := range item.Substeps {
+			lines = append(lines, describe(sub.Address, sub))
+		}
+		step := strings.Join(lines, "")
+		if out.Len()+len(step) > maxContext {
 			fmt.Fprintf(&out, "And %d more; todosync status %s lists them.", len(items)-i, text.ShellWord(id))
 			break
 		}
-		out.WriteString(line + "\n")
+		out.WriteString(step)
 	}
 	return strings.TrimSpace(out.String())
 }

@@ -8,38 +8,42 @@ import (
 
 	"github.com/todosync/todosync/internal/journal"
 	"github.com/todosync/todosync/internal/marker"
-	"github.com/todosync/todosync/internal/match"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/provider"
 )
 
 // apply changes the steps that entries name, writes the journal, and mirrors the
-// plans. It is the only code that ticks or reopens. isSettled is false while a
+// plans. It is the only code that ticks, reopens or skips. isSettled is false while a
 // part of the work must be tried again.
 func (r *run) apply(entries []journal.Entry) (isSettled bool, err error) {
-	var plans []string
+	type change struct {
+		plan    string
+		becomes provider.State
+	}
+	var changes []change
 	var others []journal.Entry
-	byPlan := map[string][]journal.Entry{}
+	byChange := map[change][]journal.Entry{}
 	for _, e := range entries {
 		if e.Becomes == "" {
 			others = append(others, e)
 			continue
 		}
-		if byPlan[e.Plan] == nil {
-			plans = append(plans, e.Plan)
+		c := change{e.Plan, e.Becomes}
+		if byChange[c] == nil {
+			changes = append(changes, c)
 		}
-		byPlan[e.Plan] = append(byPlan[e.Plan], e)
+		byChange[c] = append(byChange[c], e)
 	}
 	if err := cmp.Or(r.state.Err(), r.journal.Add(others...)); err != nil {
 		return false, err
 	}
 	isSettled = true
-	for _, id := range plans {
-		settled, failure := r.applyToPlan(id, byPlan[id])
+	for _, c := range changes {
+		settled, failure := r.applyToPlan(c.plan, byChange[c])
 		isSettled, err = isSettled && settled, cmp.Or(err, failure)
 	}
-	if r.stateErr != nil && len(plans) > 0 {
+	if r.stateErr != nil && len(changes) > 0 {
 		r.snapshot.Remarks = append(r.snapshot.Remarks, "this is not in the journal: "+r.stateErr.Error())
 	}
 	// A step that is reopened later must not bring a settled marker back.
@@ -50,34 +54,21 @@ func (r *run) apply(entries []journal.Entry) (isSettled bool, err error) {
 }
 
 // applyToPlan takes entries that all set their steps to the same state.
-func (r *run) applyToPlan(id string, entries []journal.Entry) (isSettled bool, err error) {
-	becomes, noTick := entries[0].Becomes, entries[0].NoTick
-	p, numbers := r.planByID(id), []int(nil)
+func (r *run) applyToPlan(id string, given []journal.Entry) (isSettled bool, err error) {
+	becomes, noTick := given[0].Becomes, given[0].NoTick
+	p, entries, numbers := r.planByID(id), given, []int(nil)
 	var before *marker.Version
-	s, err := r.editPlan(p, func(today *marker.Version) ([]byte, error) {
-		before, numbers = today, nil
-		for _, e := range entries {
-			number := r.locate(e.Step, today)
-			switch {
-			case number == 0 && e.Action == journal.Undone:
-				return nil, problem.New("%s no longer has the step %q", p.ID, e.Text).Hint(`to take back another change, give undo its id from "todosync log"`)
-			case number == 0 && e.Marker == "":
-				return nil, problem.New("%s no longer has the step %q", p.ID, e.Text).Hint(marker.StepsHint)
-			}
-			numbers = append(numbers, number)
+	s, err := r.editPlan(p, func(today *marker.Version) (_ []byte, err error) {
+		before = today
+		if numbers, err = r.locateAll(given, today); err != nil || noTick {
+			return today.Data, err
 		}
-		switch found := slices.DeleteFunc(slices.Clone(numbers), func(n int) bool { return n == 0 }); {
-		case noTick:
-			return today.Data, nil
-		case becomes == provider.Open:
-			return today.Untick(found...)
-		default:
-			return today.Tick(found...)
-		}
+		entries, numbers = withParents(today, given, numbers)
+		return today.Set(becomes, given[0].Why, slices.DeleteFunc(slices.Clone(numbers), func(n int) bool { return n == 0 })...)
 	})
-	switch isMarker := entries[0].Marker != ""; {
+	switch isMarker := given[0].Marker != ""; {
 	case isMarker && errors.Is(err, fs.ErrNotExist):
-		return true, r.journal.Add(asIgnored(p.ID+" is missing", entries...)...)
+		return true, r.journal.Add(asIgnored(p.ID+" is missing", given...)...)
 	case err != nil && isMarker && r.ctx.Err() == nil:
 		return false, planError{err}
 	case err != nil:
@@ -89,11 +80,14 @@ func (r *run) applyToPlan(id string, entries []journal.Entry) (isSettled bool, e
 	var req provider.Request
 	for i, e := range entries {
 		if numbers[i] == 0 {
-			now = append(now, asIgnored("its step is no longer in the plan", e)...)
+			now = append(now, asIgnored("its step is cancelled, or no longer in the plan", e)...)
 			continue
 		}
 		e.Step, e.Branch = stepOf(p.ID, before, numbers[i]), r.catalog.Branch()
 		switch {
+		case e.Substep > 0 && noTick && e.Action != journal.Ignored:
+			e, numbers[i] = asIgnored("a sub-step has no todo for --no-tick to close", e)[0], 0
+		case e.Substep > 0:
 		case becomes == provider.Open:
 			req.Reset = append(req.Reset, e.Number)
 		case noTick:
@@ -101,7 +95,7 @@ func (r *run) applyToPlan(id string, entries []journal.Entry) (isSettled bool, e
 		}
 		if !noTick && e.Was != becomes || e.Action == journal.Ignored || e.Action == journal.Undone {
 			now = append(now, e)
-		} else {
+		} else if e.Substep == 0 {
 			afterSync = append(afterSync, e)
 		}
 	}
@@ -110,6 +104,9 @@ func (r *run) applyToPlan(id string, entries []journal.Entry) (isSettled bool, e
 	}
 	if err := r.syncPlan(s, req); err != nil {
 		return !noTick, err
+	}
+	if becomes == provider.Done && !noTick {
+		r.mentionOpenSubsteps(r.loaded[p.ID], numbers)
 	}
 	if noTick && r.store == nil && becomes == provider.Done {
 		r.snapshot.Warn(p.ID, problem.New("nothing was closed: --no-tick needs todos, and there are none").Hint(`leave out --no-tick, or run "todosync init"`))
@@ -128,8 +125,7 @@ func (r *run) recordTodos(s *view.Source, before *marker.Version, numbers []int,
 	}
 	for _, n := range slices.Compact(slices.Sorted(slices.Values(numbers))) {
 		if n > 0 {
-			step := before.Steps[n-1]
-			s.Marked = append(s.Marked, view.Marked{Item: step.Item, Reopened: becomes == provider.Open, Already: (noTick || step.State == becomes) && actions[n] == ""})
+			s.Marked = append(s.Marked, view.Marked{Item: before.Box(n).Item, Becomes: becomes, Already: (noTick || before.StateOf(n) == becomes) && actions[n] == ""})
 		}
 	}
 	isSettled = true
@@ -156,27 +152,4 @@ func asIgnored(reason string, entries ...journal.Entry) (ignored []journal.Entry
 		}
 	}
 	return ignored
-}
-
-// locate returns a recorded step's number in today's plan, or 0.
-func (r *run) locate(step journal.Step, today *marker.Version) (number int) {
-	if then, err := r.catalog.History(r.catalog.NewestID(step.Plan)).Version(step.Version); err == nil {
-		number = then.Follow(today)[step.Number]
-	} else {
-		// That version has been collected, so only a text that stands once is sure.
-		same := slices.DeleteFunc(today.Items(), func(item provider.Item) bool { return match.Identity(item.Text) != match.Identity(step.Text) })
-		if len(same) == 1 {
-			number = same[0].Number
-		}
-	}
-	if _, err := today.Step(number); err != nil {
-		return 0
-	}
-	return number
-}
-
-// isTicked reports whether a recorded step is done today.
-func (r *run) isTicked(step journal.Step) bool {
-	today, err := r.load(r.planByID(step.Plan))
-	return err == nil && today.IsDone(r.locate(step, today))
 }

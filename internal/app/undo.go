@@ -20,26 +20,47 @@ func (a *App) Undo(ctx context.Context, id string) (snapshot *view.Snapshot, und
 		if undone, err = r.findUndoable(strings.ToLower(id)); err != nil || r.stateErr != nil {
 			return cmp.Or(err, r.stateErr)
 		}
-		e := journal.Entry{
-			ID: journal.NewID(), Time: r.now, Action: journal.Undone, Step: undone.Step, By: journal.Writer{Kind: journal.Command, ID: "undo"},
-			Reason: "it takes back " + undone.ID, Undoes: undone.ID, Was: undone.Becomes, NoTick: undone.NoTick,
+		entries := make([]journal.Entry, 1)
+		if entries[0], err = r.undoing(undone); err != nil {
+			return err
 		}
-		switch {
-		case undone.Action == journal.Waiting:
-			err = r.journal.Remember(map[string]string{cmp.Or(append(undone.Keys, undone.ID)...): ""})
-		case undone.Action == journal.Ticked:
-			e.Becomes = provider.Open
-		case undone.Was == provider.Active:
-			err = problem.New("%q was in progress before it was reopened, which only an edit can restore", undone.Text).Hint("put its mark back in %s", undone.Plan)
-		default: // if its step was open, only its todo had been closed
-			e.Becomes, e.NoTick = provider.Done, undone.Was == provider.Open
+		for _, parent := range r.journal.Standing() {
+			if parent.CausedBy == undone.ID && r.stateOf(parent.Step) == parent.Becomes {
+				e, err := r.undoing(parent)
+				if err != nil {
+					return err
+				}
+				entries = append(entries, e)
+			}
 		}
-		if err == nil {
-			_, err = r.apply([]journal.Entry{e})
-		}
+		_, err = r.apply(entries)
 		return err
 	})
 	return snapshot, undone, err
+}
+
+// undoing returns the entry that takes another back.
+func (r *run) undoing(undone journal.Entry) (e journal.Entry, err error) {
+	e = journal.Entry{
+		ID: journal.NewID(), Time: r.now, Action: journal.Undone, Step: undone.Step, By: journal.Writer{Kind: journal.Command, ID: "undo"},
+		Reason: "it takes back " + undone.ID, Undoes: undone.ID, Was: undone.Becomes, NoTick: undone.NoTick, Why: undone.Why,
+	}
+	switch {
+	case undone.Action == journal.Waiting:
+		err = r.journal.Remember(map[string]string{cmp.Or(append(undone.Keys, undone.ID)...): ""})
+	case undone.Action != journal.Reopened:
+		e.Becomes = provider.Open
+		if today := r.stateOf(undone.Step); today != undone.Becomes && (today == provider.Done || today == provider.Dropped) && !undone.NoTick {
+			err = problem.New("%q has been %s since", undone.Text, map[provider.State]string{provider.Done: "ticked", provider.Dropped: "skipped"}[today]).Hint(logHint)
+		}
+	case undone.Was == provider.Active:
+		err = problem.New("%q was in progress before it was reopened, which only an edit can restore", undone.Text).Hint("put its mark back in %s", undone.Plan)
+	case undone.Was == provider.Dropped:
+		e.Becomes = provider.Dropped
+	default: // if its step was open, only its todo had been closed
+		e.Becomes, e.NoTick = provider.Done, undone.Was == provider.Open
+	}
+	return e, err
 }
 
 const logHint = `run "todosync log" to see the entries`
@@ -90,7 +111,10 @@ func (r *run) newestChange() (journal.Entry, error) {
 		if only.ID != "" && p.ID != only.ID || p.IsMissing() && !r.catalog.IsInUse(p.ID) || r.isOnlyOnItsBranch(e) {
 			continue
 		}
-		if i+1 < len(standing) && standing[i+1].By == e.By && standing[i+1].Time.Equal(e.Time) {
+		isWith := func(other journal.Entry) bool {
+			return other.By == e.By && other.Time.Equal(e.Time) && other.CausedBy != e.ID
+		}
+		if slices.ContainsFunc(standing[i+1:], isWith) {
 			r.snapshot.Remarks = append(r.snapshot.Remarks, `other steps were changed with this one; "todosync undo" takes back the next`)
 		}
 		return e, nil
@@ -101,9 +125,15 @@ func (r *run) newestChange() (journal.Entry, error) {
 // isOnlyOnItsBranch reports whether a change was made on another branch, and is not in this one's plan.
 func (r *run) isOnlyOnItsBranch(e journal.Entry) bool {
 	isOfAnother := e.Branch != "" && e.Branch != r.catalog.Branch() && !e.NoTick && r.repo != nil
-	if !isOfAnother || r.isTicked(e.Step) == (e.Becomes == provider.Done) {
+	if !isOfAnother || r.isAsChanged(e) {
 		return false
 	}
 	tip, err := r.repo.BranchTree(r.ctx, e.Branch)
 	return err == nil && !r.repo.Reaches(r.ctx, tip.Commit)
+}
+
+// isAsChanged reports whether this branch's plan has an entry's change. A step that is gone counts as open.
+func (r *run) isAsChanged(e journal.Entry) bool {
+	today := r.stateOf(e.Step)
+	return today == e.Becomes || e.Becomes == provider.Open && today != provider.Done && today != provider.Dropped
 }

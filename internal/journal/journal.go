@@ -21,6 +21,7 @@ type Action string
 const (
 	Ticked   Action = "ticked"
 	Reopened Action = "reopened"
+	Skipped  Action = "skipped"
 	Waiting  Action = "waiting"
 	Ignored  Action = "ignored"
 	Undone   Action = "undone"
@@ -48,6 +49,10 @@ type Step struct {
 	Version string `json:"planVersion,omitempty"`
 	Number  int    `json:"step,omitempty"`
 	Text    string `json:"text,omitempty"`
+	// For a sub-step, Number is its step's, Substep is its own number in that
+	// version, and Address is what it was called.
+	Substep int    `json:"substep,omitempty"`
+	Address string `json:"address,omitempty"`
 }
 
 // An Entry is one change of a step, or one marker that changed none.
@@ -74,6 +79,10 @@ type Entry struct {
 	NoTick bool `json:"noTick,omitempty"`
 	// Branch is the branch on which the step was changed.
 	Branch string `json:"branch,omitempty"`
+	// Why is the reason in the plan for a step that is skipped, or was before the change.
+	Why string `json:"why,omitempty"`
+	// CausedBy is the id of the sub-step's entry with which this parent changed.
+	CausedBy string `json:"causedBy,omitempty"`
 	// Undoes is the id of the entry that this one took back.
 	Undoes string `json:"undoes,omitempty"`
 	// Options holds, for each thing that a waiting marker may mean, its open steps.
@@ -151,13 +160,13 @@ func (j *Journal) Collect() error {
 	return j.state.Write(entriesName, newer)
 }
 
-// Standing returns the ticks and reopenings that have not been undone, newest first.
+// Standing returns the ticks, reopenings and skips that have not been undone, newest first.
 func (j *Journal) Standing() (standing []Entry) {
 	undone := map[string]bool{}
 	for _, e := range j.Entries() {
 		if e.Action == Undone {
 			undone[e.Undoes] = true
-		} else if (e.Action == Ticked || e.Action == Reopened) && !undone[e.ID] {
+		} else if (e.Action == Ticked || e.Action == Reopened || e.Action == Skipped) && !undone[e.ID] {
 			standing = append(standing, e)
 		}
 	}

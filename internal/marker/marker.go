@@ -8,6 +8,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/plan"
 )
 
@@ -23,7 +24,7 @@ type Marker struct {
 	Text string `json:"text"`
 	// Plan is the plan's name or path, as written.
 	Plan string `json:"plan,omitempty"`
-	// Addresses name the steps, as in "2", "1-3", "2.1", "T002", "@5" or "3.".
+	// Addresses name the steps, as in "2", "1-3", "2.1", "T002", "@5", "3." or "task 2".
 	// They are nil if the marker cannot be read.
 	Addresses []string `json:"addresses,omitempty"`
 	// Words are the words beside the marker that say what was finished.
@@ -99,7 +100,7 @@ func isPlaceholder(steps string) bool {
 		return strings.ContainsAny(steps, ".…#_*")
 	}
 	// "n, m" and "step n" have the form of addresses, but "x y" is two words.
-	words := slices.DeleteFunc(strings.Fields(strings.ToLower(steps)), isStepWord)
+	words := slices.DeleteFunc(strings.Fields(strings.ToLower(steps)), address.IsStepWord)
 	if len(words) > 1 && !strings.ContainsAny(steps, ",-–.…") {
 		return false
 	}
@@ -109,13 +110,8 @@ func isPlaceholder(steps string) bool {
 			"label", "address", "position", "range", "stepnumber", "stepid", "taskid":
 			return false
 		}
-		return !isStepWord(name)
+		return !address.IsStepWord(name)
 	})
-}
-
-func isStepWord(word string) bool {
-	word = strings.TrimSuffix(word, "s")
-	return word == "step" || word == "task" || word == "phase" || word == "unit" || word == "item"
 }
 
 // parseAddresses returns nil unless all of steps is a list of addresses.
@@ -133,26 +129,37 @@ func parseAddresses(steps string) []string {
 		}
 		return r
 	}, steps)
-	var addresses []string
+	var words []string
 	for part := range strings.SplitSeq(steps, ",") {
 		list := ""
 		for field := range strings.FieldsSeq(part) {
-			switch word := strings.ToLower(field); {
-			case word == "and" || isStepWord(word):
+			word := strings.ToLower(field)
+			switch stepWord := strings.TrimRight(word, digits); {
+			case word == "and", address.IsStepWord(word) && strings.HasSuffix(list, "-"):
 			case word == "to" || word == "through":
 				list += "-"
 			case strings.HasSuffix(list, "-") || strings.HasSuffix(list, "@") || field[0] == '-':
 				list += field
-			case isStepWord(strings.TrimRight(word, digits)):
-				list += " " + strings.TrimLeftFunc(field, unicode.IsLetter)
+			case address.IsStepWord(stepWord):
+				list += " " + strings.TrimSuffix(stepWord, "s") + " " + word[len(stepWord):]
 			default:
 				list += " " + field
 			}
 		}
-		addresses = append(addresses, strings.Fields(list)...)
+		words = append(words, strings.Fields(list)...)
 	}
-	if slices.ContainsFunc(addresses, func(address string) bool { return !isAddress(address) }) {
+	if len(words) > 0 && address.IsStepWord(words[len(words)-1]) {
+		words = words[:len(words)-1] // "2 steps"
+	}
+	if slices.ContainsFunc(words, func(word string) bool { return !isAddress(word) && !address.IsStepWord(word) }) {
 		return nil
+	}
+	addresses := address.Join(words)
+	for i, name := range addresses {
+		// "Step 2" is how writers say a plain 2, also where a heading has that name.
+		if label, isStep := strings.CutPrefix(name, "step "); isStep && !strings.Contains(label, " ") {
+			addresses[i] = label
+		}
 	}
 	return addresses
 }

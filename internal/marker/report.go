@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/todosync/todosync/internal/address"
 )
 
 // The reasons why a marker is no report.
@@ -331,7 +333,7 @@ func (p *place) saysOwnStepIsOpen(c clause) bool {
 
 // namesOtherStep reports whether c says "step 3" beside a marker for another step.
 func (p *place) namesOtherStep(c clause) bool {
-	at := slices.IndexFunc(c, isStepWord) + 1
+	at := slices.IndexFunc(c, address.IsStepWord) + 1
 	return at > 0 && at < len(c) && isNumber(c[at]) && !p.isOwnAddress(c[at])
 }
 

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/match"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/provider"
 )
 
 // A Candidate is a plan that a marker's writer can mean.
@@ -33,7 +35,7 @@ type Candidate struct {
 type Target struct {
 	Plan  string
 	Today *Version
-	// Steps is empty if they are gone or cannot be ticked here, which Why then explains.
+	// Steps are numbers of steps and sub-steps. It is empty if they are gone or cannot be ticked here, which Why then explains.
 	Steps []int
 	Why   string
 	// Text is that of the steps, or of their heading, as the writer saw it.
@@ -139,12 +141,12 @@ func Resolve(m Marker, candidates []Candidate, doubt error) (v Verdict) {
 // knownAddresses parts the addresses that some version has from the others.
 // A weak candidate cannot add an address to a list.
 func knownAddresses(addresses []string, candidates []Candidate) (known []string, unknown []error) {
-	for _, address := range addresses {
+	for _, name := range addresses {
 		var reason error
 		isKnown := false
 		for _, c := range candidates {
 			for _, seen := range c.Seen {
-				_, err := seen.meanings(address, c.by())
+				_, err := seen.Book.Meanings(name, c.by())
 				isKnown = isKnown || err == nil && (!c.Weak || len(addresses) == 1)
 				if err != nil && !c.Weak && (reason == nil || c.Today != nil) {
 					reason = err
@@ -152,7 +154,7 @@ func knownAddresses(addresses []string, candidates []Candidate) (known []string,
 			}
 		}
 		if isKnown {
-			known = append(known, address)
+			known = append(known, name)
 		} else if reason != nil {
 			unknown = append(unknown, reason)
 		}
@@ -162,16 +164,16 @@ func knownAddresses(addresses []string, candidates []Candidate) (known []string,
 
 func (c Candidate) by() string {
 	if c.ByPosition {
-		return preferPosition
+		return address.PreferPosition
 	}
 	return ""
 }
 
 // readings takes all addresses in one way at a time: as positions, as labels, as headings.
 func (c Candidate) readings(seen *Version, addresses []string) (readings []reading) {
-	all, ways := make([][]meaning, len(addresses)), 0
-	for i, address := range addresses {
-		if all[i], _ = seen.meanings(address, c.by()); len(all[i]) == 0 {
+	all, ways := make([][]address.Meaning, len(addresses)), 0
+	for i, name := range addresses {
+		if all[i], _ = seen.Book.Meanings(name, c.by()); len(all[i]) == 0 {
 			return nil
 		}
 		ways = max(ways, len(all[i]))
@@ -181,13 +183,16 @@ func (c Candidate) readings(seen *Version, addresses []string) (readings []readi
 		var texts []string
 		for _, meanings := range all {
 			m := meanings[min(way, len(meanings)-1)]
-			steps = append(steps, m.steps...)
-			if m.heading != "" {
-				texts = append(texts, m.heading)
+			boxes := seen.Book.Boxes(m)
+			if kept := slices.DeleteFunc(slices.Clone(boxes), func(n int) bool { return !seen.CanTick(n) }); len(kept) > 0 {
+				boxes = kept // a range does not report what its writer saw as cancelled
+			}
+			if steps = append(steps, boxes...); m.Heading != "" {
+				texts = append(texts, m.Heading)
 				continue
 			}
-			for _, n := range m.steps[:min(len(m.steps), 20)] {
-				texts = append(texts, seen.Steps[n-1].Text)
+			for _, n := range boxes[:min(len(boxes), 20)] {
+				texts = append(texts, seen.Box(n).Text)
 			}
 		}
 		target := c.follow(seen, steps, strings.Join(texts, "; "))
@@ -204,7 +209,7 @@ func (c Candidate) follow(seen *Version, steps []int, stepsText string) Target {
 	}
 	became := seen.Follow(c.Today)
 	for _, n := range steps {
-		if _, err := c.Today.Step(became[n]); err == nil {
+		if c.Today.CanTick(became[n]) {
 			t.Steps = append(t.Steps, became[n])
 		}
 	}
@@ -212,6 +217,8 @@ func (c Candidate) follow(seen *Version, steps []int, stepsText string) Target {
 	switch {
 	case len(became) == 0:
 		t.Why = fmt.Sprintf("it means %q, and %s has become another plan", text.Shorten(stepsText, 60), c.Plan)
+	case len(t.Steps) == 0 && len(steps) > 0 && c.Today.StateOf(became[steps[0]]) == provider.Dropped:
+		t.Why = fmt.Sprintf("its step, %q, is cancelled", text.Shorten(stepsText, 60))
 	case len(t.Steps) == 0:
 		t.Why = fmt.Sprintf("its step, %q, is no longer in the plan", text.Shorten(stepsText, 60))
 	}
@@ -245,15 +252,15 @@ func describeTargets(targets []Target) string {
 
 // TickedBetween returns the steps that an address names, if a change of a plan
 // ticked any of them, and reports whether all are now done. before may be nil.
-func TickedBetween(address string, before, after *Version) (steps []int, allDone bool) {
+func TickedBetween(name string, before, after *Version) (steps []int, allDone bool) {
 	wasDone, named := map[int]bool{}, [][]int{}
 	for _, seen := range []*Version{before, after} {
 		if seen == nil {
 			continue
 		}
-		found, _ := seen.meanings(address, "")
+		found, _ := seen.Book.Meanings(name, "")
 		for _, m := range found {
-			if target := (Candidate{Today: after}).follow(seen, m.steps, ""); m.heading == "" || len(target.OpenSteps()) == 0 {
+			if target := (Candidate{Today: after}).follow(seen, seen.Book.Boxes(m), ""); m.Heading == "" || len(target.OpenSteps()) == 0 {
 				named = append(named, target.Steps)
 			}
 		}

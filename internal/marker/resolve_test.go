@@ -142,26 +142,6 @@ func TestADoubtMakesAClearReportWait(t *testing.T) {
 	}
 }
 
-func TestFindForACommand(t *testing.T) {
-	v := versionOf(t, "# 1. Start, Prepare, 1. Build, 2. Ship, 7. Tell, 1.1 Here, 1.1 There")
-	for _, test := range [][3]string{
-		{"4", "", "[4]"}, {"7", "", "[4]"}, {"#4", "", "[4]"}, {"4.", "", "[4]"}, {"4-6", "", "[4 5 6]"},
-		{"2", "", "2 is ambiguous"}, {"2", ByPosition, "[2]"}, {"2", ByLabel, "[3]"}, {"@2", "", "[2]"}, {"2.", "", "[3]"},
-		{"1-2", "", "1-2 is ambiguous"}, {"1-2", ByLabel, "[2 3]"}, {"1.1", "", "2 steps of the plan have the label"},
-		{"1.1", ByPosition, `"1.1" is not a position`}, {"4", ByLabel, `the plan has no step "4"`}, {"0", "", "the plan has no step 0"},
-	} {
-		numbers, err := v.Find(test[0], test[1])
-		if got := fmt.Sprint(numbers); got != test[2] && (err == nil || !strings.HasPrefix(err.Error(), test[2])) {
-			t.Errorf("%s by %q: got %s, %v; want %s", test[0], test[1], got, err, test[2])
-		}
-	}
-	for n := range v.Steps {
-		if numbers, err := v.Find(v.Address(n+1), ""); err != nil || numbers[0] != n+1 {
-			t.Errorf("step %d has the address %s, which finds %v, %v", n+1, v.Address(n+1), numbers, err)
-		}
-	}
-}
-
 func TestTickedBetween(t *testing.T) {
 	for _, test := range [][4]string{
 		{"2", "A, B", "A, x B", "[2] true"},

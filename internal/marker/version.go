@@ -1,10 +1,15 @@
 package marker
 
 import (
+	"maps"
+	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/match"
 	"github.com/todosync/todosync/internal/memory"
+	"github.com/todosync/todosync/internal/progress"
 	"github.com/todosync/todosync/plan"
 	"github.com/todosync/todosync/provider"
 )
@@ -12,6 +17,7 @@ import (
 // A Version is a plan's steps at one time.
 type Version struct {
 	*plan.Plan
+	Book *address.Book
 	// Name is the plan's id, for messages.
 	Name string
 	// Data is the file's content, and Plannotator the numbering that it was read with.
@@ -19,7 +25,6 @@ type Version struct {
 	Plannotator bool
 
 	digest   string
-	labels   map[string][]int // in upper case
 	followed map[*Version]map[int]int
 }
 
@@ -29,7 +34,7 @@ func ParseVersion(data []byte, opts plan.Options) (*Version, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Version{Plan: p, Name: opts.Name, Data: data, Plannotator: opts.Plannotator}, nil
+	return &Version{Plan: p, Book: address.Of(p), Name: opts.Name, Data: data, Plannotator: opts.Plannotator}, nil
 }
 
 // Items returns the steps without the examples.
@@ -41,6 +46,9 @@ func (v *Version) Digest() string {
 		parts := make([]string, 0, len(v.Steps)+2*len(v.Sections))
 		for i := range v.Steps {
 			parts = append(parts, v.Steps[i].Text)
+			for _, sub := range v.Steps[i].Substeps {
+				parts = append(parts, strings.Repeat("\t", sub.Depth)+sub.Text)
+			}
 		}
 		for _, section := range v.Sections {
 			parts = append(parts, section.Title, strconv.Itoa(section.First))
@@ -50,7 +58,7 @@ func (v *Version) Digest() string {
 	return v.digest
 }
 
-// Follow maps this version's step numbers to those of a later one, by their
+// Follow maps the numbers of this version's steps and sub-steps to those of a later one, by their
 // texts. The map is empty if the later one is another plan.
 func (v *Version) Follow(later *Version) map[int]int {
 	if became, known := v.followed[later]; known {
@@ -64,6 +72,11 @@ func (v *Version) Follow(later *Version) map[int]int {
 	} else if became = match.Follow(v.Items(), later.Items()); !match.IsSamePlan(v.Items(), became) {
 		clear(became)
 	}
+	for i := range v.Steps {
+		if to := became[i+1]; to > 0 && len(v.Steps[i].Substeps) > 0 {
+			maps.Copy(became, match.Follow(v.substepsOf(i+1), later.substepsOf(to)))
+		}
+	}
 	if v.followed == nil {
 		v.followed = map[*Version]map[int]int{}
 	}
@@ -71,14 +84,38 @@ func (v *Version) Follow(later *Version) map[int]int {
 	return became
 }
 
-// IsFinished reports whether no step is open.
-func (v *Version) IsFinished() bool {
-	done, total := v.List(v.Name).Progress()
-	return done == total
+// substepsOf heads each sub-step with its parent, by which equal texts are told apart.
+func (v *Version) substepsOf(number int) []provider.Item {
+	substeps := slices.Clone(v.Steps[number-1].Substeps)
+	for i, sub := range substeps {
+		if sub.Depth > 1 {
+			substeps[i].Heading = v.Box(v.Book.Parent(sub.Number)).Text
+		}
+	}
+	return substeps
 }
 
-// IsDone reports whether the step with a number exists and is ticked.
-func (v *Version) IsDone(number int) bool {
-	step, err := v.Step(number)
-	return err == nil && step.State == provider.Done
+// IsFinished reports whether nothing that is required is open.
+func (v *Version) IsFinished() bool { return progress.IsFinished(v.Items()) }
+
+// StateOf returns the state of a step or a sub-step, or "" if there is none with
+// that number. A struck step is Dropped under any numbering.
+func (v *Version) StateOf(number int) provider.State {
+	switch box := v.Box(number); {
+	case box == nil:
+		return ""
+	case box.Struck:
+		return provider.Dropped
+	default:
+		return box.State
+	}
+}
+
+// IsDone reports whether the step or sub-step with a number exists and is ticked.
+func (v *Version) IsDone(number int) bool { return v.StateOf(number) == provider.Done }
+
+// CanTick reports whether the step or sub-step with a number exists and is not cancelled.
+func (v *Version) CanTick(number int) bool {
+	box := v.Box(number)
+	return box != nil && box.State != provider.Dropped
 }

@@ -20,8 +20,11 @@ func NamesCriteria(title string) bool {
 	if aside := strings.IndexAny(title, "(（"); aside > 0 {
 		title = title[:aside]
 	}
-	isNamed := false
 	title = strings.Replace(strings.ToLower(title), "definition of done", "criteria", 1)
+	if at := strings.Index(title, "criteria for "); at > 0 {
+		title = title[:at+len("criteria")]
+	}
+	isNamed := false
 	for word := range strings.FieldsFuncSeq(title, func(r rune) bool { return !unicode.IsLetter(r) }) {
 		names, isKnown := criteriaWord(word)
 		if !isKnown {
@@ -37,7 +40,7 @@ func criteriaWord(word string) (names, isKnown bool) {
 	switch word {
 	case "criteria", "criterion", "verification", "verifications", "validation", "acceptance", "dod",
 		"criterios", "critérios", "critères", "criteri", "verificación", "verificação", "vérification", "verifica",
-		"validación", "validação", "akzeptanzkriterien", "abnahmekriterien", "erfolgskriterien", "verifikation", "verifizierung",
+		"validación", "validação", "akzeptanzkriterien", "abnahmekriterien", "erfolgskriterien", "verifizierung",
 		"критерии", "проверка", "верификация", "검증", "기준", "조건",
 		"検証", "検証方法", "検証手順", "動作確認", "完了条件", "完了基準", "成功基準", "受け入れ基準", "受け入れ条件", "受入条件",
 		"验证", "验证方法", "验证方式", "验证步骤", "验收", "验收标准", "成功标准", "完成标准", "驗證", "驗收標準":

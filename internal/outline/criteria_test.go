@@ -11,6 +11,7 @@ func TestNamesCriteria(t *testing.T) {
 		"Phase 2 Verification":                     true,
 		"Testing & Validation":                     true,
 		"Verification steps (post-implementation)": true,
+		"Acceptance criteria for the parser":       true,
 		"Definition of Done":                       true,
 		"Criterios de aceptación":                  true,
 		"完了条件":                                     true,

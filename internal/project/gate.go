@@ -16,15 +16,17 @@ import (
 const detected = "pi-todos"
 
 // providers holds every provider by name. root is empty if dir is inside the project.
-func providers() map[string]func(dir, root string) provider.Provider {
+func providers(settings Settings) map[string]func(dir, root string) provider.Provider {
 	return map[string]func(dir, root string) provider.Provider{
-		"pi-todos": func(dir, root string) provider.Provider { return pitodos.Provider{Dir: dir, Root: root} },
+		"pi-todos": func(dir, root string) provider.Provider {
+			return pitodos.Provider{Dir: dir, Root: root, ShortTitles: settings.Titles == shortTitles}
+		},
 	}
 }
 
 // ProviderChoices lists the values of the gate.
 func ProviderChoices() []string {
-	return slices.Concat([]string{"auto"}, slices.Sorted(maps.Keys(providers())), []string{"off"})
+	return slices.Concat([]string{"auto"}, slices.Sorted(maps.Keys(providers(Settings{}))), []string{"off"})
 }
 
 // A Gate says whether todos are mirrored, and by what.
@@ -51,7 +53,7 @@ func (p *Project) openGate(opts Options) (Gate, error) {
 		sharedBy = p.Root
 	}
 	escapes := !p.DirIsNamed && !p.isOwn(p.Dir)
-	all := providers()
+	all := providers(p.Settings)
 	info, err := os.Stat(p.Dir)
 	exists := err == nil
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -23,6 +24,7 @@ const SettingsFile = ".pi/todosync.json"
 type Settings struct {
 	TodoProvider string `json:"todoProvider"`
 	Numbering    string `json:"numbering"`
+	Titles       string `json:"titles"`
 	// Plans are the globs that find plans. Nil stands for the usual places.
 	Plans []string `json:"plans"`
 	// ReminderRounds is raw because any value but a positive integer means the default.
@@ -67,8 +69,14 @@ func readSettings(ctx context.Context, root string) (Settings, error) {
 			return settings, problem.New("%s: %q in plans is not a valid glob", SettingsFile, glob).Hint("close its brackets and braces")
 		}
 	}
+	titles := firstSet(setting{settings.Titles, "titles in " + SettingsFile})
+	if settings.Titles = titles.value; !slices.Contains([]string{"", "default", "plannotator", shortTitles}, titles.value) {
+		return settings, titles.unknown("value", "short or plannotator")
+	}
 	return settings, nil
 }
+
+const shortTitles = "short"
 
 // A setting is a value and where it was set.
 type setting struct{ value, from string }

@@ -86,7 +86,9 @@ var crashScenes = map[string]func(*testing.T) (*world, command){
 		w.plan("New", "Test", "A", "Test", "B", "Test")
 		return w, mirrorAll
 	},
-	"done": func(t *testing.T) (*world, command) { return annotated(t), markOf(app.StepRequest{}, "2") },
+	"done": func(t *testing.T) (*world, command) {
+		return annotated(t), markOf(app.StepRequest{Becomes: provider.Done}, "2")
+	},
 	"a rename": func(t *testing.T) (*world, command) {
 		w := annotated(t)
 		w.must(os.Remove(w.Path("PLAN.md")))

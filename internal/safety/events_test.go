@@ -45,7 +45,7 @@ var events = map[string]func(*world){
 		w.expect("3. C open")
 	},
 	"a step is unticked": func(w *world) {
-		w.do(markOf(app.StepRequest{}, "2"))
+		w.do(markOf(app.StepRequest{Becomes: provider.Done}, "2"))
 		w.plan("A", "B", "C")
 		w.mirror()
 		w.expect("1. A open", "2. B open «b»", "3. C open")
@@ -109,7 +109,7 @@ var events = map[string]func(*world){
 		w.plan("B", "A", "C")
 		w.mirror()
 		w.expect("1. B open @pi «b»", "2. A closed", "3. C complete")
-		w.do(markOf(app.StepRequest{Reopen: true}, "2"))
+		w.do(markOf(app.StepRequest{Becomes: provider.Open}, "2"))
 		w.expect("1. B open @pi «b»", "2. A open", "3. C complete")
 	},
 	"someone retitles a todo": func(w *world) {
@@ -151,7 +151,7 @@ var events = map[string]func(*world){
 		w.expect("1. A open", "2. B open @pi «b»", "3. C open")
 	},
 	"a done step's todo is collected": func(w *world) {
-		w.do(markOf(app.StepRequest{}, "1"))
+		w.do(markOf(app.StepRequest{Becomes: provider.Done}, "1"))
 		w.collect()
 		w.plan("B", "x A", "C")
 		w.mirror()

@@ -12,6 +12,7 @@ import (
 
 	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/safety/peer"
+	"github.com/todosync/todosync/provider"
 )
 
 var seeds = flag.Uint64("seeds", 30, "how many histories TestModel plays")
@@ -268,7 +269,7 @@ func (m *model) checkTodo(s *modelStep, t peer.Todo) {
 	switch {
 	case s.done:
 	case s.status == "closed?" && t.Closed():
-		m.do(markOf(app.StepRequest{Reopen: true}, t.ID))
+		m.do(markOf(app.StepRequest{Becomes: provider.Open}, t.ID))
 		t.Status = "open"
 	case t.Closed():
 		m.t.Fatalf("%q is stuck: its step is open", t.Title)

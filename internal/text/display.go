@@ -78,3 +78,11 @@ func ShellWord(s string) string {
 	}
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
+
+// ShellArgument is [ShellWord] for a command's last argument, which must not pass for a flag.
+func ShellArgument(s string) string {
+	if strings.HasPrefix(s, "-") {
+		return "-- " + ShellWord(s)
+	}
+	return ShellWord(s)
+}

@@ -98,7 +98,13 @@ func (f File) HasBOM() bool { return f.bomSize > 0 }
 // not UTF-8. If it has another encoding, its letters outside ASCII are garbled.
 func (f File) IsWindows1252() bool { return f.encoding == charmap.Windows1252 }
 
-// An Edit replaces Text[Start:End] with text that is ASCII or from the same file.
+// CanHold reports whether the file's encoding has every character of s.
+func (f File) CanHold(s string) bool {
+	_, err := f.encoding.NewEncoder().String(s)
+	return err == nil
+}
+
+// An Edit replaces Text[Start:End] with text that the file can hold.
 type Edit struct {
 	Start, End int
 	New        string

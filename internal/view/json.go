@@ -1,6 +1,8 @@
 package view
 
 import (
+	"cmp"
+	"strconv"
 	"time"
 
 	"github.com/todosync/todosync/internal/journal"
@@ -45,6 +47,8 @@ type sourceJSON struct {
 	Forgotten bool          `json:"forgotten,omitempty"`
 	Items     []ItemJSON    `json:"items"`
 	Changes   []changeJSON  `json:"changes,omitzero"`
+	// Obstacles is set by "check --complete".
+	Obstacles []Obstacle `json:"obstacles,omitempty"`
 }
 
 // An ItemJSON is an item and its todo.
@@ -61,6 +65,20 @@ type ItemJSON struct {
 	Notes      string         `json:"notes,omitempty"`
 	Owner      string         `json:"owner,omitempty"`
 	BlockedBy  []int          `json:"blockedBy,omitempty"`
+	Address    string         `json:"address"`
+	Heading    string         `json:"heading,omitempty"`
+	Optional   bool           `json:"optional,omitempty"`
+	Criterion  bool           `json:"criterion,omitempty"`
+	Substeps   []substepJSON  `json:"substeps,omitempty"`
+}
+
+type substepJSON struct {
+	Address  string         `json:"address"`
+	Text     string         `json:"text"`
+	State    provider.State `json:"state"`
+	Line     int            `json:"line,omitempty"`
+	Depth    int            `json:"depth"`
+	Optional bool           `json:"optional,omitempty"`
 }
 
 type changeJSON struct {
@@ -69,6 +87,7 @@ type changeJSON struct {
 	Todo     string          `json:"todo,omitempty"`
 	Reason   string          `json:"reason,omitempty"`
 	OldTitle string          `json:"oldTitle,omitempty"`
+	HasNotes bool            `json:"hasNotes,omitempty"`
 }
 
 // A WarningJSON converts from a provider.Warning.
@@ -77,7 +96,7 @@ type WarningJSON struct {
 	Line    int    `json:"line,omitempty"`
 	Message string `json:"message"`
 	Hint    string `json:"hint,omitempty"`
-	Topic   string `json:"-"`
+	Topic   string `json:"topic,omitempty"`
 }
 
 // NewJSON converts a snapshot. A command that only reads has no changes to show.
@@ -97,7 +116,7 @@ func NewJSON(snapshot *Snapshot, withChanges bool) JSON {
 		if withChanges {
 			source.Changes = make([]changeJSON, len(s.Changes))
 			for i, c := range s.Changes {
-				source.Changes[i] = changeJSON{c.Action, c.Number, c.Todo, c.Reason, c.OldTitle}
+				source.Changes[i] = changeJSON{c.Action, c.Number, c.Todo, c.Reason, c.OldTitle, c.HasNotes}
 			}
 		}
 		out.Sources = append(out.Sources, source)
@@ -114,6 +133,12 @@ func NewItemJSON(s *Source, i int) ItemJSON {
 	out := ItemJSON{
 		Step: item.Number, Text: item.Text, State: item.State, Todo: todo.ID, Line: s.Line(item.Number), ClaimedBy: todo.Assignee,
 		ActiveForm: item.ActiveForm, Note: item.Note, Notes: todo.Notes, Owner: item.Owner, BlockedBy: item.BlockedBy,
+		Address: cmp.Or(item.Address, strconv.Itoa(item.Number)), Heading: item.Heading, Optional: item.Optional, Criterion: item.Criterion,
+	}
+	for _, sub := range item.Substeps {
+		if sub.State != provider.Dropped {
+			out.Substeps = append(out.Substeps, substepJSON{sub.Address, sub.Text, sub.State, s.Line(sub.Number), sub.Depth, sub.Optional})
+		}
 	}
 	if todo.Diverged {
 		out.Status = todo.Status
@@ -129,6 +154,8 @@ type Plan struct {
 	Total   int    `json:"total"`
 	InUse   bool   `json:"inUse"`
 	Current bool   `json:"current"`
+	// Finished is true if nothing that is required is open.
+	Finished bool `json:"finished,omitempty"`
 }
 
 // An Entry is one line of "todosync log".
@@ -138,10 +165,12 @@ type Entry struct {
 	Action journal.Action `json:"action"`
 	Plan   string         `json:"plan"`
 	Step   int            `json:"step"`
-	Text   string         `json:"text"`
-	By     journal.Writer `json:"by"`
-	Reason string         `json:"reason"`
-	Marker string         `json:"marker,omitempty"`
+	// Address is set for a sub-step. Step is then its step's number, and Text its own.
+	Address string         `json:"address,omitempty"`
+	Text    string         `json:"text"`
+	By      journal.Writer `json:"by"`
+	Reason  string         `json:"reason"`
+	Marker  string         `json:"marker,omitempty"`
 	// Remedies, for a marker that still waits, has one for each thing that it may mean.
 	Remedies []Remedy `json:"remedies,omitempty"`
 }

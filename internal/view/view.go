@@ -4,8 +4,11 @@ package view
 
 import (
 	"slices"
+	"strconv"
 
+	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/progress"
 	"github.com/todosync/todosync/plan"
 	"github.com/todosync/todosync/provider"
 )
@@ -38,7 +41,7 @@ type Source struct {
 	Path string
 	// Plan is set for a plan.
 	Plan *plan.Plan
-	// Marked holds the steps that the call was asked to tick or untick.
+	// Marked holds the steps that the call was asked to tick, reopen or skip.
 	Marked []Marked
 	// Wrote is set if the call changed or saved the plan's file.
 	Wrote bool
@@ -47,7 +50,8 @@ type Source struct {
 // A Marked is a step that a call set, or found already set.
 type Marked struct {
 	provider.Item
-	Reopened, Already bool
+	Becomes provider.State
+	Already bool
 }
 
 // Add lists a source once, however often the call mirrors it.
@@ -86,29 +90,37 @@ func (s *Source) IsSame(other *Source) bool {
 	return s.List.Kind == other.List.Kind && s.List.ID == other.List.ID
 }
 
-// Next returns the index of the first unfinished item whose todo nobody has
-// closed, and nobody but session has claimed, or -1.
+// Next returns the index of the item to work on, or -1. An item is free unless
+// someone has closed its todo early, or anyone but session has claimed it.
 func (s *Source) Next(session string) int {
-	for i, item := range s.List.Items {
-		todo := s.Todos[i]
-		if IsOpen(item) && !todo.Closed && (todo.Assignee == "" || todo.Assignee == session) {
-			return i
-		}
-	}
-	return -1
+	return progress.Next(s.List.Items, func(i int) bool {
+		item, todo := &s.List.Items[i], &s.Todos[i]
+		isStruck := s.Plan != nil && s.Plan.Box(item.Number).Struck
+		return !isStruck && (!todo.Closed || !progress.IsOpen(item)) && (todo.Assignee == "" || todo.Assignee == session)
+	})
 }
 
-// IsOpen reports whether an item is still to be done.
-func IsOpen(item provider.Item) bool {
-	return item.State != provider.Done && item.State != provider.Dropped
-}
+func (s *Source) hasBox(number int) bool { return s.Plan != nil && s.Plan.Box(number) != nil }
 
-// Line returns the line of the plan that holds an item, or 0.
+// Line returns the line of the plan that holds a step or a sub-step, or 0.
 func (s *Source) Line(number int) int {
-	if s.Plan == nil || number < 1 || number > len(s.Plan.Steps) {
+	if !s.hasBox(number) {
 		return 0
 	}
-	return s.Plan.Steps[number-1].Line
+	return s.Plan.Box(number).Line
+}
+
+// Lead returns the address with which output shows an item or a sub-step.
+func (s *Source) Lead(number int) string {
+	if !s.hasBox(number) {
+		return strconv.Itoa(number)
+	}
+	return address.Of(s.Plan).Lead(number)
+}
+
+// Title returns that address and a text.
+func (s *Source) Title(number int, itemText string) string {
+	return address.Title(s.Lead(number), itemText)
 }
 
 // Drift returns the changes that show the todos to be out of date. Creating the

@@ -54,7 +54,7 @@ func FindSession(root, cwd string, getenv func(string) string) (path string, err
 
 // sessionDirs returns the directories that may hold the project's sessions.
 func sessionDirs(root, cwd, home string, getenv func(string) string) []string {
-	agent := expand(cmp.Or(getenv("PI_CODING_AGENT_DIR"), "~/.pi/agent"), home, cwd)
+	agent := agentDir(home, cwd, getenv)
 	var dirs []string
 	for _, start := range slices.Compact([]string{cwd, root}) {
 		override := cmp.Or(getenv("PI_CODING_AGENT_SESSION_DIR"), sessionDirSetting(filepath.Join(start, ".pi")), sessionDirSetting(agent))
@@ -79,10 +79,17 @@ func sessionDirs(root, cwd, home string, getenv func(string) string) []string {
 	return dirs
 }
 
-func sessionDirSetting(dir string) string {
+// agentDir returns the directory of the user's settings and sessions.
+func agentDir(home, cwd string, getenv func(string) string) string {
+	return expand(cmp.Or(getenv("PI_CODING_AGENT_DIR"), "~/.pi/agent"), home, cwd)
+}
+
+func sessionDirSetting(dir string) string { return readSettings(dir).Get("sessionDir").Str }
+
+func readSettings(dir string) gjson.Result {
 	data, _ := disk.Files{}.Read(filepath.Join(dir, "settings.json"), 1<<20)
 	settings, _ := text.Decode(data)
-	return gjson.Get(settings.Text, "sessionDir").Str
+	return gjson.Parse(settings.Text)
 }
 
 func expand(path, home, cwd string) string {

@@ -3,12 +3,11 @@
 package panel
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/todosync/todosync/internal/progress"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/provider"
@@ -61,10 +60,15 @@ func Name(list provider.List) string {
 	return string(list.Kind) + " " + list.ID
 }
 
-// Title is an item's number and text, without the number twice.
-func Title(number int, itemText string) string {
-	prefix := strconv.Itoa(number) + ". "
-	return prefix + strings.TrimPrefix(itemText, prefix)
+// Standing is what follows the text of an open item that is no plain step.
+func Standing(item *provider.Item) string {
+	switch {
+	case item.Optional:
+		return " · optional"
+	case item.Criterion:
+		return " · criterion"
+	}
+	return ""
 }
 
 // Summary is a source's progress and next item, with extra facts between them.
@@ -75,7 +79,8 @@ func Summary(s *view.Source, session string, extra ...string) string {
 		parts = append(parts, "forgotten")
 	}
 	if next := s.Next(session); next >= 0 {
-		parts = append(parts, "next: "+Title(s.List.Items[next].Number, text.Shorten(s.List.Items[next].Text, 100)))
+		work := progress.Work(&s.List.Items[next])
+		parts = append(parts, "next: "+s.Title(work.Number, text.Shorten(work.Text, 100))+Standing(work))
 	}
 	return strings.Join(parts, " · ")
 }
@@ -113,24 +118,23 @@ func newSection(s *view.Source, opts Options) section {
 		sec.header = append(sec.header, span{Grey, " · forgotten"})
 	}
 
-	unfinished, headings, digits := map[int]bool{}, map[string]bool{}, 1
+	drawer, headings := itemDrawer{Source: s, opts: opts, blockers: progress.Blockers(s.List.Items)}, map[string]bool{}
 	for _, item := range s.List.Items {
-		unfinished[item.Number], headings[item.Heading] = view.IsOpen(item), true
-		digits = max(digits, len(strconv.Itoa(item.Number)))
+		headings[item.Heading], drawer.digits = true, max(drawer.digits, digitsOf(s.Lead(item.Number)))
 	}
 	heading, firstOpen := "", -1
 	for i, item := range s.List.Items {
 		if item.State == provider.Dropped {
 			continue
 		}
-		rows := itemRows{main: mainRow(item, s.Todos[i], unfinished, digits, opts), details: detailRows(s, i, digits)}
-		if len(headings) > 1 && item.Heading != heading && item.Heading != "" {
+		rows := drawer.rows(i)
+		if len(headings) > 1 && item.Heading != heading && item.Heading != "" && item.Heading != item.Text {
 			rows.heading = row{{Grey, "  " + item.Heading}}
 		}
 		if heading = item.Heading; sec.focus < 0 && item.State == provider.Active {
 			sec.focus, sec.active = len(sec.items), true
 		}
-		if firstOpen < 0 && view.IsOpen(item) {
+		if firstOpen < 0 && progress.HasWork(&item) {
 			firstOpen = len(sec.items)
 		}
 		sec.items = append(sec.items, rows)
@@ -153,59 +157,4 @@ func shortenName(name string, room int) string {
 	runes = []rune(kept)
 	slices.Reverse(runes)
 	return "…" + string(runes)
-}
-
-func mainRow(item provider.Item, todo provider.Todo, unfinished map[int]bool, digits int, opts Options) row {
-	title := strings.Repeat(" ", digits-len(strconv.Itoa(item.Number))) + Title(item.Number, item.Text)
-	var r row
-	switch item.State {
-	case provider.Done:
-		return row{{Green, "  ✓ "}, {Grey, title}}
-	case provider.Active:
-		mark := "◐"
-		if spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"); opts.Frame > 0 {
-			mark = string(spinner[opts.Frame%len(spinner)])
-		}
-		r = row{{Cyan, "  " + mark + " "}, {Bold, title}, {Cyan, " · " + cmp.Or(item.ActiveForm, "in progress")}}
-	default:
-		r = row{{Plain, "  ○ "}, {Plain, title}}
-	}
-	var blockers []string
-	for _, number := range item.BlockedBy {
-		if unfinished[number] {
-			blockers = append(blockers, strconv.Itoa(number))
-		}
-	}
-	if len(blockers) > 0 {
-		r = append(r, span{Yellow, " · blocked by " + strings.Join(blockers, ", ")})
-	}
-	if item.Owner != "" {
-		r = append(r, span{Grey, " · owner " + item.Owner})
-	}
-	if todo.Assignee != "" {
-		r = append(r, span{Grey, " · claimed by " + text.Shorten(todo.Assignee, 19)})
-	}
-	return r
-}
-
-func detailRows(s *view.Source, i, digits int) []row {
-	item, todo := s.List.Items[i], s.Todos[i]
-	indent := strings.Repeat(" ", digits+6)
-	var rows []row
-	if todo.Diverged {
-		difference := fmt.Sprintf("%sits todo is %q", indent, todo.Status)
-		if s.Plan != nil {
-			difference += fmt.Sprintf("; if it is finished, run \"todosync done %d\"", item.Number)
-		}
-		rows = append(rows, row{{Yellow, difference}})
-	}
-	for _, note := range []string{item.Note, todo.Notes} {
-		if first, rest, _ := strings.Cut(text.WithLF(text.Trim(note)), "\n"); first != "" {
-			if first = text.Shorten(first, 200); rest != "" {
-				first += " …"
-			}
-			rows = append(rows, row{{Grey, indent + "note: " + first}})
-		}
-	}
-	return rows
 }

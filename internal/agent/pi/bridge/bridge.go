@@ -219,6 +219,7 @@ func (a *Answer) tell(message, hint string) {
 
 func (a *Answer) warn(warnings []provider.Warning) {
 	const listed = 3
+	warnings = view.FoldWarnings(warnings)
 	for _, w := range warnings[:min(len(warnings), listed)] {
 		switch {
 		case w.File != "" && w.Line > 0:

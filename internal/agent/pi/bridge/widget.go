@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/todosync/todosync/internal/catalog"
+	"github.com/todosync/todosync/internal/progress"
 	"github.com/todosync/todosync/internal/project"
 	"github.com/todosync/todosync/internal/ui/panel"
 	"github.com/todosync/todosync/internal/view"
@@ -24,10 +25,10 @@ func (v *visit) draw(sources []*view.Source) {
 	var shown []*view.Source
 	var plans []string
 	for _, s := range sources {
-		done, total := s.List.Progress()
+		_, total := s.List.Progress()
 		isPlan := s.List.Kind == provider.Plan
 		// A plan that was finished before this session saw it is old news.
-		stale := isPlan && done == total && s.List.ID != approved && !slices.Contains(st.Shown, s.List.ID)
+		stale := isPlan && progress.IsFinished(s.List.Items) && s.List.ID != approved && !slices.Contains(st.Shown, s.List.ID)
 		if total == 0 || s.Forgotten || stale {
 			continue
 		}

@@ -1,0 +1,49 @@
+package app
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/todosync/todosync/internal/agent/pi"
+	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/internal/view"
+	"github.com/todosync/todosync/plan"
+	"github.com/todosync/todosync/provider"
+)
+
+// warnOfDroppedNotes speaks up because pi's collector deletes a dropped todo, notes and all.
+func (r *run) warnOfDroppedNotes(s *view.Source) {
+	verb := "is"
+	if r.mode != writing {
+		verb = "would be"
+	}
+	for _, change := range s.Changes {
+		if change.Action == provider.ActionDropped && change.HasNotes && !r.isChecking {
+			s.Warnings = append(s.Warnings, provider.Warning{
+				File: filepath.Join(r.Dir, change.Todo+".md"), Topic: view.TopicDroppedNotes,
+				Message: fmt.Sprintf("the todo of %q %s dropped with its notes, and pi will collect it", text.Shorten(change.Text, 60), verb),
+				Hint:    "copy the notes that you want to keep; until it is collected, the todo comes back if its item does",
+			})
+		}
+	}
+}
+
+// dropNumberingWarnings leaves plannotator's numbers unmentioned where it is not in use.
+func (r *run) dropNumberingWarnings() {
+	isOfNumbering := func(w provider.Warning) bool { return w.Topic == plan.TopicNumbering }
+	if slices.ContainsFunc(r.snapshot.Warnings, isOfNumbering) && !r.usesPlannotator() {
+		r.snapshot.Warnings = slices.DeleteFunc(r.snapshot.Warnings, isOfNumbering)
+	}
+}
+
+// usesPlannotator reports whether plannotator executes a plan here, has written a todo, or is set up in pi.
+func (r *run) usesPlannotator() bool {
+	r.plannotatorExecutes("") // this reads the session that the command runs in
+	hasItsTodo := func(s *view.Source) bool {
+		return slices.ContainsFunc(s.Todos, func(todo provider.Todo) bool { return todo.IsAdopted })
+	}
+	return len(r.executingFiles()) > 0 || slices.Contains(slices.Collect(maps.Values(r.executing)), true) ||
+		slices.ContainsFunc(r.snapshot.Sources, hasItsTodo) || pi.HasPlannotator(r.Root, r.config.Getenv)
+}

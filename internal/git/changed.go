@@ -1,0 +1,46 @@
+package git
+
+import (
+	"context"
+	"strings"
+
+	"github.com/todosync/todosync/internal/problem"
+)
+
+// DifferFromBase returns a test of whether a file, by its path from the top, is in
+// the work tree otherwise than at HEAD's merge base with rev. A new file is.
+func (r *Repo) DifferFromBase(ctx context.Context, rev string) (differs func(path string) bool, err error) {
+	const deepen = `fetch the history: set "fetch-depth: 0" for actions/checkout, or run "git fetch --unshallow"`
+	commit := r.Resolve(ctx, rev)
+	switch {
+	case commit == "" && r.IsShallow():
+		return nil, problem.New("this clone is shallow, and has no commit %q", rev).Hint(deepen + ", and fetch that branch")
+	case commit == "":
+		return nil, problem.New("git knows no commit %q", rev).Hint("name a branch that has been fetched, such as origin/main")
+	}
+	base, err := r.run(ctx, "merge-base", commit, "HEAD")
+	switch {
+	case err != nil && r.IsShallow():
+		return nil, problem.New("this clone is shallow, and lacks the merge base with %s", rev).Hint(deepen)
+	case err != nil:
+		return nil, problem.New("HEAD has no merge base with %s", rev).Hint("name the branch that this one is to be merged into")
+	}
+	tree, err := r.Tree(ctx, strings.TrimSpace(base))
+	if err != nil {
+		return nil, err
+	}
+	// Unlike "git diff", this never rewrites the index. It also lists files that were only touched.
+	out, err := r.run(ctx, "diff-index", "--name-only", "-z", "--no-renames", "--ignore-submodules", tree.Commit, "--")
+	touched := map[string]bool{}
+	for name := range strings.SplitSeq(out, "\x00") {
+		touched[name] = true
+	}
+	return func(path string) bool {
+		before, _ := tree.BlobID(path)
+		if before == "" || !touched[path] {
+			return before == ""
+		}
+		now, _ := r.run(ctx, "hash-object", "--", path)
+		return strings.TrimSpace(now) != before
+	}, err
+}

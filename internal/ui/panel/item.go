@@ -1,0 +1,115 @@
+package panel
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/todosync/todosync/internal/address"
+	"github.com/todosync/todosync/internal/progress"
+	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/internal/view"
+	"github.com/todosync/todosync/provider"
+)
+
+// An itemDrawer makes the rows of one source's items.
+type itemDrawer struct {
+	*view.Source
+	opts     Options
+	blockers func(*provider.Item) []int
+	digits   int // of the widest position, to which the others are aligned
+}
+
+// digitsOf measures an address that is a position. A label needs no aligning, and gives 0.
+func digitsOf(address string) int {
+	if strings.Trim(address, "@0123456789") != "" {
+		return 0
+	}
+	return len(address)
+}
+
+func (d itemDrawer) rows(i int) itemRows {
+	item, todo := &d.List.Items[i], &d.Todos[i]
+	title := d.Title(item.Number, item.Text)
+	if digits := digitsOf(d.Lead(item.Number)); digits > 0 {
+		title = strings.Repeat(" ", d.digits-digits) + title
+	}
+	rows := itemRows{main: d.boxRow(item, "  ", title), details: d.noteRows(item, todo)}
+	if progress.IsOpen(item) {
+		rows.main = append(rows.main, d.facts(item, todo)...)
+	}
+	if progress.Work(item) == nil {
+		return rows // its count sums up its sub-steps
+	}
+	for j := range item.Substeps {
+		if sub := &item.Substeps[j]; sub.State != provider.Dropped {
+			rows.details = append(rows.details, d.boxRow(sub, strings.Repeat("  ", sub.Depth+1), d.Title(sub.Number, sub.Text)))
+		}
+	}
+	return rows
+}
+
+// boxRow draws a step, a sub-step or a task.
+func (d itemDrawer) boxRow(item *provider.Item, indent, title string) (r row) {
+	switch item.State {
+	case provider.Done:
+		r = row{{Green, indent + "✓ "}, {Grey, title}}
+	case provider.Active:
+		mark := "◐"
+		if spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"); d.opts.Frame > 0 {
+			mark = string(spinner[d.opts.Frame%len(spinner)])
+		}
+		r = row{{Cyan, indent + mark + " "}, {Bold, title}}
+	default:
+		r = row{{Plain, indent + "○ "}, {Plain, title}}
+	}
+	if done := progress.OfSubsteps(item); done != "" && item.State == provider.Done && progress.HasWork(item) {
+		r = append(r, span{Yellow, " " + done})
+	} else if done != "" {
+		r = append(r, span{Grey, " " + done})
+	}
+	if item.State == provider.Active {
+		r = append(r, span{Cyan, " · " + cmp.Or(item.ActiveForm, "in progress")})
+	}
+	if standing := Standing(item); standing != "" && progress.IsOpen(item) {
+		r = append(r, span{Grey, standing})
+	}
+	return r
+}
+
+func (d itemDrawer) facts(item *provider.Item, todo *provider.Todo) (r row) {
+	var blockers []string
+	for _, number := range d.blockers(item) {
+		blockers = append(blockers, d.Lead(number))
+	}
+	if len(blockers) > 0 {
+		r = append(r, span{Yellow, " · blocked by " + strings.Join(blockers, ", ")})
+	}
+	if item.Owner != "" {
+		r = append(r, span{Grey, " · owner " + item.Owner})
+	}
+	if todo.Assignee != "" {
+		r = append(r, span{Grey, " · claimed by " + text.Shorten(todo.Assignee, 19)})
+	}
+	return r
+}
+
+func (d itemDrawer) noteRows(item *provider.Item, todo *provider.Todo) (rows []row) {
+	indent := strings.Repeat(" ", d.digits+6)
+	if todo.Diverged {
+		difference := fmt.Sprintf("%sits todo is %q", indent, todo.Status)
+		if d.Plan != nil {
+			difference += `; if it is finished, run "` + address.Command("done", d.List.ID, d.Lead(item.Number)) + `"`
+		}
+		rows = append(rows, row{{Yellow, difference}})
+	}
+	for _, note := range []string{item.Note, todo.Notes} {
+		if first, rest, _ := strings.Cut(text.WithLF(text.Trim(note)), "\n"); first != "" {
+			if first = text.Shorten(first, 200); rest != "" {
+				first += " …"
+			}
+			rows = append(rows, row{{Grey, indent + "note: " + first}})
+		}
+	}
+	return rows
+}
