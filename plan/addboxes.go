@@ -1,114 +1,80 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/todosync/todosync/internal/match"
+	"github.com/todosync/todosync/internal/outline"
 	"github.com/todosync/todosync/internal/text"
 )
 
-// A listItem is an outermost item of a numbered list that has no box.
-type listItem struct {
-	at, line, indent int
-	section          int
-	heading          string
-	// boxLine is set for a heading such as "Step 1: Add the cache" that has no
-	// numbered list under it: the step to write after the heading.
-	boxLine string
-}
-
-func (s *listFinder) noteStepHeading(l line, title string) {
-	word, _, _ := strings.Cut(strings.ToLower(strings.TrimLeft(title, "*_")), " ")
-	if label, rest := match.CutLabel(title); label == "" || rest == "" || len(s.lists) > MaxSteps ||
-		word != "step" && word != "task" && word != "phase" {
-		return
-	}
-	end := l.start + len(l.text)
-	newline := cmp.Or(s.doc[end:l.next], "\n")
-	s.lists = append(s.lists, listItem{
-		at: end, line: s.lineNumber, section: s.section, heading: s.heading,
-		boxLine: newline + newline + "- [ ] " + title + newline,
-	})
-}
-
-func (s *listFinder) noteListItem(l line, indent int, afterBullet string) {
-	content := trimBlanks(afterBullet)
-	last := len(s.lists) - 1
-	if content != "" && last >= 0 && s.lists[last].section == s.section && s.lists[last].boxLine != "" {
-		s.lists, last = s.lists[:last], last-1 // the list under the heading is the work
-	}
-	nested := last >= 0 && s.lists[last].section == s.section && indent >= s.lists[last].indent+2
-	if content != "" && !nested && len(s.lists) <= MaxSteps {
-		s.lists = append(s.lists, listItem{at: l.offsetOf(content), line: s.lineNumber, indent: indent, section: s.section, heading: s.heading})
-	}
-}
-
-// AddBoxes returns the plan's bytes with an open box in each item of its
-// numbered list, and under each heading like "Step 1: ..." that has no such list.
-// A plan that has steps, or neither of those, is returned as it is.
+// AddBoxes returns the plan's bytes with a box for each unit of work in its
+// outline, such as its numbered headings or the list under "Implementation". It
+// only inserts. A plan that has steps other than criteria, or whose outline is in
+// doubt, is returned as it is; [Plan.Warnings] then gives the doubt.
 func (p *Plan) AddBoxes() []byte {
-	var edits []text.Edit
-	for _, item := range p.listToBox() {
-		edits = append(edits, text.Edit{Start: item.at, End: item.at, New: cmp.Or(item.boxLine, "[ ] ")})
-	}
-	return p.file.Apply(edits)
-}
-
-// listToBox leaves out lists whose heading says that they are not work, unless
-// nothing else is left.
-func (p *Plan) listToBox() []listItem {
-	if p.hasSteps() {
-		return nil
-	}
-	lists := findLists(p.file.Text)
-	work := slices.DeleteFunc(slices.Clone(lists), func(item listItem) bool { return isBackground(item.heading) })
-	if len(work) == 0 {
-		return lists
-	}
-	return work
-}
-
-func isBackground(heading string) bool {
-	words := strings.Fields(strings.ToLower(strings.Trim(heading, "*:")))
-	if len(words) == 0 {
-		return false
-	}
-	switch words[len(words)-1] {
-	case "context", "background", "contents", "goals", "non-goals", "risks", "questions", "notes",
-		"assumptions", "alternatives", "considered", "references", "decisions", "constraints", "scope":
-		return len(words) <= 3
-	}
-	return false
-}
-
-type listFinder struct {
-	hider
-	lists               []listItem
-	lineNumber, section int
-	heading             string
-}
-
-func findLists(doc string) []listItem {
-	s, hiddenUntil := listFinder{hider: hider{doc: doc}}, frontMatter(doc).end
-	for l := range lines(doc, 0) {
-		s.lineNumber++
-		if l.start < hiddenUntil {
-			continue
+	if !hasWork(p.Steps) {
+		if b := p.boxOutline(); b.data != nil {
+			return b.data
 		}
-		if opening, isFence := parseFence(l); isFence {
-			hiddenUntil = s.fenceEnd(opening, l.next)
-			continue
-		}
-		indent, content := cutIndent(l.text)
-		if title, level := heading(content); level > 0 {
-			s.heading, s.section = title, s.section+1
-			s.noteStepHeading(l, title)
-		} else if rest, ordered, _ := cutBullet(content); ordered && startsBlank(rest) {
-			s.noteListItem(l, indent, rest)
-		}
-		hiddenUntil = s.commentEnd(l)
 	}
-	return s.lists
+	return p.file.Apply(nil)
+}
+
+func hasWork(steps []Step) bool {
+	return slices.ContainsFunc(steps, func(s Step) bool { return !s.Example && !s.Criterion })
+}
+
+// A boxing is the result of writing boxes into a plan's outline.
+type boxing struct {
+	// data is the plan with the boxes, or nil if none can be written.
+	data []byte
+	// found is the outline. Its blocks are in places.
+	found  outline.Outline
+	places []place
+	// isTooLarge is true if the outline, or the plan with its boxes, is over a limit.
+	isTooLarge bool
+}
+
+func (p *Plan) boxOutline() boxing {
+	if p.opts.Plannotator {
+		// plannotator does not count "1. [ ] A", which must not get a second box.
+		if steps, err := scanSteps(p.file); err != nil || hasWork(steps) {
+			return boxing{}
+		}
+	}
+	blocks, places, fits := readBlocks(p.file.Text)
+	b := boxing{found: outline.Find(blocks), places: places}
+	b.isTooLarge = !fits || len(b.found.Units) > MaxSteps
+	if b.isTooLarge || len(b.found.Units) == 0 {
+		return b
+	}
+	w := boxWriter{doc: p.file.Text}
+	for _, unit := range b.found.Units {
+		w.write(blocks[unit], places[unit], unit > 0 && blocks[unit-1].Kind == outline.Box)
+	}
+	data := p.file.Apply(w.edits)
+	if b.isTooLarge = len(data) > MaxSize; b.isTooLarge {
+		return b
+	}
+	// Reading the result back catches what no edit can mend, such as a heading that opens a comment.
+	file, err := text.Decode(data)
+	if err != nil {
+		return b
+	}
+	steps, err := scanSteps(file)
+	if b.isTooLarge = err != nil; !b.isTooLarge && w.wroteExactly(steps) {
+		b.data = data
+	}
+	return b
+}
+
+// scanSteps returns the steps of a file's checklist as todosync counts them.
+func scanSteps(file text.File) ([]Step, error) {
+	boxes, err := plannotatorBoxes(file)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{file: file}
+	err = scanMarkdown(p, frontMatter(file.Text), boxes)
+	return p.Steps, err
 }

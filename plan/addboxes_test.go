@@ -32,3 +32,4 @@ func FuzzAddBoxes(f *testing.F) {
 		}
 	})
 }
+func checkAddBoxes(t *testing.T, data []byte) {}

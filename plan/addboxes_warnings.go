@@ -3,18 +3,42 @@ package plan
 import (
 	"fmt"
 
+	"github.com/todosync/todosync/internal/outline"
 	"github.com/todosync/todosync/internal/text"
 )
 
+// warnOfNoSteps says why a plan has no steps, or none but criteria, and whether AddBoxes would help.
 func (p *Plan) warnOfNoSteps() {
-	if p.hasSteps() {
+	if hasWork(p.Steps) {
 		return
 	}
-	if items := p.listToBox(); len(items) > 0 {
-		p.alwaysWarn(items[0].line,
-			fmt.Sprintf("run \"todosync mirror --add-boxes %s\" to write boxes into that list", text.ShellWord(p.opts.Name)),
-			"no steps: this numbered list has no boxes (mirror --add-boxes adds them)")
-		return
+	const hint = `write each step as "- [ ] Add the cache"`
+	b := p.boxOutline()
+	line := func(block int) int { return b.places[block].line }
+	switch {
+	case b.data != nil:
+		lead := "no steps"
+		if p.hasSteps() {
+			lead = "no steps but criteria"
+		}
+		p.alwaysWarn(line(b.found.At),
+			fmt.Sprintf("run \"todosync mirror --add-boxes %s\" to write boxes into that outline", text.ShellWord(p.opts.Name)),
+			"%s: the outline that begins here has no boxes (mirror --add-boxes adds %d)", lead, len(b.found.Units))
+	case p.hasSteps():
+		// A list of criteria alone is a plan.
+	case b.isTooLarge:
+		p.alwaysWarn(0, splitHint, "no steps found, and the plan is too large to add boxes to")
+	case len(b.found.Units) > 0:
+		p.alwaysWarn(line(b.found.At), hint, "no steps found: boxes in the outline that begins here would not be read as its steps")
+	case b.found.Doubt == outline.InTable:
+		p.alwaysWarn(line(b.found.At), `write a line such as "- [ ] Add the cache" for each row, outside the table`,
+			"no steps found: the work seems to be the rows of this table, and a row cannot hold a box")
+	case b.found.Doubt == outline.TwoOutlines:
+		p.alwaysWarn(line(b.found.At), hint, "no steps found: the work could be the outline that begins here or the one on line %d", line(b.found.Other))
+	case b.found.Doubt == outline.NotWork:
+		p.alwaysWarn(line(b.found.At), hint+`, or put the work under a heading such as "Steps"`,
+			"no steps found: nothing says that the outline that begins here is the work to do")
+	default:
+		p.alwaysWarn(0, hint, "no steps found")
 	}
-	p.alwaysWarn(0, `write each step as "- [ ] Add the cache"`, "no steps found")
 }

@@ -1,0 +1,204 @@
+package outline
+
+import "strings"
+
+// A form is the way in which a series is written. The later forms are the stronger signs of work.
+type form uint8
+
+const (
+	tableRows form = iota
+	bullets
+	plainBold
+	plainHeadings
+	numberedItems
+	numberedBold
+	numberedHeadings
+)
+
+// A member is a block that may be a unit of work.
+type member struct {
+	block, end    int // end is the block after its details
+	name          name
+	namesCriteria bool
+}
+
+// A kind is what the members of a series have in common.
+type kind struct {
+	form  form
+	level int // of headings
+	class wordClass
+}
+
+// A series is a run of like blocks that belong together: one list, or headings numbered in order.
+type series struct {
+	kind
+	members []member
+	// in and lastIn hold the first and the last member, and label is that of the last.
+	in, lastIn *section
+	label      label
+	// role is that of the section, or of the line that leads in to the series.
+	role  role
+	score int
+}
+
+func (s *series) start() int { return s.members[0].block }
+
+// isActions reports whether most members read as things to do.
+func (s *series) isActions() bool {
+	actions := 0
+	for _, m := range s.members {
+		if m.name.isAction {
+			actions++
+		}
+	}
+	return 2*actions > len(s.members)
+}
+
+type seriesFinder struct {
+	blocks   []Block
+	sections []*section
+	all      []*series
+	latest   map[kind]*series
+}
+
+// findSeries returns the series in the order in which they begin.
+func findSeries(blocks []Block, sections []*section) []*series {
+	f := seriesFinder{blocks: blocks, sections: sections, latest: map[kind]*series{}}
+	for i, b := range blocks {
+		switch in := sections[i]; {
+		case in.block == i:
+			f.addTitle(in)
+		case b.Kind == Paragraph:
+			f.addParagraph(i)
+		case b.Kind == Numbered:
+			f.add(kind{form: numberedItems}, member{block: i, end: i + 1, name: readName(b.Text)}, label{number: []int{b.Number}}, in)
+		case b.Kind == Bullet:
+			f.addBullet(i)
+		case b.Kind == Table:
+			f.add(kind{form: tableRows}, member{block: i, end: i + 1, name: readName(b.Text)}, label{}, in)
+		}
+	}
+	return f.all
+}
+
+func (f *seriesFinder) addTitle(s *section) {
+	k, m := kind{numberedHeadings, s.level, classOf(s.label.word)}, member{s.block, s.end, s.name, NamesCriteria(f.blocks[s.block].Text)}
+	switch {
+	case s.isTop && (s.headings > 0 || k.class != unitWord):
+		return
+	case s.level == boldLevel:
+		k.form = plainBold
+	case s.label.number == nil:
+		k.form = plainHeadings
+	}
+	// A heading over "**File:** store.go", or over its own "Fix", is a thing to do.
+	if below := s.block + 1; s.name.role == roleUnknown && below < s.end {
+		next := f.blocks[below]
+		m.name.isAction = m.name.isAction || s.holdsWork || next.Kind == Paragraph && strings.HasPrefix(next.Text, "**File")
+	}
+	f.add(k, m, s.label, s.parent)
+}
+
+// addParagraph adds a paragraph that begins like "**1. Add it**", "Step 1: Add it" or "**store.go** gets".
+func (f *seriesFinder) addParagraph(i int) {
+	text, in := f.blocks[i].Text, f.sections[i]
+	isBold := strings.HasPrefix(text, "**")
+	l, title := cutLabel(text)
+	title, _, _ = strings.Cut(title, "**")
+	k := kind{form: numberedBold, class: classOf(l.word)}
+	switch {
+	case l.number != nil && (isBold || k.class == unitWord):
+		m := member{block: i, end: headingOf(in).textEnd, name: readName(title)}
+		if in.level == boldLevel && f.latest[k] != nil && f.latest[k].lastIn == in.parent || in.level != boldLevel {
+			// Bold lines such as "**Changes:**" are among the details of the paragraph above them.
+			in = headingOf(in)
+		}
+		f.add(k, m, l, in)
+	case isBold:
+		if title, _, _ = strings.Cut(text[2:], "**"); readName(title).isAction && !strings.HasPrefix(title, "File") {
+			in = headingOf(in)
+			f.add(kind{form: plainBold, level: boldLevel}, member{block: i, end: in.textEnd, name: readName(title)}, label{}, in)
+		}
+	}
+}
+
+// headingOf returns the section itself, or for that of a bold line the one around it.
+func headingOf(s *section) *section {
+	if s.level == boldLevel {
+		return s.parent
+	}
+	return s
+}
+
+// addBullet adds an item. One such as "- Step 1: Add it" is numbered by its label.
+func (f *seriesFinder) addBullet(i int) {
+	k, text := kind{form: bullets}, f.blocks[i].Text
+	l, _ := cutLabel(text)
+	if classOf(l.word) == unitWord {
+		k = kind{form: numberedItems, class: unitWord}
+	}
+	f.add(k, member{block: i, end: i + 1, name: readName(text)}, l, f.sections[i])
+}
+
+func (f *seriesFinder) add(k kind, m member, l label, in *section) {
+	s := f.latest[k]
+	if s != nil {
+		last := &s.members[len(s.members)-1]
+		last.end = min(last.end, m.block)
+	}
+	if s == nil || !s.continuesWith(m, l, in) {
+		s = &series{kind: k, in: in, role: in.role}
+		if lead := f.leadIn(m.block); k.level == 0 && overrides(lead, in.role) {
+			s.role = lead.role
+		}
+		f.all, f.latest[k] = append(f.all, s), s
+	}
+	s.members, s.label, s.lastIn = append(s.members, m), l, in
+}
+
+// continuesWith reports whether a block of the series' kind is its next member.
+func (s *series) continuesWith(m member, l label, in *section) bool {
+	isAdjacent := s.members[len(s.members)-1].block == m.block-1
+	switch {
+	case s.form == tableRows:
+		return false
+	case s.form == bullets:
+		return isAdjacent
+	case in == s.lastIn:
+		return s.level > 0 || isAdjacent || l.follows(s.label)
+	case !l.follows(s.label) || (in.role >= roleBackground) != (s.role >= roleBackground) && !isNext(s, l, in):
+		return false
+	}
+	// Numbering that runs on joins sections. "5.1" follows "4.2" whatever the two are about.
+	return len(l.number) == 1 || in.role.isWork() == s.role.isWork()
+}
+
+// isNext reports whether a heading's number goes on with the work under a
+// heading such as "Tests", which would not begin an outline.
+func isNext(s *series, l label, in *section) bool {
+	return s.level > 0 && s.role < roleBackground && in.role != roleAside && len(l.number) == 1 && l.number[0] == s.label.number[0]+1
+}
+
+// leadIn reads the line above a list, if it is one such as "Steps:" or "There are two causes:".
+func (f *seriesFinder) leadIn(block int) name {
+	in := f.sections[block]
+	if block == 0 || f.blocks[block-1].Kind != Paragraph || in.block == block-1 {
+		return name{}
+	}
+	text := strings.TrimRight(f.blocks[block-1].Text, "* ")
+	if !strings.HasSuffix(text, ":") && !strings.HasSuffix(text, "：") {
+		return name{}
+	}
+	n := readName(text[strings.LastIndex(text, ". ")+1:])
+	switch {
+	case n.isPure:
+		return n
+	case in.role.isWork(), len(text) > 60 && in.isTop && in.headings == 0:
+		return name{} // a sentence is a weaker sign than these sections
+	case n.mentionsWork && in.role < roleApproach:
+		return name{role: roleApproach}
+	case !n.mentionsWork && n.role >= roleBackground:
+		return n
+	}
+	return name{}
+}
