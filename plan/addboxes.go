@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/todosync/todosync/internal/outline"
@@ -27,7 +28,8 @@ func hasWork(steps []Step) bool {
 // A boxing is the result of writing boxes into a plan's outline.
 type boxing struct {
 	// data is the plan with the boxes, or nil if none can be written.
-	data []byte
+	data  []byte
+	boxes int
 	// found is the outline. Its blocks are in places.
 	found  outline.Outline
 	places []place
@@ -48,21 +50,24 @@ func (p *Plan) boxOutline() boxing {
 	if b.isTooLarge || len(b.found.Units) == 0 {
 		return b
 	}
-	w := boxWriter{doc: p.file.Text}
+	w := boxWriter{doc: p.file.Text, blocks: blocks, places: places}
 	for _, unit := range b.found.Units {
-		w.write(blocks[unit], places[unit], unit > 0 && blocks[unit-1].Kind == outline.Box)
+		w.write(unit)
 	}
+	b.boxes = len(w.marks)
 	data := p.file.Apply(w.edits)
-	if b.isTooLarge = len(data) > MaxSize; b.isTooLarge {
+	if len(data) > MaxSize {
+		b.isTooLarge = true
 		return b
 	}
-	// Reading the result back catches what no edit can mend, such as a heading that opens a comment.
+	// Reading the result back catches what no edit can mend, such as a box that a heading's comment no longer hides.
 	file, err := text.Decode(data)
 	if err != nil {
 		return b
 	}
 	steps, err := scanSteps(file)
-	if b.isTooLarge = err != nil; !b.isTooLarge && w.wroteExactly(steps) {
+	b.isTooLarge = errors.Is(err, errTooManySteps)
+	if err == nil && w.wroteExactly(steps) {
 		b.data = data
 	}
 	return b

@@ -19,6 +19,8 @@ type place struct {
 	start, text int
 	// end is where the line ends, or for an underlined heading its underline.
 	end int
+	// touchesItem is true for a paragraph that Markdown would read as more of the item above it.
+	touchesItem bool
 }
 
 // A blockReader lists the blocks of a plan that are not nested in a list item.
@@ -73,6 +75,7 @@ func (r *blockReader) read(l line, isFence bool) {
 		r.inParagraph = true
 		return
 	}
+	touchesItem := r.inItem && inParagraph
 	r.inItem = false
 	title, level := heading(content)
 	afterBullet, ordered, hasBullet := cutBullet(content)
@@ -85,9 +88,11 @@ func (r *blockReader) read(l line, isFence bool) {
 		r.places[last].end = l.offsetOf("")
 	case prose:
 		r.add(l, content, outline.Block{Kind: outline.Paragraph, Text: text.Trim(content)})
+		r.places[len(r.places)-1].touchesItem = touchesItem && !isBoldLine(content)
 		r.inParagraph, r.underlines = !isBoldLine(content), indent == 0
 	case content[0] == '|':
-		if r.inTable = true; !inTable {
+		r.inTable = true
+		if !inTable {
 			r.add(l, content, outline.Block{Kind: outline.Table, Text: text.Trim(content)})
 		}
 	case hasBullet && !isRule(content):

@@ -23,7 +23,7 @@ func (p *Plan) warnOfNoSteps() {
 		}
 		p.alwaysWarn(line(b.found.At),
 			fmt.Sprintf("run \"todosync mirror --add-boxes %s\" to write boxes into that outline", text.ShellWord(p.opts.Name)),
-			"%s: the outline that begins here has no boxes (mirror --add-boxes adds %d)", lead, len(b.found.Units))
+			"%s: the outline that begins here has no boxes (mirror --add-boxes adds %d)", lead, b.boxes)
 	case p.hasSteps():
 		// A list of criteria alone is a plan.
 	case b.isTooLarge:

@@ -12,13 +12,17 @@ const listEnd = "<!-- -->"
 
 // A boxWriter collects the insertions that give blocks a box, in the file's order.
 type boxWriter struct {
-	doc      string
+	doc    string
+	blocks []outline.Block
+	places []place
+
 	edits    []text.Edit
 	inserted int   // bytes
 	marks    []int // the offset of each new box's mark in the edited text
 }
 
-func (w *boxWriter) write(b outline.Block, at place, followsBox bool) {
+func (w *boxWriter) write(unit int) {
+	b, at := w.blocks[unit], w.places[unit]
 	newline, box := w.newlineAt(at), "[ ] "
 	if outline.IsFinished(b.Text) {
 		box = "[x] "
@@ -32,7 +36,10 @@ func (w *boxWriter) write(b outline.Block, at place, followsBox bool) {
 		}
 		return
 	}
-	if followsBox {
+	if w.isBox(unit+1) && outline.NamesCriteria(b.Text) {
+		return // the boxes under "**4. Verification**" stand for it, and need it as their lead-in
+	}
+	if w.isBox(unit - 1) {
 		// Otherwise the new box would be one more of the criteria above it.
 		w.insert(at.start, w.doc[at.start:w.indentEnd(at)]+listEnd+newline+newline)
 	}
@@ -40,9 +47,16 @@ func (w *boxWriter) write(b outline.Block, at place, followsBox bool) {
 		w.insert(at.text, "- ")
 	}
 	w.insertBox(at.text, box)
-	if b.Kind == outline.Paragraph && w.wouldJoinBelow(at, isBoldLine(b.Text)) {
+	switch {
+	case b.Kind == outline.Paragraph && w.wouldJoinBelow(at, isBoldLine(b.Text)):
 		w.insert(at.end, newline)
+	case unit+1 < len(w.places) && w.places[unit+1].touchesItem:
+		w.insert(w.places[unit+1].start, newline)
 	}
+}
+
+func (w *boxWriter) isBox(block int) bool {
+	return block >= 0 && block < len(w.blocks) && w.blocks[block].Kind == outline.Box
 }
 
 func (w *boxWriter) insert(at int, s string) {

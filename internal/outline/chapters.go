@@ -51,7 +51,7 @@ func isNoUnit(m member, s *series) bool {
 	case n.role == roleChecks && s.role.isWork():
 		return m.namesCriteria // "Tests" are written, and "Verification" is run
 	default:
-		return n.isPure || n.opensAside || n.role == roleAside && n.mentionsWork
+		return n.isPure || n.opensAside || n.role == roleFiles || n.role == roleAside && n.mentionsWork
 	}
 }
 

@@ -40,7 +40,8 @@ func onlyGroups(s *series, later []*series) bool {
 		}
 		switch {
 		case inner.score == 0 || len(inner.members) == 1 && !isLone:
-		case isLone && s.class == unitWord && s.label.word != "step" && inner.form >= numberedItems:
+		case isLone && s.class == unitWord && s.label.word != "step" && inner.form >= numberedItems,
+			isLone && s.in.block < 0 && headingOf(inner.in).block > s.start(): // the plan's title over its sections
 			return true
 		case inner.form >= numberedItems && inner.in != inner.lastIn, inner.form == numberedHeadings && inner.class == unitWord:
 			return true

@@ -23,8 +23,8 @@ func IsFinished(text string) bool {
 		return true
 	}
 	if at := strings.LastIndexAny(text, checkMarks); at >= 0 {
-		after, _, _ := strings.Cut(text[at:], "(")
-		return saysDone(after) || strings.IndexFunc(after, unicode.IsLetter) < 0 && !strings.ContainsAny(text, "❌✗✘⏳")
+		beforeAside, _, _ := strings.Cut(text[at:], "(")
+		return saysDone(beforeAside) || saysDone(text[at:]) || strings.IndexFunc(text[at:], unicode.IsLetter) < 0 && !strings.ContainsAny(text, "❌✗✘⏳")
 	}
 	for _, separator := range [...]string{"(", "（", "[", "【", " - ", " -- ", "–", "—"} {
 		if at := strings.LastIndex(text, separator); at > 0 && saysDone(text[at:]) {

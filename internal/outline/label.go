@@ -33,7 +33,7 @@ func classOf(word string) wordClass {
 	case "":
 		return noWord
 	case "part", "parte", "partie", "teil", "часть", "pr", "commit", "patch", "batch", "wave", "sprint", "track", "stream", "slice", "chunk",
-		"unit", "item", "package", "wp", "ws", "day", "week", "iteration", "priority", "feature", "improvement", "component", "file", "edit", "update":
+		"unit", "item", "package", "wp", "ws", "day", "week", "iteration", "priority", "story", "feature", "improvement", "component", "file", "edit", "update":
 		return unitWord
 	case "bug", "issue", "problem", "gap", "finding", "problema", "проблема", "问题", "問題":
 		return issueWord

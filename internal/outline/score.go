@@ -75,12 +75,15 @@ func scoreOfForm(s *series) int {
 	return r.plain
 }
 
-// scoreInBackground lets "### Task 1" count where a writer left out the heading above it.
+// scoreInBackground lets "### Task 1" count where a writer left out the heading
+// above it. A test has steps and phases too, but no tasks.
 func scoreInBackground(s *series) int {
-	if s.form == numberedHeadings && len(s.members) > 1 && s.label.word == "task" {
+	switch isLone := len(s.members) == 1; {
+	case s.form != numberedHeadings || s.class != unitWord:
+		return 0
+	case s.label.word == "task" && !isLone:
 		return unitTitles
-	}
-	if s.form == numberedHeadings && len(s.members) > 1 && s.class == unitWord && s.role == roleBackground && !s.in.name.isPure {
+	case s.role == roleBackground && (s.label.word == "step" || !isLone):
 		return lastResort
 	}
 	return 0

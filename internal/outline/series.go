@@ -82,10 +82,13 @@ func findSeries(blocks []Block, sections []*section) []*series {
 }
 
 func (f *seriesFinder) addTitle(s *section) {
-	k, m := kind{numberedHeadings, s.level, classOf(s.label.word)}, member{s.block, s.end, s.name, NamesCriteria(f.blocks[s.block].Text)}
+	text := f.blocks[s.block].Text
+	k, m := kind{numberedHeadings, s.level, classOf(s.label.word)}, member{s.block, s.end, s.name, NamesCriteria(text)}
 	switch {
-	case s.isTop && (s.headings > 0 || k.class != unitWord):
-		return
+	case s.isTop && s.label.word != "step" && (s.headings > 0 || k.class != unitWord):
+		return // the plan's title
+	case s.level == boldLevel && !s.name.isAction && endsWithColon(text):
+		return // a caption such as "**Before:**"
 	case s.level == boldLevel:
 		k.form = plainBold
 	case s.label.number == nil:
@@ -93,31 +96,38 @@ func (f *seriesFinder) addTitle(s *section) {
 	}
 	// A heading over "**File:** store.go", or over its own "Fix", is a thing to do.
 	if below := s.block + 1; s.name.role == roleUnknown && below < s.end {
-		next := f.blocks[below]
-		m.name.isAction = m.name.isAction || s.holdsWork || next.Kind == Paragraph && strings.HasPrefix(next.Text, "**File")
+		m.name.isAction = m.name.isAction || s.holdsWork || isFileField(f.blocks[below])
 	}
 	f.add(k, m, s.label, s.parent)
+}
+
+func isFileField(b Block) bool {
+	field, _, _ := strings.Cut(strings.TrimPrefix(b.Text, "**"), "**")
+	return b.Kind == Paragraph && strings.HasPrefix(b.Text, "**") && wordRole(strings.ToLower(strings.TrimRight(field, ":： "))) == roleFiles
+}
+
+func endsWithColon(s string) bool {
+	s = strings.TrimRight(s, "* ")
+	return strings.HasSuffix(s, ":") || strings.HasSuffix(s, "：")
 }
 
 // addParagraph adds a paragraph that begins like "**1. Add it**", "Step 1: Add it" or "**store.go** gets".
 func (f *seriesFinder) addParagraph(i int) {
 	text, in := f.blocks[i].Text, f.sections[i]
-	isBold := strings.HasPrefix(text, "**")
+	m, isBold := member{block: i, end: headingOf(in).textEnd}, strings.HasPrefix(text, "**")
 	l, title := cutLabel(text)
-	title, _, _ = strings.Cut(title, "**")
+	title, _, _ = strings.Cut(strings.TrimPrefix(title, "**"), "**")
 	k := kind{form: numberedBold, class: classOf(l.word)}
 	switch {
 	case l.number != nil && (isBold || k.class == unitWord):
-		m := member{block: i, end: headingOf(in).textEnd, name: readName(title)}
-		if in.level == boldLevel && f.latest[k] != nil && f.latest[k].lastIn == in.parent || in.level != boldLevel {
-			// Bold lines such as "**Changes:**" are among the details of the paragraph above them.
-			in = headingOf(in)
+		if s := f.latest[k]; s != nil && l.follows(s.label) && headingOf(s.lastIn) == headingOf(in) {
+			in = s.lastIn // a bold line such as "**Why:**" is a detail of the member above it
 		}
+		m.name = readName(title)
 		f.add(k, m, l, in)
 	case isBold:
-		if title, _, _ = strings.Cut(text[2:], "**"); readName(title).isAction && !strings.HasPrefix(title, "File") {
-			in = headingOf(in)
-			f.add(kind{form: plainBold, level: boldLevel}, member{block: i, end: in.textEnd, name: readName(title)}, label{}, in)
+		if m.name = readName(title); m.name.isAction {
+			f.add(kind{form: plainBold, level: boldLevel}, m, label{}, headingOf(in))
 		}
 	}
 }
@@ -185,17 +195,19 @@ func (f *seriesFinder) leadIn(block int) name {
 	if block == 0 || f.blocks[block-1].Kind != Paragraph || in.block == block-1 {
 		return name{}
 	}
-	text := strings.TrimRight(f.blocks[block-1].Text, "* ")
-	if !strings.HasSuffix(text, ":") && !strings.HasSuffix(text, "：") {
+	text := f.blocks[block-1].Text
+	if !endsWithColon(text) {
 		return name{}
 	}
 	n := readName(text[strings.LastIndex(text, ". ")+1:])
 	switch {
+	case n.isPure && n.role.isWork() && in.role == roleUnknown && !in.isTop:
+		return name{role: roleApproach} // the steps of this section, which may be one of many
 	case n.isPure:
 		return n
 	case in.role.isWork(), len(text) > 60 && in.isTop && in.headings == 0:
 		return name{} // a sentence is a weaker sign than these sections
-	case n.mentionsWork && in.role < roleApproach:
+	case n.mentionsWork && in.role < roleApproach && len(text) <= 40:
 		return name{role: roleApproach}
 	case !n.mentionsWork && n.role >= roleBackground:
 		return n

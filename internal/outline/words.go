@@ -38,7 +38,7 @@ var roleWords = [...]string{
 		手順 ステップ タスク フェーズ 順序 段階 步骤 步驟 任务 任務 阶段 階段 顺序 단계 순서 태스크 절차`,
 	roleBackground: `context background goal goals objective* motivation purpose problem problems cause causes symptom* diagnosis analysis
 		findings investigation research audit current existing today implemented rationale requirement* prerequisite* constraint* assumption*
-		decision* principles rules flow flows workflow behavior behaviour works dependencies contents issues gaps challenges notes note how progress
+		decision* principles rules flow flows workflow behavior behaviour works dependencies contents issues gaps challenges notes note how progress before after
 		notas hinweise заметки примечани* 备注 備考
 		contexto objetivo* problema* causa* análisis análise actual atual requisitos decisiones decisões flujo fluxo
 		contexte objectif* problème* analyse actuel* décision* contesto obiettiv* analisi kontext hintergrund ziel ziele ursache* ausgangslage anforderung* entscheidung*
