@@ -37,7 +37,7 @@ type blockReader struct {
 	inTable     bool
 }
 
-// readBlocks returns nothing if the plan has more than maxBlocks blocks.
+// readBlocks returns the blocks with their places, or nothing if there are more than maxBlocks.
 func readBlocks(doc string) (_ []outline.Block, _ []place, fits bool) {
 	r, hiddenUntil := blockReader{hider: hider{doc: doc}}, frontMatter(doc).end
 	for l := range lines(doc, 0) {

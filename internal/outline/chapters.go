@@ -25,7 +25,7 @@ func isChapters(s *series) bool {
 		hasSteps = hasSteps || n.role == roleSteps && !n.isAction
 	}
 	if s.form < numberedBold {
-		return false // withoutClosing leaves out their discussions
+		return false // unitsOf leaves out their discussions
 	}
 	return s.in.isTop && !s.isActions() && (discussions > 0 && hasSteps || discussions > 1 && 3*discussions >= len(s.members))
 }

@@ -54,7 +54,8 @@ func readName(title string) name {
 			n, n.isPure = later, false
 		}
 	}
-	n.isAction = !(n.isPure && n.role >= roleApproach && n.role <= roleSteps) && (isCommand(title) || namesFile(title))
+	namesSection := n.isPure && n.role >= roleApproach && n.role <= roleSteps // "Fix" alone is no command
+	n.isAction = !namesSection && (isCommand(title) || namesFile(title))
 	return n
 }
 
@@ -68,6 +69,9 @@ func cutClause(s string) (head, tail string) {
 
 func readClause(clause string) name {
 	var roles []role
+	if strings.HasPrefix(clause, "no ") { // elsewhere it is Portuguese for "in the"
+		roles = append(roles, roleAside)
+	}
 	for word := range strings.FieldsSeq(joinPhrases(clause)) {
 		if strings.ContainsAny(strings.TrimRight(word, ".*_"), "._") { // a file or an identifier
 			roles = append(roles, roleUnknown)
@@ -97,7 +101,7 @@ func combine(roles []role) name {
 	switch {
 	case n.role == roleFiller:
 		n.role = roleUnknown
-	case n.role == roleBackground && roles[0] == roleWork && !n.isPure: // "Changes to the login flow"
+	case n.role >= roleBackground && !n.isPure && roles[0] == roleWork && roles[1] <= roleFiller: // "Changes to the login flow"
 		n.role = roleWork
 	case n.role.isWork() && (seen[roleSummary] || seen[roleDesign]): // "Summary of changes", "Rollout plan"
 		n.role = roleApproach

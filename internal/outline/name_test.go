@@ -7,6 +7,7 @@ func TestReadName(t *testing.T) {
 		"🛠️ Proposed changes": roleWork, "Changes to the login flow": roleWork, "Implementation and tests": roleWork, "Backend: steps": roleSteps,
 		"Implementation risks": roleAside, "Steps to reproduce": roleAside, "Test plan": roleChecks, "Current implementation": roleBackground,
 		"Summary of changes": roleApproach, "Files to change": roleFiles, "`plan.go`": roleUnknown, "test_plan.md": roleUnknown,
+		"No schema changes": roleAside, "Mudanças no backend": roleWork,
 		"実装方針": roleWork, "変更対象外": roleAside, "구현 단계": roleSteps,
 	} {
 		if got := readName(title).role; got != want {

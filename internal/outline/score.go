@@ -7,7 +7,7 @@ const (
 	inUnknown setting = iota
 	inDesign
 	inFiles
-	inTop
+	inTop // directly under the plan's title
 	inApproach
 	inPartial // "Backend changes"
 	inWork
@@ -19,8 +19,10 @@ const (
 // A series with 0 is not the work, and two with the same score are equally likely.
 type rank struct{ plain, actions int }
 
+// scores gives the rank of each form in each setting. Numbers and headings count
+// for more than bullets, and a name for the work for more than any other name.
 var scores = [...][settings]rank{
-	//                 unknown  design   files     top       approach  partial   work      steps
+	// The columns: unknown, design, files, top, approach, partial, work, steps.
 	tableRows:        {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {1, 1}, {7, 7}},
 	bullets:          {{0, 0}, {0, 0}, {0, 0}, {0, 2}, {0, 4}, {5, 5}, {9, 9}, {12, 12}},
 	plainBold:        {{0, 0}, {0, 0}, {0, 6}, {0, 0}, {0, 6}, {0, 7}, {10, 10}, {13, 13}},
@@ -30,13 +32,13 @@ var scores = [...][settings]rank{
 	numberedHeadings: {{6, 12}, {9, 13}, {17, 17}, {15, 17}, {15, 17}, {17, 17}, {21, 21}, {22, 22}},
 }
 
-// The scores that labels and a table's header give.
+// Scores outside the table.
 const (
-	lastResort = 2
-	issues     = 6
-	lone       = 7 // the most for a series of one
-	unitItems  = 8
-	unitTitles = 16
+	lastResort = 2  // wins only if nothing else reads as work
+	issues     = 6  // "Bug 1" outside a section of work
+	lone       = 7  // the most for a series of one
+	unitItems  = 8  // the least for "- Step 1"
+	unitTitles = 16 // the least for "## Step 1"
 )
 
 // score says how strongly a series' form and its section's name mark it as the work.
@@ -89,6 +91,7 @@ func scoreInBackground(s *series) int {
 	return 0
 }
 
+// scoreOfUnits scores a series whose labels, such as "Step 1", name it as the work.
 func scoreOfUnits(s *series) int {
 	r := scores[s.form][settingOf(s)]
 	switch {

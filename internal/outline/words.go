@@ -7,6 +7,8 @@ import (
 
 // roleWords lists the words that name sections: English first, then the languages
 // that plans are most often written in. A final "*" stands for any ending.
+//
+//nolint:misspell // most of the words are not English
 var roleWords = [...]string{
 	roleFiller: `a an the of to for and or in on by with this we be is it s vs what
 		proposed recommended suggested planned required detailed details detail key main core high level full overall final
@@ -21,7 +23,7 @@ var roleWords = [...]string{
 	roleDesign: `design architect* structure rollout deployment roadmap
 		diseño arquitect* arquitet* conception architett* architektur entwurf дизайн архитектур* 設計 设计 架构 架構 アーキテクチャ 설계 아키텍처`,
 	roleApproach: `approach solution* strategy proposal recommendation* deliverables improvements migration refactor*
-		enfoque solución solução abordagem estrategia estratégia approche stratégie approccio soluzione ansatz lösung* aanpak oplossing
+		enfoque solución solução abordagem estrategia estratégia stratégie approche approccio soluzione ansatz lösung* aanpak oplossing
 		重构 подход решение рішення rozwiązanie çözüm solusi 方針 方案 思路 アプローチ 解決策 解决 対策 접근 방안 해결 방향`,
 	roleWork: `implement* change changes edits modifications fix fixes plan work execution updates
 		cambios modificaciones ejecución plano alterações mudanças correç* execução changements modifiche piano mise œuvre oeuvre
@@ -32,7 +34,7 @@ var roleWords = [...]string{
 	roleSteps: `step steps task tasks todo todos phase phases stage stages milestone* order sequence sequencing breakdown checklist
 		workstream* actions subtask*
 		paso pasos tarea tareas fase fases etapa etapas orden passo passos tarefa tarefas ordem étape* etape* tâche* ordre passi passaggi attività
-		schritt* aufgabe* reihenfolge umsetzungsschritte implementierungsschritte arbeitsschritte stap stappen* taak taken
+		schritt* aufgabe* reihenfolge umsetzungsschritte implementierungsschritte arbeitsschritte stap stappen* taak
 		krok kroki kroky etap etapy zadani* steg vaihe* adım* aşama* görev* langkah tahap tugas bước
 		шаг шаги этап* задач* фаза фазы порядок крок* етап* завдання خطوة الخطوة خطوات الخطوات مرحله المرحلة שלב שלבים चरण ขั้นตอน*
 		手順 ステップ タスク フェーズ 順序 段階 步骤 步驟 任务 任務 阶段 階段 顺序 단계 순서 태스크 절차`,
@@ -40,7 +42,7 @@ var roleWords = [...]string{
 		findings investigation research audit current existing today implemented rationale requirement* prerequisite* constraint* assumption*
 		decision* principles rules flow flows workflow behavior behaviour works dependencies contents issues gaps challenges notes note how progress before after
 		notas hinweise заметки примечани* 备注 備考
-		contexto objetivo* problema* causa* análisis análise actual atual requisitos decisiones decisões flujo fluxo
+		contexto objetivo* problema* causa* análisis análise actual atual requisitos decisión decisiones decisões flujo fluxo
 		contexte objectif* problème* analyse actuel* décision* contesto obiettiv* analisi kontext hintergrund ziel ziele ursache* ausgangslage anforderung* entscheidung*
 		doel achtergrond kontekst cel cele bağlam amaç konteks tujuan
 		контекст цель цели проблем* причин* анализ текущ* требовани* мета
@@ -51,7 +53,7 @@ var roleWords = [...]string{
 		проверк* тест* критери* верификаци* перевірк*
 		検証 テスト 確認 完了条件 基準 验证 驗證 测试 測試 验收 驗收 标准 검증 테스트 확인 기준`,
 	roleAside: `risk* mitigation* option options alternative* considered considerations tradeoff* question* future later deferred followup*
-		not non no out unchanged rejected limitation* caveats gotchas pitfalls edgecase* why scenario* example* usage reproduc* repro rollback
+		not non out unchanged rejected limitation* caveats gotchas pitfalls edgecase* why scenario* example* usage reproduc* repro rollback
 		reference* benefits advantages pros cons impact outcome* result results estimate* effort appendix
 		troubleshooting changelog learnings lessons comparison
 		resultado* riesgo* risco* risque* rischi risiken risico* ryzyk* opción opciones opção opções optionen alternativ* pregunta* pergunta* fragen fuera fora hors futur* nicht consideraciones considerações
