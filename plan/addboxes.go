@@ -39,7 +39,7 @@ type boxing struct {
 
 func (p *Plan) boxOutline() boxing {
 	if p.opts.Plannotator {
-		// plannotator does not count "1. [ ] A", which must not get a second box.
+		// A plan has boxes even if plannotator counts none of them.
 		if steps, err := scanSteps(p.file); err != nil || hasWork(steps) {
 			return boxing{}
 		}

@@ -70,6 +70,13 @@ func TestAddBoxes(t *testing.T) {
 	}
 }
 
+func TestAddBoxesSeesStepsThatPlannotatorDoesNot(t *testing.T) {
+	const source = "1. Group\n   - [ ] A\n"
+	if got := string(parse(t, source, plan.Options{Plannotator: true}).AddBoxes()); got != source {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAddedBoxesAreTheSteps(t *testing.T) {
 	for name, want := range map[string]string{
 		"headings":             "1. Add the store|2. Wire it in",
