@@ -115,7 +115,10 @@ func FuzzMarkers(f *testing.F) {
 
 // BenchmarkWorstCase reads awkward files at an eighth of the size limit and at the limit.
 func BenchmarkWorstCase(b *testing.B) {
-	var fences strings.Builder
+	var fences, deep strings.Builder
+	for depth := 1; depth <= 20; depth++ {
+		deep.WriteString(strings.Repeat("  ", depth) + "- [ ] " + strings.Repeat("a", 400) + "\n")
+	}
 	for length := 60; length >= 3; length-- {
 		fences.WriteString(strings.Repeat("`", length) + "x\n")
 	}
@@ -133,6 +136,11 @@ func BenchmarkWorstCase(b *testing.B) {
 		{"numbered list", "", "1. a\n", ""},
 		{"headings", "", "# a\n## b\n", "- [ ] A"},
 		{"open under ticked", "- [x] A\n", "  - [ ] a\n", ""},
+		{"sub-steps", "- [ ] A\n", "  - [ ] 1.1 " + strings.Repeat("a", 400) + "\n", ""},
+		{"deep sub-steps", "- [ ] A\n", deep.String(), ""},
+		{"blockers", "", "# Task 1\n- [ ] T1 " + strings.Repeat("a", 400) + " (depends on 1-4000, Task 1)\n", ""},
+		{"strikes", "- [ ] ", "~~a~~ ", ""},
+		{"backticks", "", "- `[ ]` a\n", ""},
 		{"deep indents", "- [ ] A\n  - b\n", strings.Repeat("\t", 20) + "c\n", ""},
 		{"Windows-1252", "- [ ] ", "\x80", ""},
 		{"YAML newlines", "---\ntodos:\n", "\n", "- content: A\n---\n"},

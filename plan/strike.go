@@ -2,6 +2,7 @@ package plan
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/todosync/todosync/internal/match"
 	"github.com/todosync/todosync/internal/text"
@@ -33,7 +34,8 @@ func findStrike(s string) (marks []span, reason string) {
 	if first < 0 || last <= first+len(strikeMark) {
 		return nil, ""
 	}
-	if _, rest := match.CutLabel(s[:first] + "x"); strings.Trim(rest, "*_ \t\u00A0") != "x" {
+	s = blanksAsSpaces(s)
+	if _, rest := match.CutLabel(strings.Join(strings.Fields(s[:first]+"x"), " ")); strings.Trim(rest, "*_ ") != "x" {
 		return nil, ""
 	}
 	after := strings.TrimLeft(s[last+len(strikeMark):], "*_.")
@@ -55,6 +57,17 @@ func findStrike(s string) (marks []span, reason string) {
 		}
 	}
 	return append(marks, span{last, last + len(strikeMark)}, span{len(s) - len(after), len(s)}), reason
+}
+
+// blanksAsSpaces keeps every offset, so that a file's own text reads as its cleaned form does.
+func blanksAsSpaces(s string) string {
+	out := []byte(s)
+	for i, r := range s {
+		if text.IsSpace(r) {
+			copy(out[i:], "   "[:utf8.RuneLen(r)])
+		}
+	}
+	return string(out)
 }
 
 // cutReason accepts nothing, or one pair of parentheses and what they hold.

@@ -114,7 +114,11 @@ func (p *Plan) editsFor(step *Step, state provider.State, reason string) ([]text
 	case state == provider.Dropped:
 		return step.strike(reason), nil
 	case was == provider.Dropped && state == provider.Open:
-		return append(step.unstrike(p.file.Text), step.mark.edit(state)), nil
+		edits := step.unstrike(p.file.Text)
+		if !startsBlank(p.file.Text[step.mark.start:]) {
+			edits = append(edits, step.mark.edit(state))
+		}
+		return edits, nil
 	}
 	return []text.Edit{step.mark.edit(state)}, nil
 }
