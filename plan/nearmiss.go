@@ -75,9 +75,12 @@ func (s *scanner) checkOtherLine(content string, isNested bool) {
 	switch lead, mark, rest := cutDisguisedBox(content); {
 	case mark == 0 || strings.Trim(rest, "`*_ ") == "":
 	case strings.Contains(lead, "`"):
-		s.backticked = append(s.backticked, backtickedBox{s.lineNumber, mark})
+		if len(s.backticked) <= maxWarnings {
+			s.backticked = append(s.backticked, backtickedBox{s.lineNumber, mark})
+		}
 	case strings.Contains(lead, `\`):
 		s.nearMiss(s.lineNumber, "a backslash escapes the box, as some formatters write it", "remove the backslashes, and set the formatter to keep task lists")
+	case mark|0x20 == 'x': // it is prose about finished work as often as a step
 	case strings.Contains(lead, "#"):
 		s.nearMiss(s.lineNumber, "the box is in a heading", writeAsStep+", under the heading")
 	case !strings.HasSuffix(lead, "["):

@@ -9,7 +9,10 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-const strikeMark = "~~"
+const (
+	strikeMark     = "~~"
+	maxStrikeMarks = 1000 // in one step; this bounds the memory
+)
 
 // readStrike cancels an unticked step whose text is wholly struck through.
 func (s *Step) readStrike() {
@@ -31,7 +34,7 @@ func (s *Step) readStrike() {
 // but for its label and a reason in parentheses. For another text it returns nil.
 func findStrike(s string) (marks []span, reason string) {
 	first, last := strings.Index(s, strikeMark), strings.LastIndex(s, strikeMark)
-	if first < 0 || last <= first+len(strikeMark) {
+	if first < 0 || last <= first+len(strikeMark) || strings.Count(s, strikeMark) > maxStrikeMarks {
 		return nil, ""
 	}
 	s = blanksAsSpaces(s)

@@ -73,7 +73,7 @@ func TestDisguisedBoxesAreNearMisses(t *testing.T) {
 		`- \[ \] B`: "backslash", `* \[x] B`: "backslash", `  - \[ ] b`: "backslash", "  - [!] b": "not a box", "  - [ ]b": "space must follow",
 		"- `[ ]` B": "backticks", "`- [ ] B`": "backticks", "### [ ] B": "heading", "- **[ ] B**": "other marks", "- ☐ B": "symbol", "- ［ ］ B": "symbol",
 		"| [ ] | B |": "table", "- [Q] B": "not a box",
-		"| [x] | B |": "", "  - [a] choice": "", "- [P] means parallel": "", "> - [ ] quoted": "", "Use `- [ ]` for a step": "", "- **[x](url)** B": "",
+		"| [x] | B |": "", "**1.1 - [x] B**": "", "  - [a] choice": "", "- [P] means parallel": "", "> - [ ] quoted": "", "Use `- [ ]` for a step": "", "- **[x](url)** B": "",
 		"- `[ ]` open\n- `[x]` done": "",
 	} {
 		got := ""
