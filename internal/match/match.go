@@ -82,7 +82,7 @@ func newSide(items []Item) side {
 func (s *side) identify() {
 	s.identity = make([]string, len(s.items))
 	for i := range s.items {
-		s.identity[i] = Identity(s.items[i].Text)
+		s.identity[i] = Identity(withoutStrike(s.items[i].Text))
 	}
 }
 

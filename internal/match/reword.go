@@ -1,5 +1,7 @@
 package match
 
+import "strings"
+
 // How alike two long texts must be, from 0 to 1, to be one item reworded. The
 // further an item would have moved, the more it takes.
 const (
@@ -80,7 +82,12 @@ func (m *matcher) pairRewordings() {
 func (r *rewording) bags(s *side) []bag {
 	bags := make([]bag, len(s.items))
 	for i := range s.live {
-		bags[i] = r.words.add(s.identity[i])
+		identity := s.identity[i]
+		// The words after a struck part may be the step's new wording.
+		if text := s.items[i].Text; strings.Contains(text, strike) {
+			identity = Identity(text)
+		}
+		bags[i] = r.words.add(identity)
 	}
 	return bags
 }

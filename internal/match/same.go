@@ -27,6 +27,7 @@ func (m *matcher) pairRepeats(repeated []group) {
 	for _, g := range inSection {
 		m.pairUnique(g, byIdentity)
 		m.pairUnique(g, byDetails)
+		m.pairByStrike(g)
 	}
 	m.pairNeighbours(m.sameSection)
 	// Texts whose count has not changed are the surer ones, and become the others' neighbours.

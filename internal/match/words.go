@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // maxWords bounds the work on one very long text, of which both ends are kept.
@@ -76,6 +77,11 @@ func (v *vocabulary) weigh(lists ...[]bag) {
 			}
 		}
 	}
+}
+
+func startsWithWord(s string) bool {
+	r, _ := utf8.DecodeRuneInString(s)
+	return unicode.IsLetter(r) || unicode.IsDigit(r)
 }
 
 // eachWord yields runs of letters and digits. Scripts written without spaces
