@@ -53,3 +53,34 @@ func stem(word string) string {
 	}
 	return word
 }
+
+// isStatusWord is true for a word that says how far work has come.
+func isStatusWord(word string) bool {
+	switch word {
+	case "done", "complete", "completed", "finished", "implemented", "fixed", "verified", "confirmed", "merged", "shipped",
+		"pass", "passes", "passed", "passing", "green", "ok", "fails", "failed", "failing",
+		"skipped", "deferred", "postponed", "cancelled", "canceled", "superseded", "obsolete",
+		"pending", "blocked", "waiting", "progress", "wip", "todo", "tbd", "optional", "partial", "checkpoint":
+		return true
+	}
+	return false
+}
+
+// accompaniesStatus is true for a word that may stand beside a status word and
+// names no subject: "all pass", "not yet done".
+func accompaniesStatus(word string) bool {
+	switch word {
+	case "all", "already", "not", "yet", "now", "still", "partly", "partially", "must", "should", "are", "was", "commit", "status", "result":
+		return true
+	}
+	return false
+}
+
+// isBoundWord is true for a word that makes a number a target: "at least 5".
+func isBoundWord(word string) bool {
+	switch word {
+	case "least", "most", "min", "minimum", "max", "maximum", "target", "goal", "expect", "expected", "about", "approx", "under", "over", "est", "estimated":
+		return true
+	}
+	return false
+}

@@ -40,12 +40,19 @@ func Pair(before, after []Item) []int {
 	m.pairRepeats(repeated)
 	m.pairAliases()
 	m.pairDropped(m.unclaimed())
-	m.pairRewordings()
+	r := rewording{matcher: &m}
+	r.pairByWords()
 
 	// Rewordings may have shown what became of more sections.
 	m.followVotes()
 	m.followLabels()
+	m.followReworked()
 	m.pairRepeats(repeated)
+	if r.pairByForm() {
+		m.followVotes()
+		m.pairRepeats(repeated)
+	}
+	m.pairAcrossSplits(repeated)
 	for _, g := range repeated {
 		m.pairInOrder(g, m.couldHaveMoved)
 	}

@@ -209,6 +209,7 @@ func TestIdentityKeepsBareLabelsApart(t *testing.T) {
 
 func FuzzPair(f *testing.F) {
 	f.Add("# Task 1|A|Commit|# Task 2|Add the cache@1|Commit::x|- B", "# Task 1|Add a cache|Commit|B")
+	f.Add("# Config parser|~~1. Ship~~ (later)|Show it (at least 5)", "# Config|Ship|[done] Display it (9 pass) ✅")
 	f.Fuzz(func(t *testing.T, earlier, later string) {
 		before, after := list(earlier), list(later)
 		before = append(slices.DeleteFunc(slices.Clone(before), isDropped), slices.DeleteFunc(before, func(i Item) bool { return !i.Dropped })...)

@@ -60,23 +60,50 @@ type place struct {
 	ahead, behind  int // how many unpaired items stand between
 }
 
-// pairRewordings pairs items that are each other's clear best match by words.
-func (m *matcher) pairRewordings() {
-	left := m.unpairedLive()
-	if len(left.before) == 0 || len(left.after) == 0 {
-		return
+// pairByWords pairs items that are each other's clear best match by words.
+func (r *rewording) pairByWords() {
+	r.pairInRounds(func(b, a int) likeness { return r.words.compare(&r.bagsBefore[b], &r.bagsAfter[a]) })
+}
+
+// pairByForm does the same for the items that are left, and also reads the form
+// of their texts. It comes second, so that a form never outweighs better words.
+func (r *rewording) pairByForm() (paired bool) {
+	return r.pairInRounds(func(b, a int) likeness {
+		l := r.words.compare(&r.bagsBefore[b], &r.bagsAfter[a])
+		if r.inSection(b, a) {
+			return r.reread(b, a, l)
+		}
+		return l
+	})
+}
+
+func (r *rewording) pairInRounds(compare func(b, a int) likeness) (paired bool) {
+	for range rewordRounds {
+		left := r.unpairedLive()
+		if len(left.before) == 0 || len(left.after) == 0 {
+			break
+		}
+		if r.index == nil {
+			r.readWords()
+		}
+		if !r.pairBest(left.after, compare) {
+			break
+		}
+		paired = true
 	}
-	r := rewording{matcher: m, words: vocabulary{ids: map[string]int32{}}}
-	r.bagsBefore, r.bagsAfter = r.bags(&m.before), r.bags(&m.after)
+	return paired
+}
+
+// readWords is put off until it is needed, because most edits reword nothing.
+func (r *rewording) readWords() {
+	r.words = vocabulary{ids: map[string]int32{}}
+	r.bagsBefore, r.bagsAfter = r.bags(&r.before), r.bags(&r.after)
 	r.words.weigh(r.bagsBefore, r.bagsAfter)
-	entries := make([]entry, m.before.live)
+	entries := make([]entry, r.before.live)
 	for b := range entries {
-		entries[b] = r.entry(&m.before, r.bagsBefore, b)
+		entries[b] = r.entry(&r.before, r.bagsBefore, b)
 	}
 	r.index = newIndex(entries)
-	for round := 0; round < rewordRounds && r.pairBest(left.after); round++ {
-		left = m.unpairedLive()
-	}
 }
 
 func (r *rewording) bags(s *side) []bag {
@@ -96,7 +123,7 @@ func (r *rewording) entry(s *side, bags []bag, i int) entry {
 	return entry{words: bags[i].inOrder, section: r.bySection(s, i), key: s.items[i].Key}
 }
 
-func (r *rewording) pairBest(left []int) (paired bool) {
+func (r *rewording) pairBest(left []int, compare func(b, a int) likeness) (paired bool) {
 	r.placesBefore = places(&r.before, func(b int) int { return b })
 	r.placesAfter = places(&r.after, func(a int) int { return r.after.partner[a] })
 	forBefore, forAfter := make([]choice, r.before.live), make([]choice, len(r.after.items))
@@ -111,13 +138,13 @@ func (r *rewording) pairBest(left []int) (paired bool) {
 			}
 			comparedWith[b] = a + 1
 			if partner := r.before.partner[b]; partner == None {
-				l := r.words.compare(&r.bagsBefore[b], &r.bagsAfter[a])
+				l := compare(b, a)
 				if score := 1 + l.alike - r.needed(b, a, l); score > 0 {
 					forBefore[b].offer(a, score, l)
 					forAfter[a].offer(b, score, l)
 				}
 			} else if r.before.identity[b] == r.after.identity[partner] {
-				l := r.words.compare(&r.bagsBefore[b], &r.bagsAfter[a])
+				l := compare(b, a)
 				kept.offer(b, l.alike, l)
 			}
 		}
@@ -163,11 +190,16 @@ func places(s *side, nameOf func(i int) int) []place {
 	return all
 }
 
+func (r *rewording) inSection(b, a int) bool {
+	heading := r.after.items[a].Heading
+	return r.sameSection(b, a) || r.before.items[b].Heading == heading && !r.continued[heading]
+}
+
 // needed returns how alike b and a must be, for where they stand.
 func (r *rewording) needed(b, a int, l likeness) float64 {
 	before, after := &r.before.items[b], &r.after.items[a]
 	from, to := r.placesBefore[b], r.placesAfter[a]
-	inSection := r.sameSection(b, a) || before.Heading == after.Heading && !r.continued[after.Heading]
+	inSection := r.inSection(b, a)
 	inStretch := from.previous == to.previous && from.next == to.next
 	inLine := from.previous == to.previous && from.ahead == to.ahead || from.next == to.next && from.behind == to.behind
 	isShort := max(from.ahead+from.behind, to.ahead+to.behind) < maxStretch

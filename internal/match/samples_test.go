@@ -97,7 +97,7 @@ func TestSampleEdits(t *testing.T) {
 		}
 	}
 	t.Logf("%d notes followed, %d dropped with their step, %d dropped though it remains, %d misplaced", followed, removed, stranded, misplaced)
-	if stranded > 8 {
-		t.Errorf("%d notes were left on a dropped todo though their step remains, want at most 8", stranded)
+	if stranded > 7 {
+		t.Errorf("%d notes were left on a dropped todo though their step remains, want at most 7", stranded)
 	}
 }

@@ -36,9 +36,10 @@ func TestStruckSteps(t *testing.T) {
 		{"the strike moved", "A|~~Commit~~|B|Commit", "A|Commit|B|~~Commit~~", []int{1, 2, 3, 4}},
 		{"the struck copy removed", "A|~~Ship it~~ (failed)|Ship it", "A|Ship it", []int{1, 3}},
 		{"a struck copy added", "A|Ship it", "A|~~Ship it~~ (failed)|Ship it", []int{1, 0, 2}},
+		{"a struck copy added, and all relabelled", "A|2. Ship it|B", "N|3. ~~Ship it~~ (failed)|M|5. Ship it", []int{0, 0, 0, 2}},
 		{"a correction tidied", "A|~~Use Redis~~ Keep sessions in Postgres", "A|Keep sessions in Postgres", []int{1, 2}},
 		{"one struck word in common", "A|~~Blocked~~ Add the cache", "~~Blocked~~ Paint the shed|A", []int{0, 1}},
-		{"struck in the middle", "Use ~~Redis~~ for the sessions of guests|A", "A|Use ~~Redis~~ to queue outgoing mail", []int{2, 0}},
+		{"struck in the middle", "Use ~~the proxy~~ for sessions of guests|A", "A|Use ~~the proxy~~ to queue outgoing mail", []int{2, 0}},
 		{"another struck step", "A|Add the cache", "A|~~Add the router~~", []int{1, 0}},
 	})
 }

@@ -178,6 +178,9 @@ var bulkEdits = map[string]func(w *author, i int) (before, after string){
 		const prefix = "In the billing service, once the nightly import has finished and its report is sent, migrate table "
 		return fmt.Sprint(prefix, i), fmt.Sprint(prefix, i, " carefully")
 	},
+	"result written": func(_ *author, i int) (string, string) {
+		return fmt.Sprintf("Tests for unit%d (at least 5)", i), fmt.Sprintf("Tests for unit%d (all green, see the report from Monday) ✅", i)
+	},
 	"identical": func(*author, int) (string, string) { return "Commit", "Commit" },
 }
 

@@ -43,11 +43,24 @@ func (v *vocabulary) add(identity string) bag {
 	if n := len(b.inOrder); n > maxWords {
 		b.inOrder = slices.Concat(b.inOrder[:maxWords/2], b.inOrder[n-maxWords/2:])
 	}
-	b.sorted = slices.Clone(b.inOrder)
-	slices.Sort(b.sorted)
-	b.sorted = slices.Compact(b.sorted)
+	b.sorted = distinct(b.inOrder)
 	for _, id := range b.sorted {
 		v.words[id].texts++
+	}
+	return b
+}
+
+func distinct(words []int32) []int32 {
+	sorted := slices.Clone(words)
+	slices.Sort(sorted)
+	return slices.Compact(sorted)
+}
+
+// bagOf makes a bag of words that have been weighed.
+func (v *vocabulary) bagOf(words []int32) bag {
+	b := bag{inOrder: words, sorted: distinct(words)}
+	for _, id := range b.sorted {
+		b.weight += v.words[id].weight
 	}
 	return b
 }

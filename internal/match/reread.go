@@ -1,0 +1,42 @@
+package match
+
+// An evidence is how surely the form of two texts makes them one item.
+type evidence uint8
+
+const (
+	noEvidence evidence = iota
+	weak                // enough between the same two paired items
+	strong              // enough anywhere in the section
+)
+
+// How alike two texts count as for their form, whatever else they hold.
+const (
+	alikeByWeakForm   = 0.62
+	alikeByStrongForm = 0.85
+)
+
+// maxReread bounds the work on one very long text, in bytes.
+const maxReread = 1000
+
+// reread raises l if the form of two texts shows more than their shared words
+// do: they differ only in a remark, a closing detail or the opening verb, or
+// one is the other rewritten in its very place.
+func (r *rewording) reread(b, a int, l likeness) likeness {
+	x, y := r.before.identity[b], r.after.identity[a]
+	if l.alike == 0 || len(x) > maxReread || len(y) > maxReread {
+		return l
+	}
+	bagX, bagY := &r.bagsBefore[b], &r.bagsAfter[a]
+	from, to := r.placesBefore[b], r.placesAfter[a]
+	inStretch := from.previous == to.previous && from.next == to.next
+	isOneForOne := from == to && from.ahead+from.behind == 0
+	switch found := max(r.words.evidenceOfRemarks(x, y, bagY, l), evidenceOfLead(x, y), r.words.evidenceOfVerbs(bagX, bagY)); {
+	case found == strong:
+		l.alike, l.siblings = max(l.alike, alikeByStrongForm), false
+	case found == weak && inStretch:
+		l.alike, l.siblings = max(l.alike, alikeByWeakForm), false
+	case l.siblings && !l.otherActivity && isOneForOne && r.words.isRewrite(x, bagX, bagY):
+		l.siblings = false
+	}
+	return l
+}
