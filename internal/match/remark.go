@@ -22,7 +22,7 @@ func (v *vocabulary) evidenceOfRemarks(x, y string, wordsY *bag, l likeness) evi
 		return noEvidence
 	case textX == "" || textY == "":
 		return strong
-	case remarkX.isAside() && remarkY.isAside() && v.sharedNames(statement, wordsY) >= minNames:
+	case remarkX.isAside() && remarkY.isAside() && v.sharesNames(statement, wordsY):
 		return weak
 	}
 	return noEvidence

@@ -25,7 +25,7 @@ func (v *vocabulary) isRewrite(identity string, x, y *bag) bool {
 		at++
 	}
 	restX, restY := x.inOrder[at:], y.inOrder[at:]
-	return v.sharedSubjects(restX, y) > 0 && !v.opensWithSwap(restX, restY, x, y) && v.sharedNames(identity, y) >= minNames
+	return v.sharedSubjects(restX, y) > 0 && !v.opensWithSwap(restX, restY, x, y) && v.sharesNames(identity, y)
 }
 
 // opensWithSwap reports whether the rests of x and y each open with a few words
@@ -47,10 +47,10 @@ func (v *vocabulary) opensWithSwap(restX, restY []int32, x, y *bag) bool {
 	return min(ownX, ownY) > 0 && max(ownX, ownY) <= maxSwap
 }
 
-// sharedNames counts the things that a text names and b names too. A path is one
-// name, since many steps of a plan touch the same file.
-func (v *vocabulary) sharedNames(identity string, b *bag) int {
-	var names []string
+// sharesNames reports whether b names minNames of the things that a text names.
+// A path is one name, since many steps of a plan touch the same file.
+func (v *vocabulary) sharesNames(identity string, b *bag) bool {
+	names := make([]string, 0, minNames)
 	for name := range strings.FieldsSeq(identity) {
 		subjects, shared := 0, 0
 		eachWord(name, func(spelling string) {
@@ -61,12 +61,14 @@ func (v *vocabulary) sharedNames(identity string, b *bag) int {
 				}
 			}
 		})
-		if subjects > 0 && shared == subjects {
+		if subjects > 0 && shared == subjects && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
+		if len(names) == minNames {
+			return true
+		}
 	}
-	slices.Sort(names)
-	return len(slices.Compact(names))
+	return false
 }
 
 // isName is true for a subject other than a tag or the article "a".
