@@ -15,6 +15,11 @@ type likeness struct {
 	siblings bool
 	// otherActivity marks texts of which only one is about tests, or documents.
 	otherActivity bool
+	// apart marks texts that name two steps, whatever they share: they do another
+	// stage of the work, or do it for another target.
+	apart bool
+	// rewritten marks texts of which one is the other rewritten in its very place.
+	rewritten bool
 	// related marks texts that share a subject, not only "add the".
 	related bool
 	// extended marks texts of which one holds all the words of the other.
@@ -89,6 +94,7 @@ func (v *vocabulary) compare(x, y *bag) likeness {
 	l.doubt = 0.55 / max(shorter, 1.7)
 	l.otherActivity = onlyX.activity && v.opensWith(x, y) || onlyY.activity && v.opensWith(y, x)
 	l.siblings = shared < longText && (exchanged > siblingShare*shared || l.otherActivity)
+	l.apart = v.isOtherStage(x, y) || v.isOtherStage(y, x) || !l.extended && v.isOtherTarget(x, y)
 	return l
 }
 

@@ -54,6 +54,17 @@ func stem(word string) string {
 	return word
 }
 
+func isArticle(word string) bool { return word == "the" || word == "a" || word == "an" }
+
+// opensTarget is true for a word that goes on to say what or where work is for.
+func opensTarget(word string) bool {
+	switch word {
+	case "for", "to", "in", "on", "of", "from", "into", "at", "during", "when", "before", "after":
+		return true
+	}
+	return false
+}
+
 // isStatusWord is true for a word that says how far work has come.
 func isStatusWord(word string) bool {
 	switch word {
@@ -61,6 +72,16 @@ func isStatusWord(word string) bool {
 		"pass", "passes", "passed", "passing", "green", "ok", "fails", "failed", "failing",
 		"skipped", "deferred", "postponed", "cancelled", "canceled", "superseded", "obsolete",
 		"pending", "blocked", "waiting", "progress", "wip", "todo", "tbd", "optional", "partial", "checkpoint":
+		return true
+	}
+	return false
+}
+
+// isEditWord is true for a word that says what an edit did to a step. "New" is
+// not among them, since a new step continues none.
+func isEditWord(word string) bool {
+	switch word {
+	case "updated", "changed", "modified", "revised", "reworded", "moved", "split", "removed", "dropped":
 		return true
 	}
 	return false

@@ -41,10 +41,12 @@ const (
 )
 
 func detailKindOf(rest string) detailKind {
-	switch word, _, _ := strings.Cut(rest[1:], " "); word {
-	case "for", "to", "in", "on", "of", "from", "into", "at", "during", "when", "before", "after":
+	word, _, _ := strings.Cut(rest[1:], " ")
+	if opensTarget(word) {
 		return target
-	case "with", "including", "containing":
+	}
+	switch word {
+	case "with", "including", "containing", "and", "that":
 		return content
 	case "using", "via", "through", "by", "as":
 		return means

@@ -3,7 +3,6 @@ package match
 import (
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -22,7 +21,7 @@ func (v *vocabulary) evidenceOfRemarks(x, y string, wordsY *bag, l likeness) evi
 		return noEvidence
 	case textX == "" || textY == "":
 		return strong
-	case remarkX.isAside() && remarkY.isAside() && v.sharesNames(statement, wordsY):
+	case remarkX.isAside() && remarkY.isAside() && v.sharesNames(statement, wordsY, minNames):
 		return weak
 	}
 	return noEvidence
@@ -32,7 +31,6 @@ func (v *vocabulary) evidenceOfRemarks(x, y string, wordsY *bag, l likeness) evi
 // with, and the remark that follows it in each: "tests for cart", " (at least 5)"
 // and " (31, all pass) ✅". Without such a statement, it returns empty strings.
 func cutRemarks(x, y string) (statement, remarkX, remarkY string) {
-	x, y = withoutStatusTag(x), withoutStatusTag(y)
 	for at := commonPrefix(x, y); at > 0; at-- {
 		if startsRemark(x[at:]) && startsRemark(y[at:]) {
 			return x[:at], x[at:], y[at:]
@@ -47,17 +45,6 @@ func commonPrefix(x, y string) (length int) {
 	}
 	return length
 }
-
-// withoutStatusTag cuts a leading "✅", "[done]" or "blocked:".
-func withoutStatusTag(identity string) string {
-	identity = strings.TrimLeftFunc(identity, func(r rune) bool { return r == ' ' || isEmoji(r) })
-	if end := strings.IndexAny(identity, "]): "); end > 0 && identity[end] != ' ' && isStatusWord(strings.TrimLeft(identity[:end], "[(")) {
-		return strings.TrimLeft(identity[end:], "]): ")
-	}
-	return identity
-}
-
-func isEmoji(r rune) bool { return r == '\uFE0F' || r != utf8.RuneError && unicode.Is(unicode.So, r) }
 
 // startsRemark reports whether the rest of a text is empty or set off from what
 // came before. A bracket needs its space, since "parse(file)" is one name.

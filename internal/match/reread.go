@@ -22,21 +22,21 @@ const maxReread = 1000
 // do: they differ only in a remark, a closing detail or the opening verb, or
 // one is the other rewritten in its very place.
 func (r *rewording) reread(b, a int, l likeness) likeness {
-	x, y := r.before.identity[b], r.after.identity[a]
+	bagX, bagY := &r.bagsBefore[b], &r.bagsAfter[a]
+	x, y := bagX.wording, bagY.wording
 	if l.alike == 0 || len(x) > maxReread || len(y) > maxReread {
 		return l
 	}
-	bagX, bagY := &r.bagsBefore[b], &r.bagsAfter[a]
 	from, to := r.placesBefore[b], r.placesAfter[a]
 	inStretch := from.previous == to.previous && from.next == to.next
-	isOneForOne := from == to && from.ahead+from.behind == 0
 	switch found := max(r.words.evidenceOfRemarks(x, y, bagY, l), evidenceOfLead(x, y), r.words.evidenceOfVerbs(bagX, bagY)); {
 	case found == strong:
 		l.alike, l.siblings = max(l.alike, alikeByStrongForm), false
 	case found == weak && inStretch:
 		l.alike, l.siblings = max(l.alike, alikeByWeakForm), false
-	case l.siblings && !l.otherActivity && isOneForOne && r.words.isRewrite(x, bagX, bagY):
-		l.siblings = false
+	case from == to && from.ahead+from.behind < maxStretch && !l.otherActivity && r.words.isRewrite(x, bagX, bagY):
+		// The words must still be the closest, so their likeness is not raised.
+		l.doubt, l.siblings, l.rewritten = 0, false, true
 	}
 	return l
 }

@@ -101,11 +101,13 @@ func TestAnotherClosingDetail(t *testing.T) {
 	checkInPlace(t, true, [][2]string{
 		{"Add CSV export for accountants", "Add CSV export with quoted fields and a header row"},
 		{"Create parser.go with a hand-made lexer", "Create parser.go using text/scanner"},
+		{"Add CSV export and a download button", "Add CSV export using the streaming encoder"},
 	})
 	checkInPlace(t, false, [][2]string{
 		{"Add CSV export for unpaid invoices", "Add CSV export for new customers"},
 		{"Add rate limits to login", "Add rate limits for uploads"},
 		{"Test checkout flow with expired coupons", "Test checkout flow on small phones"},
+		{"Add CSV export and a download button", "Add CSV export that mails weekly totals"},
 		{"Add a page for invoices", "Add a page with contact details"},
 	})
 }
@@ -117,7 +119,15 @@ func TestARewriteInPlace(t *testing.T) {
 	checkEdits(t, []edit{
 		{"alone between two steps", others + earlier, others + later, []int{1, 2, 3, 4}},
 		{"beside a new step", others + earlier, others + later + "|Ship", []int{1, 2, 3, 0, 0}},
-		{"beside a replaced step", others + earlier + "|Lint", others + later + "|Ship", []int{1, 2, 3, 0, 0}},
+		{"beside a replaced step", others + earlier + "|Lint", others + later + "|Ship", []int{1, 2, 3, 4, 0}},
+		{"in that step's place", others + earlier + "|Lint", others + "Ship|" + later, []int{1, 2, 3, 0, 0}},
+		{"like a step that stayed", "Editor input is handled by scenes|" + earlier, "Editor input is handled by scenes|" + later, []int{1, 2}},
+		{"two names and the verb", "A|Run backup jobs and see that v4 is current", "A|Run the backup script to prove how v4 breaks our new contract", []int{1, 2}},
+		{"two names and another verb", "A|Define the token bucket", "A|Wire the token bucket into the router", []int{1, 0}},
+		{"names that every step has",
+			"Lint each skill|Sort each skill|Pack each skill|Sign each skill|Ship each skill|Add a rule that keeps each skill short",
+			"Lint each skill|Sort each skill|Pack each skill|Sign each skill|Ship each skill|Add each skill to our public online index",
+			[]int{1, 2, 3, 4, 5, 0}},
 		{"tests of it", others + "Editor input bindings in keymap.go", others + "Test editor input bindings", []int{1, 2, 3, 0}},
 	})
 	for _, tc := range []struct {
@@ -128,12 +138,32 @@ func TestARewriteInPlace(t *testing.T) {
 		{"a subject exchanged", "Create user model with cached lookups", "Create order item model with cached totals", false},
 		{"another ending", "Wire editor input bindings in keymap", "Wire editor input bindings in a brand new touch panel", false},
 		{"undone", earlier, "Remove all old and unused editor input bindings", false},
+		{"audited", earlier, "Audit all old and unused editor input bindings", false},
 		{"only a path in common", "Retry in src/api/client.go", "Log each very slow request in src/api/client.go", false},
 	} {
 		v := vocabulary{ids: map[string]int32{}}
 		x, y := v.add(Identity(tc.before)), v.add(Identity(tc.after))
+		v.weigh()
 		if got := v.isRewrite(Identity(tc.before), &x, &y); got != tc.want {
 			t.Errorf("%s: isRewrite(%q, %q) = %v", tc.name, tc.before, tc.after, got)
 		}
 	}
+}
+
+func TestAStatusTag(t *testing.T) {
+	checkInPlace(t, true, [][2]string{
+		{"2.1 Ship", "3.4 **UPDATED** Ship"},
+		{"Show the total", "[Revised] Display the total"},
+		{"Show the total", "**Changed:** Display the total"},
+		{"Add CSV export for accountants", "**UPDATED** Add CSV export with quoted fields and a header row"},
+		{"Bundle fonts (serif, mono and symbols)", "**REMOVED** ~~Bundle fonts~~ - browsers now fetch whatever they need"},
+	})
+	checkInPlace(t, false, [][2]string{
+		{"Create the user model", "**UPDATED** Create the order model"},
+		{"**UPDATED** Add login", "**UPDATED** Add invoices"},
+		{"**Pending** orders", "**Completed** orders"},
+		{"Show the total", "**NEW** Display the total"},
+		{"[done]", "[blocked]"},
+	})
+	checkEdits(t, []edit{{"steps that differ only in it", "A|✅ Badge|❌ Badge|B", "A|❌ Badge|✅ Badge|B", []int{1, 3, 2, 4}}})
 }

@@ -109,12 +109,17 @@ func (r *rewording) readWords() {
 func (r *rewording) bags(s *side) []bag {
 	bags := make([]bag, len(s.items))
 	for i := range s.live {
-		identity := s.identity[i]
-		// The words after a struck part may be the step's new wording.
-		if text := s.items[i].Text; strings.Contains(text, strike) {
-			identity = Identity(text)
+		text, wording := withoutStatusTag(s.items[i].Text), s.identity[i]
+		if text != s.items[i].Text {
+			wording = Identity(withoutStrike(text))
 		}
-		bags[i] = r.words.add(identity)
+		words := wording
+		// The words after a struck part may be the step's new wording.
+		if strings.Contains(text, strike) {
+			words = Identity(text)
+		}
+		bags[i] = r.words.add(words)
+		bags[i].wording = wording
 	}
 	return bags
 }
@@ -149,7 +154,7 @@ func (r *rewording) pairBest(left []int, compare func(b, a int) likeness) (paire
 			}
 		}
 		// A text as like a step that stayed as like one that left is a new one of their kind.
-		if c := &forAfter[a]; !c.extended && c.alike-kept.alike < leadOverKept && r.before.identity[kept.index] != r.before.identity[c.index] {
+		if c := &forAfter[a]; !c.extended && !c.rewritten && c.alike-kept.alike < leadOverKept && r.before.identity[kept.index] != r.before.identity[c.index] {
 			c.best = 0
 		}
 	}
@@ -206,7 +211,7 @@ func (r *rewording) needed(b, a int, l likeness) float64 {
 	switch {
 	case before.Key != "" && before.Key == after.Key && l.related:
 		return alikeWithSameKey
-	case l.siblings, !inSection && (before.Repeated || l.otherActivity):
+	case l.siblings, l.apart, !inSection && (before.Repeated || l.otherActivity):
 		return never
 	case before.Key != "" && after.Key != "" && before.Key != after.Key:
 		return alikeElsewhere + l.doubt

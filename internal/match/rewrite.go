@@ -6,8 +6,11 @@ import (
 )
 
 const (
-	// minNames is how many things two texts must both name to be one step rewritten.
+	// minNames is how many things two texts must both name to be one step
+	// rewritten. The same opening verb counts as one of them.
 	minNames = 3
+	// minRarity is how rare those things must be in sum: more than one word can be.
+	minRarity = 1.4
 	// maxSwap is the most words in a row whose exchange names another step.
 	maxSwap = 3
 )
@@ -17,15 +20,27 @@ const (
 // subject: "Create the user model in …". A rewrite keeps the subjects and
 // changes the pattern.
 func (v *vocabulary) isRewrite(identity string, x, y *bag) bool {
-	if (v.clauseOf(x).family == removing) != (v.clauseOf(y).family == removing) {
+	if x.stage != y.stage && max(x.stage, y.stage) > buildStage || v.sharedRarity(x, y) < minRarity {
 		return false
 	}
-	at := 0
-	for at < len(x.inOrder) && at < len(y.inOrder) && x.inOrder[at] == y.inOrder[at] {
-		at++
-	}
+	at := sharedOpening(x, y)
 	restX, restY := x.inOrder[at:], y.inOrder[at:]
-	return v.sharedSubjects(restX, y) > 0 && !v.opensWithSwap(restX, restY, x, y) && v.sharesNames(identity, y)
+	names := minNames
+	// Any other opening word is counted as a name already.
+	if verb := v.clauseOf(x).verb; len(verb) > 0 && v.words[verb[0]].role == action && slices.Equal(verb, v.clauseOf(y).verb) {
+		names--
+	}
+	return v.sharedSubjects(restX, y) > 0 && !v.opensWithSwap(restX, restY, x, y) && v.sharesNames(identity, y, names)
+}
+
+// sharedRarity sums the rarity of the names that both texts hold, verbs aside.
+func (v *vocabulary) sharedRarity(x, y *bag) (sum float64) {
+	for _, id := range x.sorted {
+		if w := &v.words[id]; isName(w.root, w.role) && familyOf(w.root) == noFamily && y.has(id) {
+			sum += w.rarity
+		}
+	}
+	return sum
 }
 
 // opensWithSwap reports whether the rests of x and y each open with a few words
@@ -47,9 +62,9 @@ func (v *vocabulary) opensWithSwap(restX, restY []int32, x, y *bag) bool {
 	return min(ownX, ownY) > 0 && max(ownX, ownY) <= maxSwap
 }
 
-// sharesNames reports whether b names minNames of the things that a text names.
+// sharesNames reports whether b names count of the things that a text names.
 // A path is one name, since many steps of a plan touch the same file.
-func (v *vocabulary) sharesNames(identity string, b *bag) bool {
+func (v *vocabulary) sharesNames(identity string, b *bag, count int) bool {
 	names := make([]string, 0, minNames)
 	for name := range strings.FieldsSeq(identity) {
 		subjects, shared := 0, 0
@@ -64,7 +79,7 @@ func (v *vocabulary) sharesNames(identity string, b *bag) bool {
 		if subjects > 0 && shared == subjects && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
-		if len(names) == minNames {
+		if len(names) == count {
 			return true
 		}
 	}

@@ -28,9 +28,11 @@ type word struct {
 
 // A bag is the words of one text.
 type bag struct {
+	wording string // the text's identity, without a status tag
 	inOrder []int32
 	sorted  []int32 // without repeats
 	weight  float64
+	stage   stage // of the opening verb
 }
 
 func (v *vocabulary) add(identity string) bag {
@@ -39,7 +41,17 @@ func (v *vocabulary) add(identity string) bag {
 		identity = strings.ToValidUTF8(identity[:endSize]+" "+identity[len(identity)-endSize:], "")
 	}
 	b := bag{inOrder: make([]int32, 0, len(identity)/5+1)}
-	eachWord(identity, func(spelling string) { b.inOrder = append(b.inOrder, v.id(spelling)) })
+	opened := false
+	eachWord(identity, func(spelling string) {
+		id := v.id(spelling)
+		b.inOrder = append(b.inOrder, id)
+		if root := v.words[id].root; !opened && !isTag(root) {
+			opened = true
+			if spelling != "ensure" { // which may mean to build or to check
+				b.stage = stageOf(root)
+			}
+		}
+	})
 	if n := len(b.inOrder); n > maxWords {
 		b.inOrder = slices.Concat(b.inOrder[:maxWords/2], b.inOrder[n-maxWords/2:])
 	}
