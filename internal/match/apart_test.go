@@ -7,6 +7,7 @@ func TestAnotherStageIsAnotherStep(t *testing.T) {
 	checkInPlace(t, false, [][2]string{
 		{"Create" + file, "Validate" + file},
 		{"T006 [P] Configure" + file, "T006 [P] Verify" + file},
+		{"Create the release workflow in build.yml", "Verify the release workflow in build.yml"},
 		{"Update" + file, "Review" + file},
 		{"Add" + file, "Remove" + file},
 		{"Delete" + file, "Check" + file},
@@ -33,6 +34,7 @@ func TestAnotherTargetIsAnotherStep(t *testing.T) {
 		{"Add paged CSV export for paid invoices", "Add paged CSV export for unpaid invoices"},
 		{"Add paged CSV export for invocies", "Add paged CSV export for invoices"},
 		{"Raise the upload size limit to 20", "Raise the upload size limit to 50"},
+		{"Add paged CSV invoice export", "Add paged CSV customer export"}, // looks like a renaming
 		{"Hash stored user passwords with bcrypt", "Hash stored user passwords with scrypt"},
 	})
 	checkEdits(t, []edit{{"with the same id", "Add CSV export for invoices@1", "Add CSV export for customers@1", []int{1}}})

@@ -153,6 +153,7 @@ func TestARewriteInPlace(t *testing.T) {
 func TestAStatusTag(t *testing.T) {
 	checkInPlace(t, true, [][2]string{
 		{"2.1 Ship", "3.4 **UPDATED** Ship"},
+		{"Show the total", "**UPDATED** Display the total"},
 		{"Show the total", "[Revised] Display the total"},
 		{"Show the total", "**Changed:** Display the total"},
 		{"Add CSV export for accountants", "**UPDATED** Add CSV export with quoted fields and a header row"},
