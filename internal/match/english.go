@@ -53,3 +53,55 @@ func stem(word string) string {
 	}
 	return word
 }
+
+func isArticle(word string) bool { return word == "the" || word == "a" || word == "an" }
+
+// opensTarget is true for a word that goes on to say what or where work is for.
+func opensTarget(word string) bool {
+	switch word {
+	case "for", "to", "in", "on", "of", "from", "into", "at", "during", "when", "before", "after":
+		return true
+	}
+	return false
+}
+
+// isStatusWord is true for a word that says how far work has come.
+func isStatusWord(word string) bool {
+	switch word {
+	case "done", "complete", "completed", "finished", "implemented", "fixed", "verified", "confirmed", "merged", "shipped",
+		"pass", "passes", "passed", "passing", "green", "ok", "fails", "failed", "failing",
+		"skipped", "deferred", "postponed", "cancelled", "canceled", "superseded", "obsolete",
+		"pending", "blocked", "waiting", "progress", "wip", "todo", "tbd", "optional", "partial", "checkpoint":
+		return true
+	}
+	return false
+}
+
+// isEditWord is true for a word that says what an edit did to a step. "New" is
+// not among them, since a new step continues none.
+func isEditWord(word string) bool {
+	switch word {
+	case "updated", "changed", "modified", "revised", "reworded", "moved", "split", "removed", "dropped":
+		return true
+	}
+	return false
+}
+
+// accompaniesStatus is true for a word that may stand beside a status word and
+// names no subject: "all pass", "not yet done".
+func accompaniesStatus(word string) bool {
+	switch word {
+	case "all", "already", "not", "yet", "now", "still", "partly", "partially", "must", "should", "are", "was", "commit", "status", "result":
+		return true
+	}
+	return false
+}
+
+// isBoundWord is true for a word that makes a number a target: "at least 5".
+func isBoundWord(word string) bool {
+	switch word {
+	case "least", "most", "min", "minimum", "max", "maximum", "target", "goal", "expect", "expected", "about", "approx", "under", "over", "est", "estimated":
+		return true
+	}
+	return false
+}

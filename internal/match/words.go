@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // maxWords bounds the work on one very long text, of which both ends are kept.
@@ -27,9 +28,11 @@ type word struct {
 
 // A bag is the words of one text.
 type bag struct {
+	wording string // the text's identity, without a status tag
 	inOrder []int32
 	sorted  []int32 // without repeats
 	weight  float64
+	stage   stage // of the opening verb
 }
 
 func (v *vocabulary) add(identity string) bag {
@@ -38,15 +41,38 @@ func (v *vocabulary) add(identity string) bag {
 		identity = strings.ToValidUTF8(identity[:endSize]+" "+identity[len(identity)-endSize:], "")
 	}
 	b := bag{inOrder: make([]int32, 0, len(identity)/5+1)}
-	eachWord(identity, func(spelling string) { b.inOrder = append(b.inOrder, v.id(spelling)) })
+	opened := false
+	eachWord(identity, func(spelling string) {
+		id := v.id(spelling)
+		b.inOrder = append(b.inOrder, id)
+		if root := v.words[id].root; !opened && !isTag(root) {
+			opened = true
+			if spelling != "ensure" { // which may mean to build or to check
+				b.stage = stageOf(root)
+			}
+		}
+	})
 	if n := len(b.inOrder); n > maxWords {
 		b.inOrder = slices.Concat(b.inOrder[:maxWords/2], b.inOrder[n-maxWords/2:])
 	}
-	b.sorted = slices.Clone(b.inOrder)
-	slices.Sort(b.sorted)
-	b.sorted = slices.Compact(b.sorted)
+	b.sorted = distinct(b.inOrder)
 	for _, id := range b.sorted {
 		v.words[id].texts++
+	}
+	return b
+}
+
+func distinct(words []int32) []int32 {
+	sorted := slices.Clone(words)
+	slices.Sort(sorted)
+	return slices.Compact(sorted)
+}
+
+// bagOf makes a bag of words that have been weighed.
+func (v *vocabulary) bagOf(words []int32) bag {
+	b := bag{inOrder: words, sorted: distinct(words)}
+	for _, id := range b.sorted {
+		b.weight += v.words[id].weight
 	}
 	return b
 }
@@ -76,6 +102,11 @@ func (v *vocabulary) weigh(lists ...[]bag) {
 			}
 		}
 	}
+}
+
+func startsWithWord(s string) bool {
+	r, _ := utf8.DecodeRuneInString(s)
+	return unicode.IsLetter(r) || unicode.IsDigit(r)
 }
 
 // eachWord yields runs of letters and digits. Scripts written without spaces
