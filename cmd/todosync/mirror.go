@@ -28,7 +28,7 @@ standard input. With none, it mirrors every plan in use, else the current one.`,
 	addSelectionFlags(cmd, &req.Selection)
 	cmd.Flags().StringVar(&req.Assign, "assign", "", "assign the open todos that it creates to `SESSION`")
 	cmd.Flags().StringVar(&req.RenamedFrom, "renamed-from", "", "carry the todos over from `OLD`, a moved plan or a forked session")
-	cmd.Flags().BoolVar(&req.AddBoxes, "add-boxes", false, "write boxes into the numbered list of a plan that has none")
+	cmd.Flags().BoolVar(&req.AddBoxes, "add-boxes", false, "write a box for each unit of work into a plan that has no steps")
 	cmd.Flags().StringVar(&req.SaveAs, "name", "", "save a plan from standard input as .pi/plans/`NAME`.md (default: from its first heading)")
 	return cmd
 }
