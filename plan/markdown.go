@@ -130,7 +130,7 @@ func (s *scanner) visibleLine(l line) {
 	if isItem && hasBox {
 		itemBox = &b
 	} else {
-		s.checkOtherLine(content, nested)
+		s.checkOtherLine(content)
 	}
 	underHeading := s.underHeading
 	s.underHeading = false

@@ -51,7 +51,7 @@ func (s *scanner) isTag(b box, isNested bool) bool {
 }
 
 // checkOtherLine warns if a line that is no item with a box holds a box in disguise.
-func (s *scanner) checkOtherLine(content string, isNested bool) {
+func (s *scanner) checkOtherLine(content string) {
 	if !strings.ContainsAny(content, "[［☐⬜🔲") {
 		return
 	}
@@ -59,7 +59,7 @@ func (s *scanner) checkOtherLine(content string, isNested bool) {
 		s.nearMiss(s.lineNumber, "the box needs one of the bullets -, *, +, 1. or 1)", writeAsStep+", with a bullet")
 		return
 	}
-	if !isNested && isColouredStep(content) {
+	if isColouredStep(content) {
 		s.nearMiss(s.lineNumber, "a terminal's colour codes stand before the box", "remove the colour codes")
 		return
 	}

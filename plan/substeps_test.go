@@ -72,7 +72,7 @@ func TestDisguisedBoxesAreNearMisses(t *testing.T) {
 	for line, want := range map[string]string{
 		`- \[ \] B`: "backslash", `* \[x] B`: "backslash", `  - \[ ] b`: "backslash", "  - [!] b": "not a box", "  - [ ]b": "space must follow",
 		"- `[ ]` B": "backticks", "`- [ ] B`": "backticks", "### [ ] B": "heading", "- **[ ] B**": "other marks", "- ☐ B": "symbol", "- ［ ］ B": "symbol",
-		"| [ ] | B |": "table", "- [Q] B": "not a box",
+		"| [ ] | B |": "table", "- [Q] B": "not a box", "  \x1b[32m- [ ] b": "colour",
 		"| [x] | B |": "", "**1.1 - [x] B**": "", "  - [a] choice": "", "- [P] means parallel": "", "> - [ ] quoted": "", "Use `- [ ]` for a step": "", "- **[x](url)** B": "",
 		"- `[ ]` open\n- `[x]` done": "",
 	} {

@@ -153,3 +153,21 @@ func TestARecapAfterAnUpgradeTicksNoLaterPlan(t *testing.T) {
 	u.turn("s1", u.said("Recap: login [DONE:1]"))
 	u.wantTicked("")
 }
+
+func TestAnUpgradeOutdatesNoTodoAndKeepsAnApprovalsNumbers(t *testing.T) {
+	t.Parallel()
+	u := newUpgrade(t)
+	testkit.Write(t, u.Path("work.md"), "## Task 1: Store\n- [ ] Task 1: Store\n\nText.\n- [ ] Serve (depends on 1)\n  - [ ] Routes\n  - [ ] Errors\n- [ ]* Tune\n")
+	u.sh("git init -q; todosync init; todosync mirror work.md; for kind in claude pi; do todosync hook install $kind; done")
+	// That release took the checks for the steps, and told the agent so.
+	u.turn("s1", u.called("ExitPlanMode", "{}", `{"plan":"## Changes\n### 1. Sand\n### 2. Paint\n## Verification\n1. Touch\n2. Look\n","filePath":"shed.md"}`))
+	stored := u.stored()
+
+	u.install(testkit.Binary(t))
+	if u.sh("todosync check; todosync mirror"); u.stored() != stored {
+		t.Fatalf("files were rewritten; before:\n%s\nafter:\n%s", stored, u.stored())
+	}
+	u.turn("s1", u.said("[DONE:2]"))
+	u.wantTicked("Look")
+	u.sh("todosync done work:2.1; grep -q 'Sub-steps (1/2); open: 2.2' .pi/todos/*.md")
+}

@@ -186,6 +186,34 @@ func TestApprovedPlanIsKeptAndNumbered(t *testing.T) {
 	p.wantTicked(".pi/plans/calm-otter.md", "Write tests")
 }
 
+func TestAnApprovedOutlineIsNumberedByItsWork(t *testing.T) {
+	const changes = "## Changes\n### 1. Add the store\n### 2. Wire it in\n## Verification\n"
+	for closing, more := range map[string]string{"1. Run the tests\n": "", "- [ ] The tests pass\n": "\n3. The tests pass"} {
+		t.Run(closing, func(t *testing.T) {
+			p := newProject(t)
+			result := object{"plan": changes + closing, "filePath": "store.md"}
+			told := p.send(p.called("t1", "ExitPlanMode", object{}, result), "claude").Context.Text
+			if !strings.HasSuffix(told, ".\n1. Add the store\n2. Wire it in"+more) {
+				t.Errorf("the agent is told %q", told)
+			}
+			p.record(round("t1", "ExitPlanMode", object{}, result))
+			p.send(p.stop("[DONE:2]"), "claude")
+			p.wantTicked(".pi/plans/store.md", "2. Wire it in")
+		})
+	}
+}
+
+func TestAnAgentIsAskedForTheChecklistOfAPlanInDoubt(t *testing.T) {
+	p := newProject(t)
+	result := object{"plan": "# Fix\n## Root cause\n1. The key is stale\n", "filePath": "key.md"}
+	wantText(t, p.send(p.called("t1", "ExitPlanMode", object{}, result), "claude").Context.Text, ".pi/plans/key.md", "Write them into that file as a checklist")
+	p.record(round("t1", "ExitPlanMode", object{}, result))
+	p.sh(`printf -- '- [ ] %s\n' 'Renew the key' 'Add a test' >> .pi/plans/key.md`)
+	p.send(p.stop("[DONE:2]"), "claude")
+	p.wantTicked(".pi/plans/key.md", "Add a test")
+	p.wantTodos("1. Renew the key: open", "2. Add a test: done")
+}
+
 func TestLongPlanFitsTheContext(t *testing.T) {
 	p := newProject(t)
 	var plan strings.Builder

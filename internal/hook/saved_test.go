@@ -61,3 +61,13 @@ func TestARevisionReplacesACopyThatWasOnlyTicked(t *testing.T) {
 	p.wantTicked(savedCopy, "Sand", "Paint")
 	wantSilence(t, p.sh("ls .pi/plans | grep -v '^shed.md$' || true"))
 }
+
+func TestATickedSubstepIsNoEditAndOutlastsARevision(t *testing.T) {
+	p := newProject(t)
+	p.approve("t1", "- [ ] Sand\n  - [ ] Door\n  - [ ] Roof\n- [ ] Paint\n")
+	p.send(p.stop("[DONE:1.2]"), "claude")
+	wantSilence(t, p.approve("t2", "- [ ] Wash\n- [ ] Sand\n  - [ ] Roof\n  - [ ] Door\n- [ ] Paint\n"))
+	p.wantTicked(savedCopy, "Roof")
+	p.send(p.stop("[DONE:2.2]"), "claude")
+	p.wantTicked(savedCopy, "Sand", "Roof", "Door")
+}
