@@ -126,6 +126,13 @@ func TestSkipAndRestore(t *testing.T) {
 	}
 }
 
+func TestAReasonHidesNoStep(t *testing.T) {
+	skipped, err := parse(t, "- [ ] A\n- [ ] B --> C\n", plan.Options{}).Set(provider.Dropped, "see <!--", 1)
+	if want := "- [ ] ~~A~~ (see <\\!--)\n- [ ] B --> C\n"; string(skipped) != want {
+		t.Errorf("got %q, %v", skipped, err)
+	}
+}
+
 func TestAReasonThatTheEncodingLacksIsRefused(t *testing.T) {
 	if _, err := parse(t, "- [ ] Caf\xe9\n", plan.Options{}).Set(provider.Dropped, "поздно", 1); err == nil {
 		t.Error("the reason was written")

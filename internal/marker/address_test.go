@@ -88,6 +88,13 @@ func TestMarkersOfSectionsAndSubsteps(t *testing.T) {
 	}
 }
 
+func TestARangeDoesNotReportWhatItsWriterSawAsCancelled(t *testing.T) {
+	seen, today := parsed(t, "- [ ] A\n- [ ] ~~B~~\n- [ ] C\n"), parsed(t, "- [ ] A\n- [ ] B\n- [ ] C\n")
+	if chosen := Resolve(Find("[DONE:1-3]")[0], []Candidate{{Plan: "a", Seen: []*Version{seen}, Today: today}}, nil).Chosen; !slices.Equal(chosen.Steps, []int{1, 3}) {
+		t.Errorf("it ticks %v", chosen.Steps)
+	}
+}
+
 func TestImplied(t *testing.T) {
 	// The steps are 1 and 2, and the sub-steps 3 to 9.
 	v := parsed(t, "- [ ] A\n  - [ ] b\n    - [ ] c\n    - [ ]* d\n  - [ ] e\n  - [ ] ~~f~~\n- [x] G\n  - [x] h\n  - [x]* i\n")
