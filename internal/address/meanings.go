@@ -133,7 +133,7 @@ func (r reader) readWord(address string, mayBeRange bool) (found []Meaning, err 
 	}
 	if r.isCommand {
 		isTaken := len(found) > 0 || notNumber == nil && r.by != ByLabel && number <= r.steps
-		if isTaken && len(labelled) > 0 && labelled[0].First > r.steps && notNumber == nil {
+		if isTaken && len(labelled) > 0 && labelled[0].First > r.steps && notNumber == nil && number > 0 {
 			labelled = nil
 		}
 		if isTaken || len(labelled) > 0 {
