@@ -112,7 +112,7 @@ func (x *examination) examineTodo(ctx context.Context, id string) (err error) {
 	// Not fixed: closing an old todo hands it, and its notes, to the collector.
 	if e != nil && soundsFinished(e.status) {
 		x.found("open-status", path, fmt.Sprintf("pi-todos takes the status %q for open", e.status),
-			`tick its step with "todosync done", or set the status to "done"`, false)
+			`tick its step with "todosync done STEP", or set the status to "done"`, false)
 	}
 	return err
 }

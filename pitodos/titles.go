@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/match"
@@ -27,12 +29,8 @@ func shortTitleOf(item *provider.Item, itemText, heading string) string {
 	if section == words {
 		section = ""
 	}
-	if label := address.Label(words); label != "" && item.Address != "" {
-		_, rest := match.CutLabel(words)
-		if strings.Contains(label, "-") {
-			_, rest, _ = strings.Cut(words, " ")
-		}
-		words = cmp.Or(rest, words)
+	if item.Address != "" {
+		words = withoutLabel(words, strings.TrimSuffix(item.Address, "."))
 	}
 	title := address.Title(cmp.Or(item.Address, strconv.Itoa(item.Number)), text.Shorten(words, maxWords))
 	if section == "" {
@@ -43,6 +41,21 @@ func shortTitleOf(item *provider.Item, itemText, heading string) string {
 		section = rest
 	}
 	return title + " · " + text.Shorten(section, maxSection)
+}
+
+// withoutLabel cuts the step's own address, and a label that would be a second one.
+// It keeps the first word of "UTF-8 support" and "2.5 seconds timeout".
+func withoutLabel(words, own string) string {
+	first, afterFirst, _ := strings.Cut(words, " ")
+	label, rest := match.CutLabel(words)
+	initial, _ := utf8.DecodeRuneInString(rest)
+	switch {
+	case address.Label(words) == own && label != own:
+		return cmp.Or(afterFirst, words)
+	case label != own && label == first && unicode.IsLower(initial):
+		return words
+	}
+	return cmp.Or(rest, words)
 }
 
 // hasTitle reports whether a mirror, ours or plannotator's, would give the item that title.

@@ -1,10 +1,7 @@
 package plan
 
 import (
-	"fmt"
-
 	"github.com/todosync/todosync/internal/outline"
-	"github.com/todosync/todosync/internal/text"
 )
 
 // warnOfNoSteps says why a plan has no steps, or none but criteria, and whether AddBoxes would help.
@@ -21,24 +18,24 @@ func (p *Plan) warnOfNoSteps() {
 		if p.hasSteps() {
 			lead = "no steps but criteria"
 		}
-		p.alwaysWarn(line(b.found.At),
-			fmt.Sprintf("run \"todosync mirror --add-boxes %s\" to write boxes into that outline", text.ShellWord(p.opts.Name)),
+		p.warnOf(TopicNoSteps, line(b.found.At),
+			`run "`+p.book().Command("mirror --add-boxes")+`" to write boxes into that outline`,
 			"%s: the outline that begins here has no boxes (mirror --add-boxes adds %d)", lead, b.boxes)
-	case p.hasSteps():
+	case p.hasSteps() && b.found.Doubt != outline.InTable && b.found.Doubt != outline.TwoOutlines:
 		// A list of criteria alone is a plan.
 	case b.isTooLarge:
-		p.alwaysWarn(0, splitHint, "no steps found, and the plan is too large to add boxes to")
+		p.warnOf(TopicNoSteps, 0, splitHint, "no steps found, and the plan is too large to add boxes to")
 	case len(b.found.Units) > 0:
-		p.alwaysWarn(line(b.found.At), hint, "no steps found: boxes in the outline that begins here would not be read as its steps")
+		p.warnOf(TopicNoSteps, line(b.found.At), hint, "no steps found: boxes in the outline that begins here would not be read as its steps")
 	case b.found.Doubt == outline.InTable:
-		p.alwaysWarn(line(b.found.At), `write a line such as "- [ ] Add the cache" for each row, outside the table`,
+		p.warnOf(TopicNoSteps, line(b.found.At), `write a line such as "- [ ] Add the cache" for each row, outside the table`,
 			"no steps found: the work seems to be the rows of this table, and a row cannot hold a box")
 	case b.found.Doubt == outline.TwoOutlines:
-		p.alwaysWarn(line(b.found.At), hint, "no steps found: the work could be the outline that begins here or the one on line %d", line(b.found.Other))
+		p.warnOf(TopicNoSteps, line(b.found.At), hint, "no steps found: the work could be the outline that begins here or the one on line %d", line(b.found.Other))
 	case b.found.Doubt == outline.NotWork:
-		p.alwaysWarn(line(b.found.At), hint+`, or put the work under a heading such as "Steps"`,
+		p.warnOf(TopicNoSteps, line(b.found.At), hint+`, or put the work under a heading such as "Steps"`,
 			"no steps found: nothing says that the outline that begins here is the work to do")
 	default:
-		p.alwaysWarn(0, hint, "no steps found")
+		p.warnOf(TopicNoSteps, 0, hint, "no steps found")
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/todosync/todosync/internal/text"
 )
 
 // A near miss is a line that was meant as a step and is none. Each cause has a
@@ -33,8 +35,8 @@ func (s *scanner) checkBox(b box, isNested bool) bool {
 	return false
 }
 
-// isTag is true for brackets that were never meant as a box: "[a]" in a step's
-// details, and "[P]" where the steps carry that tag, as Spec Kit's do.
+// isTag is true for brackets that were never meant as a box: a reference such as "[1]",
+// "[a]" in a step's details, and "[P]" where the steps carry that tag, as Spec Kit's do.
 func (s *scanner) isTag(b box, isNested bool) bool {
 	r, size := utf8.DecodeRuneInString(b.inside)
 	if size != len(b.inside) || !unicode.IsLetter(r) && !unicode.IsDigit(r) {
@@ -47,7 +49,7 @@ func (s *scanner) isTag(b box, isNested bool) bool {
 			}
 		}
 	}
-	return isNested || r < utf8.RuneSelf && unicode.IsLetter(r) && s.tags[r]
+	return isNested || unicode.IsDigit(r) || r < utf8.RuneSelf && s.tags[r]
 }
 
 // checkOtherLine warns if a line that is no item with a box holds a box in disguise.
@@ -73,6 +75,8 @@ func (s *scanner) checkOtherLine(content string) {
 		return
 	}
 	switch lead, mark, rest := cutDisguisedBox(content); {
+	case mark == 0 && hasBoxAmongWords(content):
+		s.nearMiss(s.lineNumber, "words stand before the box", "put the box directly after the bullet")
 	case mark == 0 || strings.Trim(rest, "`*_ ") == "":
 	case strings.Contains(lead, "`"):
 		if len(s.backticked) <= maxWarnings {
@@ -88,6 +92,23 @@ func (s *scanner) checkOtherLine(content string) {
 	default:
 		s.nearMiss(s.lineNumber, "other marks stand between the bullet and the box", writeAsStep+", with the box first")
 	}
+}
+
+// hasBoxAmongWords finds an open box after a label, as in "- T002 [ ] Routes", or
+// at the end of an item or a heading. In a sentence or in code, a box is only mentioned.
+func hasBoxAmongWords(s string) bool {
+	const maxLabelWords = 2
+	before, after, found := strings.Cut(strings.ReplaceAll(s, "\u00A0", " "), " [ ]")
+	if !found || !startsBlank(after) || s[0] == '>' || strings.Count(before, "`")%2 == 1 || strings.HasSuffix(before, "=") {
+		return false
+	}
+	rest, _, hasBullet := cutBullet(before)
+	isItem := hasBullet && startsBlank(rest) || s[0] == '#'
+	if isItem {
+		before = strings.TrimLeft(rest, "#")
+	}
+	isLabel := len(strings.Fields(before)) <= maxLabelWords && strings.ContainsAny(before, "0123456789.):")
+	return isLabel || isItem && text.Trim(after) == ""
 }
 
 // cutDisguisedBox finds a box after nothing but Markdown's marks. lead ends with

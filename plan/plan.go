@@ -6,6 +6,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -25,6 +26,8 @@ const (
 type Options struct {
 	// Name is the file name to give in errors and warnings.
 	Name string
+	// Argument names the plan in the commands that hints give. By default it is Name.
+	Argument string
 	// Plannotator counts and titles steps exactly as plannotator does.
 	Plannotator bool
 }
@@ -77,9 +80,7 @@ type Step struct {
 // Parse reads a plan. It refuses a file that looks half saved or half merged,
 // because taking that for the plan would drop todos.
 func Parse(data []byte, opts Options) (*Plan, error) {
-	if opts.Name == "" {
-		opts.Name = "the plan"
-	}
+	opts.Argument, opts.Name = cmp.Or(opts.Argument, opts.Name), cmp.Or(opts.Name, "the plan")
 	if len(data) > MaxSize {
 		return nil, problem.New("%s is over the limit of %d MiB", opts.Name, MaxSize>>20).Hint(splitHint)
 	}
@@ -141,7 +142,7 @@ func (p *Plan) assignAddresses() {
 	for i, section := range p.Sections {
 		sections[i] = address.Section(section)
 	}
-	p.addresses = address.Hold(address.NewBook(p.opts.Name, boxes, sections))
+	p.addresses = address.Hold(address.NewBook(p.opts.Name, p.opts.Argument, boxes, sections))
 	for i := range boxes {
 		step := p.box(i + 1)
 		if step.Address = p.book().Address(i + 1); step.Depth == 0 && !step.Example {

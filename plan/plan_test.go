@@ -216,7 +216,7 @@ func TestSections(t *testing.T) {
 }
 
 func TestWarningTopics(t *testing.T) {
-	for source, want := range map[string]string{"1. [ ] A": plan.TopicNumbering, "- [ ] A\u2028- [ ] B": plan.TopicNumbering, "- [ ] A\n- [] B": plan.TopicNearMiss, "Prose": ""} {
+	for source, want := range map[string]string{"1. [ ] A": plan.TopicNumbering, "- [ ] A\u2028- [ ] B": plan.TopicNumbering, "- [ ] A\n- [] B": plan.TopicNearMiss, "Prose": plan.TopicNoSteps} {
 		if warnings := parse(t, source, plan.Options{}).Warnings; len(warnings) != 1 || warnings[0].Topic != want {
 			t.Errorf("%q gives %+v, want the topic %q", source, warnings, want)
 		}

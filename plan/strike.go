@@ -102,7 +102,7 @@ func isBalanced(s string) bool {
 // strike returns the edits that strike a step through and add a reason.
 func (s *Step) strike(reason string) []text.Edit {
 	// The reason must not end the strike or the parentheses, nor open a comment.
-	reason = strings.NewReplacer("~", `\~`, "<!--", `<\!--`).Replace(text.Trim(text.Line(reason)))
+	reason = strings.NewReplacer(`\~`, `\~`, "~", `\~`, "<!--", `<\!--`).Replace(text.Trim(text.Line(reason)))
 	if !isBalanced(reason) {
 		reason = strings.NewReplacer("(", "[", ")", "]", "（", "[", "）", "]").Replace(reason)
 	}

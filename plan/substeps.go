@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/progress"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
@@ -120,6 +119,6 @@ func (p *Plan) warnOfOpenSubsteps() {
 	if count > 1 {
 		others = fmt.Sprintf(" (%d sub-steps are open under ticked steps)", count)
 	}
-	hint := `if it is finished, run "` + address.Command("done", p.opts.Name, first.Address) + `"`
+	hint := `if it is finished, run "` + p.book().Command("done", first.Address) + `"`
 	p.warnOf(TopicOpenSubsteps, first.Line, hint, "%q is open under ticked step %d%s", text.Shorten(first.Text, 60), parent, others)
 }

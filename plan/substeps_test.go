@@ -38,7 +38,7 @@ func TestBoxes(t *testing.T) {
 		{"fenced", "- [ ] A\n  ```\n  - [ ] b\n  ```\n  - [ ] c", "1 A|1.1 c"},
 		{"labelled", "- [ ] T001 A\n  - [ ] b\n- [ ] T002 C\n  - [ ] 2.5 d", "T001 T001 A|T001.1 b|T002 T002 C|2.5 2.5 d"},
 		{"hyphenated", "- [ ] 01-02 A\n- [ ] TASK-001: B", "01-02. 01-02 A|TASK-001 TASK-001: B"},
-		{"labels that are other positions", "- [ ] 2. A\n  - [ ] b\n- [ ] 3. C", "2. 2. A|@1.1 b|3 3. C"},
+		{"labels that are other positions", "- [ ] 2. A\n  - [ ] b\n- [ ] 3. C", "2. 2. A|@1.1 b|3. 3. C"},
 		{"a path that is a label", "- [ ] A\n  - [ ] b\n- [ ] 1.1 C", "1 A|@1.1 b|2 1.1 C"},
 		{"a position that is a heading", "# Phase 1\n- [ ] A\n- [ ] B\n# Phase 3\n- [ ] C", "@1 A|2 B|3 C"},
 		{"optional", "- [ ]* A\n  - [ ] b\n- [x] C\n  - [ ]* d", "1 A <optional>|1.1 b <optional>|2 C <done>|2.1 d <optional>"},
@@ -73,6 +73,8 @@ func TestDisguisedBoxesAreNearMisses(t *testing.T) {
 		`- \[ \] B`: "backslash", `* \[x] B`: "backslash", `  - \[ ] b`: "backslash", "  - [!] b": "not a box", "  - [ ]b": "space must follow",
 		"- `[ ]` B": "backticks", "`- [ ] B`": "backticks", "### [ ] B": "heading", "- **[ ] B**": "other marks", "- ☐ B": "symbol", "- ［ ］ B": "symbol",
 		"| [ ] | B |": "table", "- [Q] B": "not a box", "  \x1b[32m- [ ] b": "colour",
+		"- T002 [ ] B": "words", "- **Step 2:** [ ] B": "words", "  a. [ ] b": "words", "### Task 2: The cache [ ]": "words",
+		"- [1] RFC 6585": "", "- Turn each [ ] into a tick": "", "Use [ ] for it": "", "- 1: `x [ ] y`": "",
 		"| [x] | B |": "", "**1.1 - [x] B**": "", "  - [a] choice": "", "- [P] means parallel": "", "> - [ ] quoted": "", "Use `- [ ]` for a step": "", "- **[x](url)** B": "",
 		"- `[ ]` open\n- `[x]` done": "",
 	} {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
@@ -107,7 +106,7 @@ func (p *Plan) editsFor(step *Step, state provider.State, reason string) ([]text
 		return nil, p.errCancelled(step)
 	case was == provider.Done && state == provider.Dropped:
 		return nil, problem.New("%s:%d: step %s is done, so it cannot be skipped", p.opts.Name, step.Line, step.Address).
-			Hint(`run "%s" first`, address.Command("reopen", p.opts.Name, step.Address))
+			Hint(`run "%s" first`, p.book().Command("reopen", step.Address))
 	case step.mark.start == 0, state == provider.Dropped && !step.mark.isStatus && step.textSpan.end == 0:
 		return nil, p.unwritable(step, state)
 	case step.mark.isStatus:
@@ -136,7 +135,7 @@ func (p *Plan) cancelledBy(step *Step) *Step {
 func (p *Plan) errCancelled(step *Step) error {
 	step = p.cancelledBy(step)
 	return problem.New("%s:%d: step %s is cancelled", p.opts.Name, step.Line, step.Address).
-		Hint(`to restore it, run "%s"`, address.Command("reopen", p.opts.Name, step.Address))
+		Hint(`to restore it, run "%s"`, p.book().Command("reopen", step.Address))
 }
 
 func (p *Plan) unwritable(step *Step, state provider.State) error {

@@ -14,6 +14,8 @@ const (
 	TopicNumbering = "numbering"
 	// TopicNearMiss says that a line was meant as a step and is none, so work may be open there.
 	TopicNearMiss = "near-miss"
+	// TopicNoSteps says that the plan has no steps, or only criteria beside work that has no boxes.
+	TopicNoSteps = "no-steps"
 	// TopicOpenSubsteps says that ticked steps have open sub-steps.
 	TopicOpenSubsteps = "open-substeps"
 )

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
@@ -86,7 +87,7 @@ func runCheck(ctx context.Context, cli *program, opts checkOptions, args []strin
 	cli.print(p)
 	if opts.complete { // these have been listed as obstacles
 		snapshot.Warnings = slices.DeleteFunc(snapshot.Warnings, func(w provider.Warning) bool {
-			return w.Topic == plan.TopicOpenSubsteps || w.Topic == plan.TopicNearMiss && !cli.quiet
+			return w.Topic == plan.TopicOpenSubsteps || (w.Topic == plan.TopicNearMiss || w.Topic == plan.TopicNoSteps) && !cli.quiet
 		})
 	}
 	ci.report(a, snapshot, obstacles)
@@ -134,6 +135,8 @@ func describeDrift(s *view.Source, c provider.Change) string {
 // mirrorCommand names the source, since a bare mirror passes over one that is not in use.
 func mirrorCommand(s *view.Source) string {
 	switch {
+	case s.Plan != nil:
+		return address.Of(s.Plan).Command("mirror")
 	case s.List.Kind != provider.Session:
 		return "todosync mirror " + text.ShellArgument(s.List.ID)
 	case s.Path != "":

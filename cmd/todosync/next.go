@@ -75,6 +75,8 @@ func whyNothingIsNext(s *view.Source) string {
 	switch done, total := s.List.Progress(); {
 	case len(s.List.Items) == 0:
 		return s.List.ID + " has no steps"
+	case open == 0 && len(s.Obstacles()) > 0:
+		return fmt.Sprintf(`%s has no open step, but work may be open: run "%s"`, s.List.ID, address.Of(s.Plan).Command("check --complete"))
 	case open == 0:
 		return fmt.Sprintf("%s is finished: %d/%d done", s.List.ID, done, total)
 	case blocked == 0:

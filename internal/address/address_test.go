@@ -24,7 +24,7 @@ func bookOf(list string) *Book {
 		box.Label = Label(box.Text)
 		boxes = append(boxes, box)
 	}
-	return NewBook("the plan", boxes, sections)
+	return NewBook("the plan", "", boxes, sections)
 }
 
 func TestFind(t *testing.T) {
@@ -42,6 +42,9 @@ func TestFind(t *testing.T) {
 		"# Task 2: Parser, A, B, example, # 🚀 Phase B, D, # 3. Docs, E, # 9. Ship, F, # Step 1, G": {
 			{"2", "", "[2]"}, {"Task 2", "", "[1 2]"}, {"2.", "", "[1 2]"}, {"phase b", "", "[4]"}, {"9", "", "[6]"}, {"Step 1", "", "[7]"},
 			{"3", "", "the plan:0: number 3 is an example"}, {"Task 5", "", `the plan has no step "Task 5"`}, {"2-4", "", "[2 4]"},
+		},
+		"1.1 A, 1.3 B, C, 1. D, 1. E, 1>a, 1>b, 2>c, 3>d": {
+			{"1.2", "", `the plan has no step "1.2"`}, {"2.1", "", `the plan has no step "2.1"`}, {"@1.2", "", "[7]"}, {"1.1.2", "", "[7]"}, {"3.1", "", "[9]"}, {"1.", "", "[1]"},
 		},
 		"A, B, 1>1. a, 1>2. b, 2>2.1 c, 5>d, 2>2.3 e": {
 			{"2", "", "[2]"}, {"2.", "", "[4]"}, {"1.2", "", "[4]"}, {"2.1.1", "", "[6]"}, {"2.1-2.3", "", "[5 7]"},

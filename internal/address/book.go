@@ -10,17 +10,7 @@ import (
 	"strings"
 
 	"github.com/todosync/todosync/internal/problem"
-	"github.com/todosync/todosync/internal/text"
 )
-
-// StepsHint returns the remedy for an address that names no step of a plan.
-// The plan may be unknown, or the one that needs no name.
-func StepsHint(plan string) string {
-	if !strings.Contains(plan, ".") || plan == "PLAN.md" {
-		return `run "todosync status" to see the steps`
-	}
-	return `run "todosync status ` + text.ShellArgument(plan) + `" to see the steps`
-}
 
 // A Box is what addresses depend on in a step or a sub-step.
 type Box struct {
@@ -39,25 +29,29 @@ type Section struct {
 
 // A Book holds the addresses of one version of a plan. It is not safe for concurrent use.
 type Book struct {
-	name     string
-	boxes    []Box
-	steps    int
-	sections []Section
+	// name is the plan in messages, and argument the plan in a command line.
+	name, argument string
+	boxes          []Box
+	steps          int
+	sections       []Section
 
 	children map[int][]int
 	// These are keyed in upper case. names has keys such as "TASK 2", and is built when needed.
 	stepLabels, substepLabels map[string][]int
 	sectionLabels, names      map[string][]Meaning
 
+	// stems holds "2" if a step has a label such as 2.1.
+	stems map[string]bool
+
 	addresses []string
 	// labelsLead is true if lists show labels, because positions would need an "@".
 	labelsLead bool
 }
 
-// NewBook takes the plan's name for messages, and its steps followed by its sub-steps.
-func NewBook(name string, boxes []Box, sections []Section) *Book {
+// NewBook takes the plan's names, and its steps followed by its sub-steps.
+func NewBook(name, argument string, boxes []Box, sections []Section) *Book {
 	b := &Book{
-		name: name, boxes: boxes, sections: sections, children: map[int][]int{},
+		name: name, argument: argument, boxes: boxes, sections: sections, children: map[int][]int{}, stems: map[string]bool{},
 		stepLabels: map[string][]int{}, substepLabels: map[string][]int{}, sectionLabels: map[string][]Meaning{},
 	}
 	for i, box := range boxes {
@@ -66,6 +60,9 @@ func NewBook(name string, boxes []Box, sections []Section) *Book {
 			labels, b.children[box.Parent] = b.substepLabels, append(b.children[box.Parent], i+1)
 		} else {
 			b.steps++
+		}
+		if dot := strings.LastIndexByte(box.Label, '.'); dot > 0 && box.Parent == 0 {
+			b.stems[strings.ToUpper(box.Label[:dot])] = true
 		}
 		if key := strings.ToUpper(box.Label); key != "" && !box.IsExample {
 			labels[key] = append(labels[key], i+1)
@@ -136,9 +133,9 @@ func (b *Book) Boxes(m Meaning) (numbers []int) {
 func (b *Book) CheckPosition(number int) error {
 	switch {
 	case number < 1 || number > b.steps:
-		return problem.New("%s has no step %d (it has %d)", b.name, number, b.steps).Hint("%s", StepsHint(b.name))
+		return problem.New("%s has no step %d (it has %d)", b.name, number, b.steps).Hint("%s", b.StepsHint())
 	case b.boxes[number-1].IsExample:
-		return problem.New("%s:%d: number %d is an example, not a step", b.name, b.boxes[number-1].Line, number).Hint("%s", StepsHint(b.name))
+		return problem.New("%s:%d: number %d is an example, not a step", b.name, b.boxes[number-1].Line, number).Hint("%s", b.StepsHint())
 	}
 	return nil
 }

@@ -110,6 +110,8 @@ func (r reader) readWord(address string, mayBeRange bool) (found []Meaning, err 
 	if len(headings) > 1 {
 		headings = nil
 	}
+	// Where every section counts from 1, lists show positions with a dot that looks like a label's.
+	hasDot = hasDot && (notNumber != nil || len(labelled) < 2)
 	switch isLabel := hasDot || r.by == ByLabel; {
 	case isLabel && len(labelled) > 0:
 		return labelled, nil
@@ -133,7 +135,7 @@ func (r reader) readWord(address string, mayBeRange bool) (found []Meaning, err 
 	}
 	if r.isCommand {
 		isTaken := len(found) > 0 || notNumber == nil && r.by != ByLabel && number <= r.steps
-		if isTaken && len(labelled) > 0 && labelled[0].First > r.steps && notNumber == nil && number > 0 {
+		if isTaken && len(labelled) > 0 && labelled[0].First > r.steps && notNumber == nil {
 			labelled = nil
 		}
 		if isTaken || len(labelled) > 0 {
@@ -160,7 +162,8 @@ func (b *Book) labelled(label string) (found []Meaning) {
 func (r reader) readPath(address string) (found []Meaning) {
 	dot := strings.LastIndexByte(address, '.')
 	k, err := strconv.Atoi(address[dot+1:])
-	if dot <= 0 || err != nil || k < 1 {
+	// Among steps labelled 1.1 and 1.3, "1.2" is a label that is gone.
+	if dot <= 0 || err != nil || k < 1 || r.by != ByPosition && r.stems[strings.ToUpper(address[:dot])] {
 		return nil
 	}
 	parents, _ := r.readWord(address[:dot], false)
@@ -171,6 +174,7 @@ func (r reader) readPath(address string) (found []Meaning) {
 		case parent.IsGroup && parent.First+k-1 <= parent.Last && !r.isCommand:
 			underHeadings = append(underHeadings, single(parent.First+k-1, parent.how))
 		case parent.IsGroup, k > len(children):
+		case r.by != ByPosition && parent.how == ByPosition && strings.Contains(r.boxes[parent.First-1].Label, "."):
 		// "2.2" must not name the sub-step labelled 2.3 after 2.2 was removed.
 		case r.by == ByPosition || !strings.Contains(r.boxes[children[k-1]-1].Label, "."):
 			found = append(found, single(children[k-1], parent.how))
@@ -235,24 +239,24 @@ func (r reader) rangeEnd(address string) ([]Meaning, error) {
 }
 
 func (b *Book) errNoStep(address string) error {
-	return problem.New("%s has no step %q", b.name, text.Shorten(address, maxLabel)).Hint("%s", StepsHint(b.name))
+	return problem.New("%s has no step %q", b.name, text.Shorten(address, maxLabel)).Hint("%s", b.StepsHint())
 }
 
-// spell returns an address that has only this meaning.
+// spell returns a STEP that has only this meaning, whichever plan is current.
 func (b *Book) spell(m Meaning) string {
-	switch {
-	case m.First != m.Last:
-		return "@" + b.path(m.First) + "-" + b.path(m.Last)
-	case m.how == ByLabel:
-		return cmp.Or(b.byLabel(m.First), b.Lead(m.First))
+	address := b.Lead(m.First)
+	if m.First != m.Last {
+		address = "@" + b.path(m.First) + "-" + b.path(m.Last)
+	} else if m.how == ByLabel {
+		address = cmp.Or(b.byLabel(m.First), address)
 	}
-	return b.Lead(m.First)
+	return text.ShellWord(inPlan(b.argument, address))
 }
 
 func (b *Book) describe(m Meaning) string {
 	switch {
 	case m.Heading != "":
-		return `"` + text.Shorten(m.Heading, 60) + `"`
+		return `"` + text.Shorten(m.Heading, 60) + `" (from step ` + b.path(m.First) + ")"
 	case m.First != m.Last:
 		return "steps " + b.path(m.First) + " to " + b.path(m.Last)
 	}

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/todosync/todosync/internal/text"
 )
 
 // Address returns how to name a box: a step by its label if every step has a
@@ -95,6 +93,10 @@ func IsTodoID(word string) bool {
 }
 
 func (b *Book) meansOnly(address string, number int) bool {
+	// Where a number is only ever a position, it must not be left without a meaning.
+	if position, err := strconv.Atoi(address); err == nil && (position != number || number > b.steps) {
+		return false
+	}
 	found, _ := b.Meanings(address, "")
 	return len(found) == 1 && found[0].First == number && found[0].Last == number
 }
@@ -110,9 +112,4 @@ func (b *Book) path(number int) string {
 		return strconv.Itoa(number)
 	}
 	return b.path(b.Parent(number)) + "." + b.ordinal(number)
-}
-
-// Command returns a command line that names boxes of a plan, as "todosync done auth:2".
-func Command(verb, plan string, addresses ...string) string {
-	return "todosync " + verb + " " + text.ShellArgument(plan+":"+strings.Join(addresses, ","))
 }

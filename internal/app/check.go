@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/todosync/todosync/internal/catalog"
 	"github.com/todosync/todosync/internal/disk"
@@ -66,7 +67,7 @@ func (r *run) plansToCheck(names []string) (plans []catalog.Plan, err error) {
 		names = []string{r.config.Plan}
 	}
 	if _, err := r.catalog.InUse(); err != nil || len(names) == 0 {
-		return r.catalog.All(), err
+		return slices.DeleteFunc(r.catalog.All(), func(p catalog.Plan) bool { return !catalog.CouldBePlan(p.ID) && !r.catalog.IsInUse(p.ID) }), err
 	}
 	for _, name := range names {
 		p, err := r.find(name)

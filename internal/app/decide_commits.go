@@ -29,7 +29,7 @@ type commitDecider struct {
 }
 
 var errPlanNotCommitted = problem.New("that commit does not hold the plan, so its numbers are unknown").
-	Hint(`tick the step with "todosync done"; commit the plan to let others' markers count`)
+	Hint(`tick the step with "todosync done STEP"; commit the plan to let others' markers count`)
 
 var errOriginalNotFound = errors.New("the commit that it was picked from is not found, so its numbers are unknown")
 

@@ -96,9 +96,12 @@ func (s *sessionDecider) isOwnFinished() bool {
 
 var errApprovedNoSteps = errors.New("the plan that the session had approved has no steps")
 
+// hasNoSteps does not count the criteria of an approval at which the agent was asked for the steps.
 func (s *sessionDecider) hasNoSteps(id string) bool {
 	today, err := s.load(s.planByID(id))
-	return err == nil && len(today.Steps) == 0
+	approved := s.findApproval(s.session.Approval)
+	wasAsked := approved != nil && approved.Kind == transcript.ApprovedText && approved.Text != ""
+	return err == nil && (len(today.Steps) == 0 || wasAsked && !today.HasWork())
 }
 
 // widen covers a session that has no unfinished plan while none is current, or

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/todosync/todosync/internal/address"
+	"github.com/todosync/todosync/internal/catalog"
 	"github.com/todosync/todosync/internal/journal"
 	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/internal/match"
@@ -36,7 +36,7 @@ func (r *run) locate(step journal.Step, today *marker.Version) int {
 func (r *run) locateAll(entries []journal.Entry, today *marker.Version) (numbers []int, err error) {
 	for _, e := range entries {
 		number := r.locate(e.Step, today)
-		hint := address.StepsHint(today.Name)
+		hint := today.Book.StepsHint()
 		if e.Action == journal.Undone {
 			hint = `to take back another change, give undo its id from "todosync log"`
 		}
@@ -56,9 +56,20 @@ func (r *run) isTicked(step journal.Step) bool { return r.stateOf(step) == provi
 
 // stateOf returns a recorded step's state today, or "" if it is gone.
 func (r *run) stateOf(step journal.Step) provider.State {
-	today, err := r.load(r.planByID(step.Plan))
+	today, err := r.load(r.planOf(step))
 	if err != nil {
 		return ""
 	}
 	return today.StateOf(r.locate(step, today))
+}
+
+// planOf returns the plan that holds a recorded step today. A saved plan's file
+// stays where it is when a revision takes over from it.
+func (r *run) planOf(step journal.Step) catalog.Plan {
+	if newest := r.catalog.NewestID(step.Plan); newest != step.Plan {
+		if today, err := r.load(r.planByID(newest)); err == nil && r.locate(step, today) > 0 {
+			return r.planByID(newest)
+		}
+	}
+	return r.planByID(step.Plan)
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/journal"
 	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/internal/progress"
@@ -62,6 +61,6 @@ func (r *run) mentionOpenSubsteps(today *marker.Version, ticked []int) {
 	if len(open) == 1 {
 		count = "1 sub-step stays"
 	}
-	r.snapshot.Remarks = append(r.snapshot.Remarks, count+` open; to tick a step with its sub-steps, run "`+address.Command("done --all", today.Name, parents...)+`"`)
+	r.snapshot.Remarks = append(r.snapshot.Remarks, count+` open; to tick a step with its sub-steps, run "`+today.Book.Command("done --all", parents...)+`"`)
 	r.snapshot.Warnings = slices.DeleteFunc(r.snapshot.Warnings, func(w provider.Warning) bool { return w.Topic == plan.TopicOpenSubsteps && w.File == today.Name })
 }

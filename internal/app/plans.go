@@ -2,7 +2,9 @@ package app
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"path/filepath"
 
 	"github.com/todosync/todosync/internal/catalog"
 	"github.com/todosync/todosync/internal/disk"
@@ -89,7 +91,12 @@ func (r *run) readPlan(p catalog.Plan) ([]byte, error) {
 }
 
 func (r *run) parseOptions(id string) plan.Options {
-	return plan.Options{Name: id, Plannotator: r.Numbering == project.PlannotatorNumbering || r.config.Numbering == "" && r.plannotatorExecutes(id)}
+	opts := plan.Options{Name: id, Plannotator: r.Numbering == project.PlannotatorNumbering || r.config.Numbering == "" && r.plannotatorExecutes(id)}
+	// A command takes a path from the user's directory first, so a hint gives that one.
+	if here := cmp.Or(r.config.Here, r.Cwd); here != r.Root && !filepath.IsAbs(id) {
+		opts.Argument, _ = filepath.Rel(project.Resolve(here), filepath.Join(r.Root, id))
+	}
+	return opts
 }
 
 func (r *run) parse(id string, data []byte) (*marker.Version, error) {

@@ -138,9 +138,10 @@ func (r *run) findSaved(name string, incoming *marker.Version) (earlier, free ca
 	}
 }
 
-// writeSaved keeps the ticks of the earlier copy, which may be nil: progress lives nowhere else.
+// writeSaved keeps the ticks and skips of the earlier copy, which may be nil: progress lives nowhere else.
 func (r *run) writeSaved(p catalog.Plan, earlier, incoming *marker.Version) (*view.Source, error) {
 	var done []int
+	skipped := map[string][]int{} // by reason
 	if earlier != nil {
 		became := earlier.Follow(incoming)
 		if len(became) == 0 { // with --name, even another plan keeps the ticks of the steps that it shares
@@ -149,12 +150,22 @@ func (r *run) writeSaved(p catalog.Plan, earlier, incoming *marker.Version) (*vi
 		for from, to := range became {
 			if earlier.IsDone(from) && incoming.CanTick(to) {
 				done = append(done, to)
+			} else if box := earlier.Box(from); box.Struck && incoming.CanTick(to) && !incoming.IsDone(to) {
+				skipped[box.Note] = append(skipped[box.Note], to)
 			}
 		}
 	}
 	data, err := incoming.Set(provider.Done, "", done...)
 	if err != nil {
 		return nil, err
+	}
+	for reason, numbers := range skipped {
+		// A step that cannot be struck stays open, and the earlier copy still has its reason.
+		if v, err := r.parse(p.ID, data); err == nil {
+			if struck, err := v.Set(provider.Dropped, reason, numbers...); err == nil {
+				data = struck
+			}
+		}
 	}
 	old, err := r.readPlan(p)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

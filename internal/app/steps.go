@@ -153,7 +153,7 @@ func (req StepRequest) boxesOf(today *marker.Version, m address.Meaning) (number
 // checkChange finds what would stop a change, before another plan has been changed.
 func checkChange(today *marker.Version, numbers []int, e journal.Entry) error {
 	if len(numbers) == 0 {
-		return problem.New("that range of %s holds only examples", today.Name).Hint("%s", address.StepsHint(today.Name))
+		return problem.New("that range of %s holds only examples", today.Name).Hint("%s", today.Book.StepsHint())
 	}
 	for _, n := range numbers {
 		switch state := today.StateOf(n); {
@@ -212,5 +212,5 @@ func (r *run) findTodo(id string, plans []catalog.Plan) (_ catalog.Plan, m addre
 			return p, address.Meaning{First: s.List.Items[at].Number, Last: s.List.Items[at].Number}, nil
 		}
 	}
-	return catalog.Plan{}, m, problem.New("no step of a mirrored plan has the todo %s", id).Hint("%s", address.StepsHint(""))
+	return catalog.Plan{}, m, problem.New("no step of a mirrored plan has the todo %s", id).Hint(address.AllStepsHint)
 }

@@ -26,7 +26,7 @@ const (
 // remedies returns, for each thing that a waiting marker may mean, what would tick it today.
 func (r *run) remedies(e journal.Entry) (remedies []view.Remedy) {
 	for _, option := range e.Options {
-		p := r.planByID(option[0].Plan)
+		p := r.planOf(option[0])
 		today, err := r.load(p)
 		if err != nil {
 			continue
@@ -118,8 +118,8 @@ func (r *run) tellAgent(session string) error {
 // describeApproved gives the numbers of the steps as approved. saved may have ticks from before.
 func describeApproved(id string, approved, saved *marker.Version) string {
 	id, items := text.Line(id), approved.Items()
-	if len(items) == 0 {
-		return "todosync saved the approved plan as " + id + ", and cannot tell what its steps are. Write them into that file as a checklist, " +
+	if !approved.HasWork() {
+		return "todosync saved the approved plan as " + id + ", and cannot tell what its steps are. Write them into that file as a checklist, under its title and above any other box, " +
 			`one "- [ ] text" line for each. When you have finished one, write its first words and [DONE:n] in your reply, with n its position in that checklist.`
 	}
 	var out strings.Builder

@@ -87,6 +87,7 @@ func (r *run) applyToPlan(id string, given []journal.Entry) (isSettled bool, err
 		switch {
 		case e.Substep > 0 && noTick && e.Action != journal.Ignored:
 			e, numbers[i] = asIgnored("a sub-step has no todo for --no-tick to close", e)[0], 0
+			r.snapshot.Warn(p.ID, problem.New("skipped %s: %s", e.Marker, e.Reason).Hint(`to tick it, run "%s"`, before.Book.Command("done", e.Address)))
 		case e.Substep > 0:
 		case becomes == provider.Open:
 			req.Reset = append(req.Reset, e.Number)

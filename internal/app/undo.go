@@ -45,6 +45,9 @@ func (r *run) undoing(undone journal.Entry) (e journal.Entry, err error) {
 		ID: journal.NewID(), Time: r.now, Action: journal.Undone, Step: undone.Step, By: journal.Writer{Kind: journal.Command, ID: "undo"},
 		Reason: "it takes back " + undone.ID, Undoes: undone.ID, Was: undone.Becomes, NoTick: undone.NoTick, Why: undone.Why,
 	}
+	if e.Plan != "" {
+		e.Plan = r.planOf(undone.Step).ID
+	}
 	switch {
 	case undone.Action == journal.Waiting:
 		err = r.journal.Remember(map[string]string{cmp.Or(append(undone.Keys, undone.ID)...): ""})
@@ -90,7 +93,7 @@ func (r *run) findUndoable(id string) (journal.Entry, error) {
 	case all[written].Action == journal.Ignored:
 		return journal.Entry{}, problem.New("entry %s changed nothing", id).Hint(logHint)
 	case all[written].Action == journal.Undone:
-		return journal.Entry{}, problem.New("entry %s is itself an undo", id).Hint(`run "todosync done" or "todosync reopen" for its step`)
+		return journal.Entry{}, problem.New("entry %s is itself an undo", id).Hint(`run "todosync done STEP" or "todosync reopen STEP" for its step`)
 	}
 	return journal.Entry{}, problem.New("entry %s is already undone", id).Hint(logHint)
 }

@@ -205,13 +205,15 @@ func TestAnApprovedOutlineIsNumberedByItsWork(t *testing.T) {
 
 func TestAnAgentIsAskedForTheChecklistOfAPlanInDoubt(t *testing.T) {
 	p := newProject(t)
-	result := object{"plan": "# Fix\n## Root cause\n1. The key is stale\n", "filePath": "key.md"}
+	result := object{"plan": "# Fix\n## Root cause\n1. The key is stale\n## Success criteria\n- [ ] No 500s\n", "filePath": "key.md"}
 	wantText(t, p.send(p.called("t1", "ExitPlanMode", object{}, result), "claude").Context.Text, ".pi/plans/key.md", "Write them into that file as a checklist")
 	p.record(round("t1", "ExitPlanMode", object{}, result))
-	p.sh(`printf -- '- [ ] %s\n' 'Renew the key' 'Add a test' >> .pi/plans/key.md`)
+	p.send(p.stop("[DONE:1]"), "claude")
+	p.wantTicked(".pi/plans/key.md")
+	p.write(".pi/plans/key.md", "# Fix\n- [ ] Renew the key\n- [ ] Add a test\n## Success criteria\n- [ ] No 500s\n")
 	p.send(p.stop("[DONE:2]"), "claude")
 	p.wantTicked(".pi/plans/key.md", "Add a test")
-	p.wantTodos("1. Renew the key: open", "2. Add a test: done")
+	p.wantTodos("1. Renew the key: open", "2. Add a test: done", "3. No 500s: open")
 }
 
 func TestLongPlanFitsTheContext(t *testing.T) {

@@ -71,3 +71,12 @@ func TestATickedSubstepIsNoEditAndOutlastsARevision(t *testing.T) {
 	p.send(p.stop("[DONE:2.2]"), "claude")
 	p.wantTicked(savedCopy, "Sand", "Roof", "Door")
 }
+
+func TestARevisionKeepsASkipAndTakesOverTheJournal(t *testing.T) {
+	p := newProject(t)
+	p.approve("t1", "1. Sand\n2. Prime\n3. Paint\n")
+	p.sh("todosync skip 2 --why 'about ~5 days'; todosync done 1")
+	p.approve("t2", "1. Wash\n2. Sand\n3. Prime\n4. Paint\n")
+	p.sh("todosync undo")
+	wantText(t, p.sh("cat .pi/plans/shed-2.md"), "[ ] Sand\n3. [ ] ~~Prime~~ (about \\~5 days)\n")
+}

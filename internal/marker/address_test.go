@@ -37,15 +37,18 @@ func checkPrintedAddresses(t *testing.T, v *Version) {
 			if len(found) != 1 {
 				t.Fatalf("%s makes no marker", printed)
 			}
-			if chosen := Resolve(found[0], []Candidate{{Plan: "a", Seen: []*Version{v}, Today: v}}, nil).Chosen; chosen == nil || !slices.Equal(chosen.Steps, []int{n}) {
-				t.Fatalf("in %q, a marker reads %s, the address of box %d, as %+v", v.Data, printed, n, chosen)
+			for _, byPosition := range []bool{false, true} {
+				chosen := Resolve(found[0], []Candidate{{Plan: "a", Seen: []*Version{v}, Today: v, ByPosition: byPosition}}, nil).Chosen
+				if chosen == nil || !slices.Equal(chosen.Steps, []int{n}) {
+					t.Fatalf("in %q, a marker reads %s, the address of box %d, as %+v", v.Data, printed, n, chosen)
+				}
 			}
 		}
 	}
 }
 
 func TestEveryPrintedAddressMeansItsBox(t *testing.T) {
-	labels := []string{"", "", "1.", "2.", "3.", "1.1", "1.2", "2.1", "1.1.1", "1-2", "01-02", "T001", "t-1", "TASK001", "N1.", "Task 2:", "Step 1:", "20261225."}
+	labels := []string{"", "", "0.", "9.", "1.", "2.", "3.", "1.1", "1.2", "2.1", "1.1.1", "1-2", "01-02", "T001", "t-1", "TASK001", "N1.", "Task 2:", "Step 1:", "20261225."}
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 3000 {
 		var source strings.Builder

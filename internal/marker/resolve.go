@@ -109,7 +109,7 @@ func Resolve(m Marker, candidates []Candidate, doubt error) (v Verdict) {
 		v.Chosen = &readings[at].Target
 		return v
 	case isClear && readings[at].Why != "" && doubt == nil:
-		v.Reason = problem.New("%s", readings[at].Why).Hint(`if the step is finished, tick it with "todosync done"`)
+		v.Reason = problem.New("%s", readings[at].Why).Hint("if a step of today's plan is finished, tick it by its address")
 		return v
 	}
 

@@ -98,6 +98,11 @@ func (v *Version) substepsOf(number int) []provider.Item {
 // IsFinished reports whether nothing that is required is open.
 func (v *Version) IsFinished() bool { return progress.IsFinished(v.Items()) }
 
+// HasWork reports whether the plan has a step that is no criterion.
+func (v *Version) HasWork() bool {
+	return slices.ContainsFunc(v.Steps, func(s plan.Step) bool { return !s.Example && !s.Criterion })
+}
+
 // StateOf returns the state of a step or a sub-step, or "" if there is none with
 // that number. A struck step is Dropped under any numbering.
 func (v *Version) StateOf(number int) provider.State {

@@ -27,6 +27,25 @@ func (v *vocabulary) evidenceOfRemarks(x, y string, wordsY *bag, l likeness) evi
 	return noEvidence
 }
 
+// evidenceOfFigure finds a target whose figure was replaced by the one that was
+// reached, with an outcome after it: "coverage to 80%" and "coverage to 87% (done)".
+func evidenceOfFigure(target, result string) evidence {
+	if len(result) <= len(target) || !strings.ContainsAny(target, digits) || !isTarget(target, strings.Fields(target)) {
+		return noEvidence
+	}
+	withoutDigits := func(s string) string {
+		return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return r >= '0' && r <= '9' }), "")
+	}
+	rest, isSame := strings.CutPrefix(withoutDigits(result), withoutDigits(target))
+	if !isSame {
+		return noEvidence
+	}
+	if outcome := readRemark(rest); outcome.hasOutcome && !outcome.qualifies {
+		return weak
+	}
+	return noEvidence
+}
+
 // cutRemarks splits two identities into the longest statement that both begin
 // with, and the remark that follows it in each: "tests for cart", " (at least 5)"
 // and " (31, all pass) ✅". Without such a statement, it returns empty strings.

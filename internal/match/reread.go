@@ -29,7 +29,7 @@ func (r *rewording) reread(b, a int, l likeness) likeness {
 	}
 	from, to := r.placesBefore[b], r.placesAfter[a]
 	inStretch := from.previous == to.previous && from.next == to.next
-	switch found := max(r.words.evidenceOfRemarks(x, y, bagY, l), evidenceOfLead(x, y), r.words.evidenceOfVerbs(bagX, bagY)); {
+	switch found := max(r.words.evidenceOfRemarks(x, y, bagY, l), evidenceOfFigure(x, y), evidenceOfFigure(y, x), evidenceOfLead(x, y), r.words.evidenceOfVerbs(bagX, bagY)); {
 	case found == strong:
 		l.alike, l.siblings = max(l.alike, alikeByStrongForm), false
 	case found == weak && inStretch:

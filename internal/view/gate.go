@@ -43,12 +43,9 @@ func (s *Source) Obstacles() (all []Obstacle) {
 		return all
 	}
 	for _, w := range s.Plan.Warnings {
-		if w.Topic == plan.TopicNearMiss {
-			all = append(all, Obstacle{Kind: NearMiss, Line: w.Line, Text: w.Message, Hint: w.Hint})
+		if kind := map[string]ObstacleKind{plan.TopicNearMiss: NearMiss, plan.TopicNoSteps: NoSteps}[w.Topic]; kind != "" {
+			all = append(all, Obstacle{Kind: kind, Line: w.Line, Text: w.Message, Hint: w.Hint})
 		}
-	}
-	if len(s.List.Items) == 0 {
-		all = append(all, Obstacle{Kind: NoSteps, Text: "the plan has no steps, so nothing shows that its work is done"})
 	}
 	slices.SortStableFunc(all, func(a, b Obstacle) int { return a.Line - b.Line })
 	return all

@@ -99,7 +99,7 @@ func (d itemDrawer) noteRows(item *provider.Item, todo *provider.Todo) (rows []r
 	if todo.Diverged {
 		difference := fmt.Sprintf("%sits todo is %q", indent, todo.Status)
 		if d.Plan != nil {
-			difference += `; if it is finished, run "` + address.Command("done", d.List.ID, d.Lead(item.Number)) + `"`
+			difference += `; if it is finished, run "` + address.Of(d.Plan).Command("done", d.Lead(item.Number)) + `"`
 		}
 		rows = append(rows, row{{Yellow, difference}})
 	}
