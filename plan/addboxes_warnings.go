@@ -35,6 +35,8 @@ func (p *Plan) warnOfNoSteps() {
 			"no steps found: the work seems to be the rows of this table, and a row cannot hold a box")
 	case b.found.Doubt == outline.TwoOutlines:
 		p.alwaysWarn(line(b.found.At), hint, "no steps found: the work could be the outline that begins here or the one on line %d", line(b.found.Other))
+	case b.found.Doubt == outline.PartOfWork:
+		p.alwaysWarn(line(b.found.At), hint, "no steps found: the outline that begins here may be only a part of the work, without the section on line %d", line(b.found.Other))
 	case b.found.Doubt == outline.NotWork:
 		p.alwaysWarn(line(b.found.At), hint+`, or put the work under a heading such as "Steps"`,
 			"no steps found: nothing says that the outline that begins here is the work to do")

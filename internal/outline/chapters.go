@@ -13,7 +13,7 @@ func isChapters(s *series) bool {
 	if s.level == 0 && s.form != numberedBold || s.class == unitWord || s.form >= numberedBold && s.role.isWork() {
 		return false
 	}
-	discussions, hasSteps := 0, false
+	discussions := 0
 	for i, m := range s.members {
 		n := m.name
 		if n.isPure && n.role.isWork() || s.form >= numberedBold && i == 0 && n.isPure && n.discusses() && s.in.isTop {
@@ -22,12 +22,15 @@ func isChapters(s *series) bool {
 		if n.discusses() {
 			discussions++
 		}
-		hasSteps = hasSteps || n.role == roleSteps && !n.isAction
 	}
-	if s.form < numberedBold {
+	if s.form < numberedBold || !s.in.isTop || s.isActions() {
 		return false // unitsOf leaves out their discussions
 	}
-	return s.in.isTop && !s.isActions() && (discussions > 0 && hasSteps || discussions > 1 && 3*discussions >= len(s.members))
+	// A writer who numbers only the work leaves "Context" without a number.
+	if s.in.headings == len(s.members) && slices.ContainsFunc(withoutClosing(s), func(m member) bool { return m.name.discusses() }) {
+		return true
+	}
+	return discussions > 1 && 3*discussions >= len(s.members)
 }
 
 // unitsOf returns the members of a series of titles without those that are no work.

@@ -7,7 +7,10 @@ func outermost(all []*series, blocks int) (kept []*series) {
 			continue
 		}
 		if units := unitsOf(s); len(units) > 0 {
-			s.members = units
+			s.members, s.actions = nil, 0
+			for _, m := range units {
+				s.append(m)
+			}
 			s.score = score(s)
 		}
 	}
@@ -30,8 +33,11 @@ func outermost(all []*series, blocks int) (kept []*series) {
 // "Phase 1" over a list, or "Backend" and "Frontend" over numbered steps.
 func onlyGroups(s *series, later []*series) bool {
 	isLone := len(s.members) == 1
-	if s.level == 0 || s.form == numberedHeadings && !isLone {
+	switch {
+	case s.level == 0:
 		return false
+	case s.form == numberedHeadings && !isLone:
+		return holdsTheSteps(s, later)
 	}
 	end, holders := s.members[len(s.members)-1].end, 0
 	for _, inner := range later {
@@ -40,7 +46,7 @@ func onlyGroups(s *series, later []*series) bool {
 		}
 		switch {
 		case inner.score == 0 || len(inner.members) == 1 && !isLone:
-		case isLone && s.class == unitWord && s.label.word != "step" && inner.form >= numberedItems,
+		case isLone && s.label.word != "step" && inner.form >= numberedItems && inner.score >= s.score,
 			isLone && s.in.block < 0 && headingOf(inner.in).block > s.start(): // the plan's title over its sections
 			return true
 		case inner.form >= numberedItems && inner.in != inner.lastIn, inner.form == numberedHeadings && inner.class == unitWord:
@@ -52,33 +58,50 @@ func onlyGroups(s *series, later []*series) bool {
 	return holders > 0 && (isLone || !s.isActions())
 }
 
-// choose returns the series with the highest score, with those that are parts of
-// the same outline. If another is as likely, it returns that one too.
-func choose(candidates []*series) (parts []*series, second *series) {
-	var best *series
+// holdsTheSteps reports whether numbered topics have one stronger series inside,
+// such as the order of the work. If several topics have one, those are their details.
+func holdsTheSteps(s *series, later []*series) bool {
+	stronger := 0
+	for _, inner := range later {
+		if inner.start() >= s.members[len(s.members)-1].end {
+			break
+		}
+		if inner.score > s.score && inner.role == roleSteps {
+			stronger++
+		}
+	}
+	return stronger == 1 && s.class != unitWord && !s.isActions()
+}
+
+// choose returns the series with the highest score, or the longest such, and the parts of its outline.
+func choose(candidates []*series) (best *series, parts []*series) {
 	for _, s := range candidates {
-		if best == nil || s.score > best.score {
+		if best == nil || s.score > best.score || s.score == best.score && len(s.members) > len(best.members) {
 			best = s
 		}
 	}
 	for _, s := range candidates {
-		switch {
-		case s == best || areParts(best, s):
+		if s == best || areParts(best, s) {
 			parts = append(parts, s)
-		case s.score == best.score && second == nil:
-			second = s
 		}
 	}
-	return parts, second
+	return best, parts
 }
 
-// areParts reports whether two series of one kind stand in sections side by side
-// that each hold a part of the work, as "Backend changes" and "Frontend changes" do.
+// areParts reports whether two series stand in sections side by side that each hold
+// a part of the work, as "Backend changes" and "Frontend changes" do.
 func areParts(a, b *series) bool {
+	switch {
+	case !areSideBySide(a, b) || a.label.word != b.label.word:
+		return false
+	case a.in.isTopic() && b.in.isTopic() && a.level > 0 && a.level == b.level:
+		return (a.form == b.form || b.isActions()) && (a.isActions() || a.class == unitWord || a.role.isWork())
+	}
 	isPart := func(s *series) bool {
 		return s.role == s.in.role && (s.in.isPartial || s.role.isWork() && s.role == s.in.parent.role && !s.in.name.isPure ||
-			s.class == unitWord && s.in.name.role == roleUnknown && !s.in.isTop)
+			s.in.isTopic() && (s.class == unitWord || s.isActions()))
 	}
-	return a.kind == b.kind && a.in != b.in && a.in.parent == b.in.parent && isPart(a) && isPart(b) &&
-		(a.level > 0 || a.role == b.role)
+	return a.kind == b.kind && isPart(a) && isPart(b) && (a.level > 0 || a.role == b.role)
 }
+
+func areSideBySide(a, b *series) bool { return a.in != b.in && a.in.parent == b.in.parent }

@@ -72,7 +72,7 @@ func cutLabel(title string) (label, string) {
 		word := strings.ToLower(rest[:end])
 		rest = strings.TrimLeft(rest[end:], " \u00A0#-")
 		number, after := cutNumber(rest)
-		if number != nil && (isSetOff(after) || after == "" || after[0] == ' ' && words == 0 && classOf(word) == unitWord) {
+		if number != nil && (isSetOff(after) || after == "" || after[0] == ' ' && words == 0 && classOf(word) == unitWord && !NamesCriteria(after)) {
 			return label{word, number}, trimSeparator(after)
 		}
 	}

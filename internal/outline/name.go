@@ -101,10 +101,12 @@ func combine(roles []role) name {
 	switch {
 	case n.role == roleFiller:
 		n.role = roleUnknown
-	case n.role >= roleBackground && !n.isPure && roles[0] == roleWork && roles[1] <= roleFiller: // "Changes to the login flow"
+	case n.role >= roleBackground && roles[0] == roleWork && roles[1] <= roleFiller: // "Changes to the login flow"
 		n.role = roleWork
 	case n.role.isWork() && (seen[roleSummary] || seen[roleDesign]): // "Summary of changes", "Rollout plan"
 		n.role = roleApproach
+	case n.role == roleSteps && seen[roleApproach]: // "Migration steps" may follow the work
+		n.role = roleWork
 	}
 	return n
 }

@@ -29,7 +29,8 @@ type Doubt uint8
 // The doubts. With none, and no units, the plan has nothing like an outline.
 const (
 	NotWork     Doubt = iota + 1 // nothing says that the outline is the work
-	TwoOutlines                  // two outlines are equally likely
+	TwoOutlines                  // no outline has a clear lead
+	PartOfWork                   // the outline leaves out sections that may be work too
 	InTable                      // the work is the rows of a table
 )
 
@@ -37,23 +38,29 @@ const (
 type Outline struct {
 	Units []int
 	Doubt Doubt
-	// At is the first unit, or where the doubtful outline begins. Other is the second of TwoOutlines.
+	// At is the first unit, or where the doubtful outline begins. Other is the
+	// second of TwoOutlines, or the first heading that PartOfWork leaves out.
 	At, Other int
 }
 
 // Find picks the units of work among a plan's blocks. It takes near-linear time.
 func Find(blocks []Block) Outline {
-	all := findSeries(blocks, findSections(blocks))
-	parts, second := choose(outermost(all, len(blocks)))
-	if len(parts) == 0 {
+	sections := findSections(blocks)
+	all := findSeries(blocks, sections)
+	candidates := outermost(all, len(blocks))
+	best, parts := choose(candidates)
+	if best == nil {
 		return nearest(all)
 	}
 	found := Outline{At: parts[0].start()}
+	second, leftOut := findSecond(best, candidates), findLeftOut(best, parts, sections)
 	switch {
-	case parts[0].form == tableRows:
+	case best.form == tableRows:
 		found.Doubt = InTable
-	case second != nil:
-		found.Doubt, found.Other = TwoOutlines, second.start()
+	case second >= 0:
+		found.Doubt, found.Other = TwoOutlines, second
+	case leftOut >= 0:
+		found.Doubt, found.Other = PartOfWork, leftOut
 	default:
 		for _, s := range parts {
 			for _, m := range s.members {

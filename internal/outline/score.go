@@ -16,7 +16,7 @@ const (
 )
 
 // A rank is the score of a series, and the score if most of its members are things to do.
-// A series with 0 is not the work, and two with the same score are equally likely.
+// A series with 0 is not the work.
 type rank struct{ plain, actions int }
 
 // scores gives the rank of each form in each setting. Numbers and headings count
@@ -24,9 +24,9 @@ type rank struct{ plain, actions int }
 var scores = [...][settings]rank{
 	// The columns: unknown, design, files, top, approach, partial, work, steps.
 	tableRows:        {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}, {1, 1}, {7, 7}},
-	bullets:          {{0, 0}, {0, 0}, {0, 0}, {0, 2}, {0, 4}, {5, 5}, {9, 9}, {12, 12}},
+	bullets:          {{0, 0}, {0, 0}, {0, 0}, {0, 2}, {0, 4}, {0, 5}, {9, 9}, {12, 12}},
 	plainBold:        {{0, 0}, {0, 0}, {0, 6}, {0, 0}, {0, 6}, {0, 7}, {10, 10}, {13, 13}},
-	plainHeadings:    {{0, 3}, {0, 7}, {0, 11}, {0, 7}, {5, 11}, {11, 11}, {13, 13}, {14, 14}},
+	plainHeadings:    {{0, 3}, {0, 7}, {0, 11}, {0, 7}, {0, 11}, {11, 11}, {13, 13}, {14, 14}},
 	numberedItems:    {{0, 3}, {0, 4}, {2, 6}, {7, 8}, {8, 10}, {8, 10}, {14, 14}, {16, 16}},
 	numberedBold:     {{3, 8}, {5, 9}, {12, 15}, {11, 15}, {12, 15}, {15, 15}, {18, 18}, {19, 19}},
 	numberedHeadings: {{6, 12}, {9, 13}, {17, 17}, {15, 17}, {15, 17}, {17, 17}, {21, 21}, {22, 22}},
@@ -65,8 +65,6 @@ func scoreOfForm(s *series) int {
 	switch {
 	case len(s.members) == 1 && !mayStandAlone(s, where):
 		return 0
-	case where == inPartial && s.form < numberedItems && s.in.parent.unnamed > 0:
-		return 0 // the sections beside this one may be work too
 	case s.class == issueWord && where < inApproach:
 		return issues
 	case s.isActions():
@@ -97,8 +95,6 @@ func scoreOfUnits(s *series) int {
 	switch {
 	case len(s.members) == 1 && s.form != numberedHeadings && s.label.word != "step":
 		return 0
-	case len(s.members) == 1 && s.label.word != "step" && !s.role.isWork():
-		return lastResort
 	case s.form == numberedItems:
 		return max(unitItems, r.actions)
 	case s.form == numberedBold:
@@ -122,6 +118,10 @@ func settingOf(s *series) setting {
 	switch {
 	case s.role == roleFiles:
 		return inFiles
+	case s.role.isWork() && s.role == s.in.role && s.in.isTopic() && s.in.parent.holdsWork:
+		return inUnknown // "Interfaces" beside "Changes", both under "Plan"
+	case s.role.isWork() && s.in.isPartial && s.role == s.in.role && s.in.parent.role == roleDesign:
+		return inDesign // "API changes" is one part of a design
 	case s.role.isWork() && s.in.isPartial && s.role == s.in.role:
 		return inPartial
 	case s.role == roleSteps:
@@ -134,6 +134,8 @@ func settingOf(s *series) setting {
 		return inApproach
 	case s.role == roleDesign:
 		return inDesign
+	case s.in.isTop && s.level == 0 && s.form <= numberedItems && s.in.unnamed > 0:
+		return inUnknown // a list that introduces the sections below it
 	case s.in.isTop:
 		return inTop
 	}

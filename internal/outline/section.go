@@ -56,6 +56,11 @@ func (s *section) count(inner *section) {
 	}
 }
 
+// isTopic reports whether a section's name, such as "Backend", says nothing about its text.
+func (s *section) isTopic() bool {
+	return s.name.role == roleUnknown && !s.isTop && classOf(s.label.word) != unitWord
+}
+
 func levelOf(b Block) int {
 	if b.Kind == Paragraph && isBoldTitle(b.Text) {
 		if l, _ := cutLabel(b.Text); l.number == nil {
@@ -94,6 +99,9 @@ func findTitle(blocks []Block) int {
 
 func newSection(b Block, parent *section, isTitle bool) *section {
 	l, title := cutLabel(b.Text)
+	if inner, rest := cutLabel(title); l.word == "" && classOf(inner.word) > otherWord {
+		l, title = inner, rest // in "3. Phase 1: Store", the 3 only counts chapters
+	}
 	s := &section{parent: parent, label: l, name: readName(title)}
 	own := s.name
 	switch class := classOf(l.word); {

@@ -33,6 +33,7 @@ type kind struct {
 type series struct {
 	kind
 	members []member
+	actions int // how many members read as things to do
 	// in and lastIn hold the first and the last member, and label is that of the last.
 	in, lastIn *section
 	label      label
@@ -43,15 +44,17 @@ type series struct {
 
 func (s *series) start() int { return s.members[0].block }
 
-// isActions reports whether most members read as things to do.
-func (s *series) isActions() bool {
-	actions := 0
-	for _, m := range s.members {
-		if m.name.isAction {
-			actions++
-		}
+func (s *series) append(m member) {
+	s.members = append(s.members, m)
+	if m.name.isAction {
+		s.actions++
 	}
-	return 2*actions > len(s.members)
+}
+
+// isActions reports whether most members read as things to do. Few verbs are
+// known, so under "Approach" the first bullet speaks for the others.
+func (s *series) isActions() bool {
+	return 2*s.actions > len(s.members) || s.form == bullets && s.role == roleApproach && s.members[0].name.isAction
 }
 
 type seriesFinder struct {
@@ -71,7 +74,10 @@ func findSeries(blocks []Block, sections []*section) []*series {
 		case b.Kind == Paragraph:
 			f.addParagraph(i)
 		case b.Kind == Numbered:
-			f.add(kind{form: numberedItems}, member{block: i, end: i + 1, name: readName(b.Text)}, label{number: []int{b.Number}}, in)
+			m := member{block: i, end: i + 1, name: readName(b.Text)}
+			l, _ := cutLabel(b.Text)
+			m.name.isAction = m.name.isAction || classOf(l.word) == unitWord
+			f.add(kind{form: numberedItems}, m, label{number: []int{b.Number}}, in)
 		case b.Kind == Bullet:
 			f.addBullet(i)
 		case b.Kind == Table:
@@ -147,7 +153,9 @@ func (f *seriesFinder) addBullet(i int) {
 	if classOf(l.word) == unitWord {
 		k = kind{form: numberedItems, class: unitWord}
 	}
-	f.add(k, member{block: i, end: i + 1, name: readName(text)}, l, f.sections[i])
+	m := member{block: i, end: i + 1, name: readName(text)}
+	m.name.isAction = m.name.isAction && (text[0] != '`' || strings.Contains(text, " ")) // a path alone only refers to a file
+	f.add(k, m, l, f.sections[i])
 }
 
 func (f *seriesFinder) add(k kind, m member, l label, in *section) {
@@ -163,7 +171,8 @@ func (f *seriesFinder) add(k kind, m member, l label, in *section) {
 		}
 		f.all, f.latest[k] = append(f.all, s), s
 	}
-	s.members, s.label, s.lastIn = append(s.members, m), l, in
+	s.append(m)
+	s.label, s.lastIn = l, in
 }
 
 // continuesWith reports whether a block of the series' kind is its next member.
@@ -207,8 +216,6 @@ func (f *seriesFinder) leadIn(block int) name {
 		return n
 	case in.role.isWork(), len(text) > 60 && in.isTop && in.headings == 0:
 		return name{} // a sentence is a weaker sign than these sections
-	case n.mentionsWork && in.role < roleApproach && len(text) <= 40:
-		return name{role: roleApproach}
 	case !n.mentionsWork && n.role >= roleBackground:
 		return n
 	}

@@ -11,13 +11,13 @@ import (
 //nolint:misspell // most of the words are not English
 var roleWords = [...]string{
 	roleFiller: `a an the of to for and or in on by with this we be is it s vs what
-		proposed recommended suggested planned required detailed details detail key main core high level full overall final
+		proposed recommended suggested planned required detailed key main core high level full overall final
 		technical specific concrete exact new root open known potential critical relevant important expected
 		needed list executive statement success automated unit integration end state
 		create created modify modified changed edit touch touched add delete deleted
 		de del la el los las do da dos das du des le les d l à y e et und der die di van и по
 		propuest* propost* proposé* の と 与 和 及 및 内容 詳細 详细 具体 主要 技术 技術 一覧 列表 清单 路径 建议 상세 내용 사항 목록`,
-	roleSummary: `summary overview tl dr tldr scope description introduction status
+	roleSummary: `summary overview tl dr tldr scope description introduction status details detail
 		resumen resumo résumé aperçu riepilogo panoramica zusammenfassung überblick übersicht alcance escopo périmètre
 		обзор резюме описание 概要 概述 概览 摘要 总结 總結 まとめ サマリー 范围 スコープ 개요 요약 범위`,
 	roleDesign: `design architect* structure rollout deployment roadmap
