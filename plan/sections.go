@@ -39,9 +39,9 @@ func (s *scanner) openSection(level int, title string, at int) {
 	}
 	holdsCriteria := outline.NamesCriteria(title)
 	if len(s.headings) > 0 && !holdsCriteria {
-		// "Task 1" is work even if no heading has closed the criteria above it. A plan's title says nothing of its sections.
+		// "Task 1" and "To-dos" are work even under criteria. A plan's title says nothing of its sections.
 		above, isNumbered := s.headings[len(s.headings)-1], strings.IndexFunc(title, unicode.IsDigit) > 0 && address.HeadingLabel(title) != ""
-		holdsCriteria = above.holdsCriteria && above.level > 1 && !isNumbered
+		holdsCriteria = above.holdsCriteria && above.level > 1 && !isNumbered && !outline.NamesSteps(title)
 	}
 	s.headings = append(s.headings, openHeading{level, title, -1, holdsCriteria})
 }

@@ -49,6 +49,7 @@ func TestBoxes(t *testing.T) {
 			"1 ~~A~~ B|2 A ~~B~~|3 ~~A~~ B ~~C~~|4 ~~A~~ (x) B (y)|5 ~~A~~ <done>"},
 
 		{"criteria", "# Verification plan\n## Work\n- [ ] A\n## Success criteria\n### Speed\n- [ ] B\n### Task 9: X\n- [ ] C", "1 A|2 B <criterion>|3 C"},
+		{"work under criteria", "## Success criteria\n- Fast\n### To-dos\n- [ ] A", "1 A"},
 		{"criteria after a line", "**Acceptance criteria:**\n\n- [ ] A\n\nThen:\n- [ ] B\n- Verification\n  - [ ] C\n- [ ] D", "1 A <criterion>|2 B|3 C <criterion>|4 D"},
 
 		{"blockers", "- [ ] T1 A\n- [ ] T2 B\n- [ ] T3 C (Depends on T1-T2 and T3)\n- [ ] T4 D (later; depends on: T3, T9)",

@@ -39,6 +39,12 @@ type name struct {
 	isAction bool
 }
 
+// NamesSteps reports whether a heading is a name such as "To-dos" or "Tasks", and nothing more.
+func NamesSteps(title string) bool {
+	n := readName(title)
+	return n.isPure && n.role == roleSteps
+}
+
 // maxTitle is how many bytes of a title are read.
 const maxTitle = 160
 
