@@ -98,7 +98,7 @@ func (s *scanner) checkOtherLine(content string) {
 // at the end of an item or a heading. In a sentence or in code, a box is only mentioned.
 func hasBoxAmongWords(s string) bool {
 	const maxLabelWords = 2
-	before, after, found := strings.Cut(strings.ReplaceAll(s, "\u00A0", " "), " [ ]")
+	before, after, found := strings.Cut(strings.ReplaceAll(strings.ReplaceAll(s, "\u00A0", " "), "[/]", "[ ]"), " [ ]")
 	if !found || !startsBlank(after) || s[0] == '>' || strings.Count(before, "`")%2 == 1 || strings.HasSuffix(before, "=") {
 		return false
 	}
@@ -107,14 +107,17 @@ func hasBoxAmongWords(s string) bool {
 	if isItem {
 		before = strings.TrimLeft(rest, "#")
 	}
-	isLabel := len(strings.Fields(before)) <= maxLabelWords && strings.ContainsAny(before, "0123456789.):")
+	isOfLabel := func(r rune) bool {
+		return unicode.IsDigit(r) || unicode.Is(unicode.So, r) || strings.ContainsRune(".):", r)
+	}
+	isLabel := len(strings.Fields(before)) <= maxLabelWords && strings.ContainsFunc(before, isOfLabel)
 	return isLabel || isItem && text.Trim(after) == ""
 }
 
 // cutDisguisedBox finds a box after nothing but Markdown's marks. lead ends with
 // the box's first character, and mark is 0 if there is no box.
 func cutDisguisedBox(s string) (lead string, mark byte, rest string) {
-	rest = strings.TrimLeftFunc(s, func(r rune) bool { return isBlank(r) || strings.ContainsRune("-*+_`#\\0123456789.)", r) })
+	rest = strings.TrimLeftFunc(s, func(r rune) bool { return isBlank(r) || strings.ContainsRune("-*+_`#\\0123456789.)、", r) })
 	opening, size := utf8.DecodeRuneInString(rest)
 	lead, rest = s[:len(s)-len(rest)+size], rest[size:]
 	switch opening {

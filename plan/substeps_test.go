@@ -74,7 +74,7 @@ func TestDisguisedBoxesAreNearMisses(t *testing.T) {
 		`- \[ \] B`: "backslash", `* \[x] B`: "backslash", `  - \[ ] b`: "backslash", "  - [!] b": "not a box", "  - [ ]b": "space must follow",
 		"- `[ ]` B": "backticks", "`- [ ] B`": "backticks", "### [ ] B": "heading", "- **[ ] B**": "other marks", "- ☐ B": "symbol", "- ［ ］ B": "symbol",
 		"| [ ] | B |": "table", "- [Q] B": "not a box", "  \x1b[32m- [ ] b": "colour",
-		"- T002 [ ] B": "words", "- **Step 2:** [ ] B": "words", "  a. [ ] b": "words", "### Task 2: The cache [ ]": "words",
+		"- T002 [/] B": "words", "- 🔴 [ ] B": "words", "1、[ ] B": "other marks", "- **Step 2:** [ ] B": "words", "  a. [ ] b": "words", "### Task 2: The cache [ ]": "words",
 		"- [1] RFC 6585": "", "- Turn each [ ] into a tick": "", "Use [ ] for it": "", "- 1: `x [ ] y`": "",
 		"| [x] | B |": "", "**1.1 - [x] B**": "", "  - [a] choice": "", "- [P] means parallel": "", "> - [ ] quoted": "", "Use `- [ ]` for a step": "", "- **[x](url)** B": "",
 		"- `[ ]` open\n- `[x]` done": "",

@@ -120,6 +120,8 @@ func (r reader) readWord(address string, mayBeRange bool) (found []Meaning, err 
 	case notNumber == nil && r.by != ByLabel:
 		if err = r.CheckPosition(number); err == nil {
 			found = []Meaning{single(number, ByPosition)}
+		} else if r.by == ByPosition && len(r.labelled(address)) == 1 {
+			err = problem.New("%w", err).Hint("for the step with that label, write %s. with its dot", address)
 		}
 		if len(labelled) > 1 {
 			labelled = nil // as where every section counts from 1

@@ -192,10 +192,10 @@ func (s *sessionDecider) approvedCandidate(approved *approval, p catalog.Plan, o
 	if !onlyApproved {
 		since, _ := s.catalog.History(p.ID).Between(approved.At, s.FrozenAt)
 		c.Seen = append(c.Seen, since...)
-		if approved.Kind == transcript.ApprovedText && slices.ContainsFunc(c.Seen, (*marker.Version).HasWork) {
-			// Without work the agent was given no numbers, so it means the steps that it wrote since.
-			c.Seen = slices.DeleteFunc(c.Seen, func(v *marker.Version) bool { return !v.HasWork() })
-		}
+	}
+	if approved.Kind == transcript.ApprovedText && approved.Text != "" && len(c.Seen) > 0 && !c.Seen[0].HasWork() {
+		// The agent was given no numbers, so it can mean only the steps that it has written since.
+		c.Seen, c.MayOmitCriteria = slices.DeleteFunc(c.Seen, func(v *marker.Version) bool { return !v.HasWork() }), true
 	}
 	return c, nil
 }

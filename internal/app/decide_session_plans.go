@@ -1,11 +1,11 @@
 package app
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/todosync/todosync/internal/catalog"
 	"github.com/todosync/todosync/internal/marker"
+	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/transcript"
 )
 
@@ -94,7 +94,8 @@ func (s *sessionDecider) isOwnFinished() bool {
 	return s.session.FollowsApproval && (s.Approval == nil || !s.Approval.Executing)
 }
 
-var errApprovedNoSteps = errors.New("the plan that the session had approved has no steps")
+var errApprovedNoSteps = problem.New("the plan that the session had approved has no steps").
+	Hint("write its steps into the saved copy as a checklist, then tick those that are finished")
 
 // hasNoSteps does not count the criteria of an approval at which the agent was asked for the steps.
 func (s *sessionDecider) hasNoSteps(id string) bool {

@@ -128,7 +128,7 @@ func describeApproved(id string, approved, saved *marker.Version) string {
 	describe := func(name string, item provider.Item) string {
 		line := address.Title(name, text.Line(text.Shorten(item.Text, 160)))
 		switch {
-		case item.State == provider.Dropped:
+		case item.State == provider.Dropped, saved.StateOf(approved.Follow(saved)[item.Number]) == provider.Dropped:
 			return ""
 		case saved.IsDone(approved.Follow(saved)[item.Number]):
 			line += " (done)"

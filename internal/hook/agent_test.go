@@ -210,10 +210,12 @@ func TestAnAgentIsAskedForTheChecklistOfAPlanInDoubt(t *testing.T) {
 	p.record(round("t1", "ExitPlanMode", object{}, result))
 	p.send(p.stop("[DONE:1]"), "claude")
 	p.wantTicked(".pi/plans/key.md")
-	p.write(".pi/plans/key.md", "# Fix\n- [ ] Renew the key\n- [ ] Add a test\n## Success criteria\n- [ ] No 500s\n")
-	p.send(p.stop("[DONE:2]"), "claude")
+	p.wantActions("ignored")
+	// It was asked to write the checklist first, and counts only that.
+	p.write(".pi/plans/key.md", "## Success criteria\n- [ ] No 500s\n## Checklist\n- [ ] Renew the key\n- [ ] Add a test\n")
+	p.send(p.stop("Add a test [DONE:2]"), "claude")
 	p.wantTicked(".pi/plans/key.md", "Add a test")
-	p.wantTodos("1. Renew the key: open", "2. Add a test: done", "3. No 500s: open")
+	p.wantTodos("1. No 500s: open", "2. Renew the key: open", "3. Add a test: done")
 }
 
 func TestLongPlanFitsTheContext(t *testing.T) {

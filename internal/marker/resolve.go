@@ -29,6 +29,8 @@ type Candidate struct {
 	Weak bool
 	// ByPosition is set if the writer was given positions, so that a number is no label.
 	ByPosition bool
+	// MayOmitCriteria is set if the writer may have counted only the steps that are no criteria.
+	MayOmitCriteria bool
 }
 
 // A Target is what a marker can mean, in today's version of a plan.
@@ -175,6 +177,9 @@ func (c Candidate) readings(seen *Version, addresses []string) (readings []readi
 	for i, name := range addresses {
 		if all[i], _ = seen.Book.Meanings(name, c.by()); len(all[i]) == 0 {
 			return nil
+		}
+		if c.MayOmitCriteria {
+			all[i] = append(all[i], seen.amongWork(name)...)
 		}
 		ways = max(ways, len(all[i]))
 	}

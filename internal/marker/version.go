@@ -1,6 +1,7 @@
 package marker
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -101,6 +102,18 @@ func (v *Version) IsFinished() bool { return progress.IsFinished(v.Items()) }
 // HasWork reports whether the plan has a step that is no criterion.
 func (v *Version) HasWork() bool {
 	return slices.ContainsFunc(v.Steps, func(s plan.Step) bool { return !s.Example && !s.Criterion })
+}
+
+// amongWork reads a number or a range as positions among the steps that are no criteria.
+func (v *Version) amongWork(name string) []address.Meaning {
+	work := slices.DeleteFunc(v.Items(), func(item provider.Item) bool { return item.Criterion })
+	from, to, _ := strings.Cut(name, "-")
+	first, _ := strconv.Atoi(from)
+	last, _ := strconv.Atoi(cmp.Or(to, from))
+	if first < 1 || first > last || last > len(work) {
+		return nil
+	}
+	return []address.Meaning{{First: work[first-1].Number, Last: work[last-1].Number}}
 }
 
 // StateOf returns the state of a step or a sub-step, or "" if there is none with
