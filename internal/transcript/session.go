@@ -77,6 +77,9 @@ type Session struct {
 
 	// Turn is the number of the newest turn. Only the user's prompts begin turns.
 	Turn int
+	// Compactions is how often a summary has replaced the model's context. A
+	// rewind can lower it. Not every format tells.
+	Compactions int
 	// Mentions are the newest 32 Markdown paths that prompts named, oldest first.
 	Mentions []Mention
 	// Began and Latest are the times of the first and of the newest prompt or

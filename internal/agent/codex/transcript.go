@@ -53,6 +53,9 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 		s.ID, s.Cwd = transcript.Str(item, "id"), transcript.Str(item, "cwd")
 		s.IsSubagent = item.Get("source.subagent").Type != gjson.Null || item.Get("thread_source").Str == "subagent"
 	}
+	if e.Get("type").Str == "compacted" {
+		s.Compactions++
+	}
 	if text, ok := promptOf(item); ok {
 		r.readPrompt(s, e, item.Get("type").Str, text)
 		return

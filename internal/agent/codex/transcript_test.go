@@ -32,6 +32,9 @@ func TestOnlyTheUsersWordsBeginTurns(t *testing.T) {
 		CodexMessage("assistant", "[DONE:2]")+
 		CodexMessage("user", "## Open tabs:\n- tab.md\n## My request for Codex:\nnow b.md")+CodexMessage("user", "[todo check] check.md"))
 	WantTurns(t, s, "2 turns; a.md@1; b.md@2; [DONE:1]@1; [DONE:2]@1")
+	if s.Compactions != 1 {
+		t.Errorf("%d compactions, want 1", s.Compactions)
+	}
 }
 
 func TestTheHeaderTellsASubagent(t *testing.T) {

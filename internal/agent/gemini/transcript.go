@@ -37,6 +37,7 @@ type reader struct {
 type message struct {
 	transcript.Message
 	BeginsRun, BeginsTurn, IsCheck bool               `json:",omitzero"`
+	IsSummary                      bool               `json:",omitzero"`
 	Paths                          []string           `json:",omitempty"`
 	Tools                          []string           `json:",omitempty"`
 	List                           transcript.RawList `json:",omitzero"`
@@ -111,7 +112,8 @@ func (r *reader) readUser(m *message, v gjson.Result) {
 	if text == "" { // a tool's result
 		return
 	}
-	r.Copying = r.Copying || strings.HasPrefix(strings.TrimSpace(text), "<state_snapshot>")
+	m.IsSummary = !r.Copying && strings.HasPrefix(strings.TrimSpace(text), "<state_snapshot>")
+	r.Copying = r.Copying || m.IsSummary
 	m.BeginsRun, m.IsCheck, m.IsCopy = true, transcript.IsCheck(text), r.Copying
 	// The files that a prompt names with @ are attached to it.
 	text, _, _ = strings.Cut(text, "--- Content from referenced files ---")
@@ -140,7 +142,7 @@ func (r *reader) readModel(m *message, v gjson.Result, mayBeCopy bool) {
 	case !r.Copying && (acknowledges || r.AfterID == acknowledgementPlace):
 		// Only now is it clear that the message before this one was a summary.
 		if r.Copying = true; last >= 0 && r.Recent[last].BeginsRun {
-			r.Recent[last].IsCopy = true
+			r.Recent[last].IsCopy, r.Recent[last].IsSummary = true, true
 		}
 	}
 }
@@ -150,6 +152,9 @@ func listOf(args gjson.Result) transcript.RawList {
 }
 
 func (m *message) replay(s *transcript.State) {
+	if m.IsSummary {
+		s.Compactions++
+	}
 	if m.BeginsRun && !m.IsCopy {
 		s.Run.Begin(m.IsCheck)
 	}

@@ -30,6 +30,9 @@ func TestCompressionAddsNoMarkerMentionOrTurn(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := ReadText(t, before+compression+after)
 			WantTurns(t, s, "2 turns; a.md@1; b.md@2; [DONE:1]@1; [DONE:2]@2")
+			if want := min(1, len(compression)-len(setID)); s.Compactions != want {
+				t.Errorf("%d compactions, want %d", s.Compactions, want)
+			}
 			if original := ReadText(t, before).Markers[0]; s.Markers[0].Key != original.Key || len(s.Items) != 1 {
 				t.Errorf("the key or the list has changed:\n%s", Describe(s))
 			}

@@ -48,6 +48,8 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 		s.AwaitsModel = readCustomMessage(s, e.Get("content")) || s.AwaitsModel
 	case "custom":
 		r.readCustom(s, e)
+	case "compaction":
+		s.Compactions++
 	}
 }
 
