@@ -31,7 +31,7 @@ var layers = []string{
 }
 
 // pure packages reach neither files nor processes.
-var pure = []string{"provider", "internal/match", "internal/address", "internal/progress", "internal/outline", "internal/marker", "internal/ui/panel"}
+var pure = []string{"provider", "internal/match", "internal/address", "internal/progress", "internal/outline", "internal/marker", "internal/ui/panel", "internal/ui/briefing"}
 
 // forTests may import anything.
 var forTests = []string{"internal/testkit", "internal/safety", "internal/bench", "internal/agent/agenttest"}

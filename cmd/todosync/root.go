@@ -85,6 +85,7 @@ Notes and claims on a todo follow its step when the plan is edited.`,
 
 func commands() map[string]func(*program) *cobra.Command {
 	return map[string]func(*program) *cobra.Command{
+		"brief":  newBrief,
 		"check":  newCheck,
 		"doctor": newDoctor,
 		"done":   newDone,

@@ -125,8 +125,8 @@ type run struct {
 	executingIn map[string]string
 	approvals   map[string]*approval
 	// approvedSteps tells the agent the steps of a plan that the run has just saved.
-	approvedSteps string
-	others        map[string]*run // by work tree
+	approvedSteps, approvedPlan string
+	others                      map[string]*run // by work tree
 }
 
 func (a *App) newRun(ctx context.Context, m mode) *run {

@@ -120,7 +120,8 @@ func (r *run) saveApproved(s *speech, approved *approval) error {
 		return err
 	}
 	if given, err := approved.steps(); err == nil && !saved.Forgotten {
-		r.approvedSteps = describeApproved(saved.List.ID, given, r.loaded[saved.List.ID])
+		r.approvedSteps = describeApproved(saved.List.ID, r.nameInMarkers(saved.List.ID), given, r.loaded[saved.List.ID])
+		r.approvedPlan = saved.List.ID
 	}
 	return nil
 }

@@ -18,6 +18,11 @@ func (s *sessionDecider) candidates(rep report, m transcript.Marker) (candidates
 	switch {
 	case rep.Plan != "" || s.Plan != "":
 		strong, doubt, err = s.plansMeant(rep)
+		if len(strong) == 1 && err == nil && !isBound {
+			if _, wasBriefed := s.briefedAt(strong[0], m); wasBriefed {
+				break
+			}
+		}
 		if len(strong) == 1 && err == nil && under != nil && (under.Plan == strong[0].ID || rep.Plan == "" && under.Kind != transcript.ApprovedList) {
 			c, err := s.approvedCandidate(under, strong[0], isBound || under.Plan != strong[0].ID)
 			return []marker.Candidate{c}, nil, err
@@ -57,7 +62,7 @@ func (s *sessionDecider) candidates(rep report, m transcript.Marker) (candidates
 		if slices.ContainsFunc(candidates, func(c marker.Candidate) bool { return c.Plan == p.ID }) {
 			continue
 		}
-		c, err := s.planCandidate(p)
+		c, err := s.planCandidate(p, m)
 		c.Weak = i >= len(strong)
 		if err == nil {
 			candidates = append(candidates, c)
@@ -132,8 +137,13 @@ func (s *sessionDecider) plansByID(ids ...string) (plans []catalog.Plan) {
 }
 
 // planCandidate gives a plan the versions that it has had since the session was
-// told its steps by an approval, else since the session was first seen.
-func (s *sessionDecider) planCandidate(p catalog.Plan) (marker.Candidate, error) {
+// last told its steps by a briefing or an approval, else since it was first seen.
+func (s *sessionDecider) planCandidate(p catalog.Plan, m transcript.Marker) (marker.Candidate, error) {
+	if at, wasBriefed := s.briefedAt(p, m); wasBriefed {
+		c, err := s.candidate(p)
+		c.Seen, c.Unreadable = s.catalog.History(p.ID).Between(at, s.FrozenAt)
+		return c, err
+	}
 	if approved := s.findApproval(s.session.Approval); approved != nil && approved.Plan != "" && s.planByID(approved.Plan).ID == p.ID {
 		return s.approvedCandidate(approved, p, false)
 	}

@@ -91,10 +91,15 @@ func (r *run) handle(ev Event, own *message) (err error) {
 	} else if ev.Mirror == nil {
 		err = r.obey(ev, own)
 	}
-	if ev.Session != nil && ev.Session.CanTell {
-		err = cmp.Or(err, r.tellAgent(ev.Session.Read.ID))
+	err = cmp.Or(err, r.mirrorPlans(ev.Plans))
+	if ev.Session == nil || !ev.Unattended {
+		return err
 	}
-	return cmp.Or(err, r.mirrorPlans(ev.Plans))
+	hint, failure := r.followTasks(ev)
+	if err = cmp.Or(err, failure); ev.Session.CanTell {
+		err = cmp.Or(err, r.tellAgent(*ev.Session, hint))
+	}
+	return err
 }
 
 // Delay keeps an event's markers for a later call, and changes nothing else.

@@ -43,7 +43,8 @@ type SessionEvent struct {
 	// Heard holds the keys of the markers that the caller has passed on before.
 	Heard []string
 	// CanTell is set if the answer to this call reaches the model.
-	CanTell bool
+	CanTell  bool
+	Briefing BriefingRule
 
 	// SaveApproved saves a copy of an approved plan that has no file in the project.
 	SaveApproved bool

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/internal/ui/briefing"
 	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/provider"
 )
@@ -96,12 +98,18 @@ func (d *decider) tellWaitsOfPull() {
 	}
 }
 
-// tellAgent gives a session's model the steps that it has just had approved, and
-// once, each of its markers that waits.
-func (r *run) tellAgent(session string) error {
-	lines, waiting, size := []string{r.approvedSteps}, r.waiting(), len(r.approvedSteps)
+// tellAgent gives a session's model the steps that it has just had approved, the
+// briefings that are due, a hint, and once, each of its markers that waits.
+func (r *run) tellAgent(ev SessionEvent, hint string) error {
+	waiting := r.waiting()
+	isUntold := func(w journal.Wait) bool {
+		return !w.Told && w.By == journal.Writer{Kind: journal.Session, ID: ev.Read.ID}
+	}
+	lines, err := r.brief(ev, slices.ContainsFunc(waiting, isUntold))
+	lines = slices.Concat([]string{r.approvedSteps}, lines, []string{hint})
+	size := len(strings.Join(lines, ""))
 	for i, w := range waiting {
-		if w.Told || w.By != (journal.Writer{Kind: journal.Session, ID: session}) || size > maxContext {
+		if !isUntold(w) || size > maxContext {
 			continue
 		}
 		told := fmt.Sprintf("todosync has not applied your %s: %s. For a step that you have finished, and only then, run its command, or if it has a marker here, write its words and that marker on one line:", w.Marker, w.Reason)
@@ -112,19 +120,19 @@ func (r *run) tellAgent(session string) error {
 		lines, size, waiting[i].Told = append(lines, told), size+len(told), true
 	}
 	r.snapshot.ForAgent = text.Lines(strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n\n"))
-	return r.journal.SetWaiting(waiting)
+	return cmp.Or(err, r.journal.SetWaiting(waiting))
 }
 
 // describeApproved gives the numbers of the steps as approved. saved may have ticks from before.
-func describeApproved(id string, approved, saved *marker.Version) string {
+func describeApproved(id, name string, approved, saved *marker.Version) string {
 	id, items := text.Line(id), approved.Items()
 	if !approved.HasWork() {
 		return "todosync saved the approved plan as " + id + ", and cannot tell what its steps are. Write them into that file as a checklist, under its title and above any other box, " +
-			`one "- [ ] text" line for each. When you have finished one, write its first words and [DONE:n] in your reply, with n its position in that checklist.`
+			`one "- [ ] text" line for each. When you have finished one, write its first words and ` + briefing.Marker(name, "n") + " in your reply, with n its position in that checklist."
 	}
 	var out strings.Builder
 	fmt.Fprintf(&out, "todosync saved the approved plan as %s and keeps a todo for each step. When you have finished a step, "+
-		"write its first words and [DONE:n] in your reply, with n from this list. Do not write it for a step that is unfinished.\n", id)
+		"write its first words and %s in your reply, with n from this list. Do not write it for a step that is unfinished.\n", id, briefing.Marker(name, "n"))
 	describe := func(name string, item provider.Item) string {
 		line := address.Title(name, text.Line(text.Shorten(item.Text, 160)))
 		switch {

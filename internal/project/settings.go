@@ -25,6 +25,8 @@ type Settings struct {
 	TodoProvider string `json:"todoProvider"`
 	Numbering    string `json:"numbering"`
 	Titles       string `json:"titles"`
+	// FollowTasks takes a task that an agent completes for a report of the step with its words.
+	FollowTasks bool `json:"followTasks"`
 	// Plans are the globs that find plans. Nil stands for the usual places.
 	Plans []string `json:"plans"`
 	// ReminderRounds is raw because any value but a positive integer means the default.
@@ -59,6 +61,8 @@ func readSettings(ctx context.Context, root string) (Settings, error) {
 		return settings, problem.New("%s:%d: not valid JSON: %w", SettingsFile, line, err).Hint(hint)
 	case errors.As(err, &mistyped) && strings.HasPrefix(mistyped.Field, "plans"):
 		return settings, problem.New("%s: plans must be a list of globs", SettingsFile).Hint(`write it as {"plans": ["docs/plans/*.md"]}`)
+	case errors.As(err, &mistyped) && mistyped.Field == "followTasks":
+		return settings, problem.New("%s: followTasks must be true or false, not a %s", SettingsFile, mistyped.Value).Hint("write it without quotation marks")
 	case errors.As(err, &mistyped) && mistyped.Field != "":
 		return settings, problem.New("%s: %s must be a string, not a %s", SettingsFile, mistyped.Field, mistyped.Value).Hint(hint)
 	case err != nil:

@@ -90,14 +90,16 @@ func (s *Source) IsSame(other *Source) bool {
 	return s.List.Kind == other.List.Kind && s.List.ID == other.List.ID
 }
 
-// Next returns the index of the item to work on, or -1. An item is free unless
-// someone has closed its todo early, or anyone but session has claimed it.
+// Next returns the index of the item for a session to work on, or -1.
 func (s *Source) Next(session string) int {
-	return progress.Next(s.List.Items, func(i int) bool {
-		item, todo := &s.List.Items[i], &s.Todos[i]
-		isStruck := s.Plan != nil && s.Plan.Box(item.Number).Struck
-		return !isStruck && (!todo.Closed || !progress.IsOpen(item)) && (todo.Assignee == "" || todo.Assignee == session)
-	})
+	return progress.Next(s.List.Items, func(i int) bool { return s.IsFree(i, session) })
+}
+
+// IsFree is false for an item whose todo someone has closed early, or anyone but session has claimed.
+func (s *Source) IsFree(index int, session string) bool {
+	item, todo := &s.List.Items[index], &s.Todos[index]
+	isStruck := s.Plan != nil && s.Plan.Box(item.Number).Struck
+	return !isStruck && (!todo.Closed || !progress.IsOpen(item)) && (todo.Assignee == "" || todo.Assignee == session)
 }
 
 func (s *Source) hasBox(number int) bool { return s.Plan != nil && s.Plan.Box(number) != nil }

@@ -27,10 +27,11 @@ const protocol = 1
 
 // The events, beside which each tool's name is one.
 const (
-	eventStart = "start" // a session was started, resumed, forked or reloaded
-	eventSync  = "sync"  // its branch has grown
-	eventTree  = "tree"  // it has moved to another branch
-	eventPoll  = "poll"  // something changed while pi was not looking
+	eventStart  = "start"  // a session was started, resumed, forked or reloaded
+	eventSync   = "sync"   // its branch has grown
+	eventPrompt = "prompt" // the user has sent a prompt, which the branch does not hold yet
+	eventTree   = "tree"   // it has moved to another branch
+	eventPoll   = "poll"   // something changed while pi was not looking
 )
 
 // A payload is what the extension knows of pi.
@@ -50,6 +51,8 @@ type payload struct {
 	ActiveTools []string            `json:"activeTools"`
 	// Nested is set if the session began while another was open in the same process.
 	Nested bool `json:"nested"`
+	// LacksBriefing is set if the model's context holds none. An older extension never sets it.
+	LacksBriefing bool `json:"lacksBriefing"`
 	// Columns is 0 unless pi draws on a terminal.
 	Columns int             `json:"columns"`
 	State   state           `json:"state"`
@@ -81,8 +84,10 @@ type Answer struct {
 	Notify  string   `json:"notify,omitempty"`
 	Entries []entry  `json:"entries,omitempty"`
 	// Check is due if the run ends here, and Reminder if it goes on.
-	Check    string      `json:"check,omitempty"`
-	Reminder string      `json:"reminder,omitempty"`
+	Check    string `json:"check,omitempty"`
+	Reminder string `json:"reminder,omitempty"`
+	// Briefing answers a prompt, and is to stay in the conversation.
+	Briefing string      `json:"briefing,omitempty"`
 	Tools    []tool      `json:"tools,omitempty"`
 	Watch    *watch      `json:"watch,omitempty"`
 	Result   *toolResult `json:"result,omitempty"`
@@ -153,7 +158,11 @@ func (v *visit) answer(ctx context.Context) error {
 	v.call.Warn(snapshot)
 	v.draw(snapshot.Sources)
 	v.nudge(list)
-	v.out.Reminder = strings.TrimSpace(snapshot.ForAgent + "\n\n" + v.out.Reminder)
+	if v.event == eventPrompt {
+		v.out.Briefing = snapshot.ForAgent
+	} else {
+		v.out.Reminder = strings.TrimSpace(snapshot.ForAgent + "\n\n" + v.out.Reminder)
+	}
 	v.watch(snapshot.Sources)
 	st.Arrival = ""
 	return nil
@@ -165,7 +174,7 @@ func (v *visit) open(ctx context.Context) (err error) {
 	}
 	v.call.About(v.in.Session.ID, v.event)
 	switch v.event {
-	case eventStart, eventSync, eventTree, eventPoll, tasksTool:
+	case eventStart, eventPrompt, eventSync, eventTree, eventPoll, tasksTool:
 	default:
 		return hook.UnknownShape(problem.New("unknown event %q", v.event))
 	}

@@ -61,8 +61,16 @@ func (v *visit) appEvent() app.Event {
 		IsSubagent: v.isChild() || v.in.Nested,
 		IsDrafting: gjson.GetBytes(v.in.Plannotator, "phase").Str == "planning",
 		CarryFork:  st.Arrival == eventStart && !v.isForkedChild(),
-		// Only the answer to a sync that comes before a request reaches the model.
-		CanTell: v.event == eventSync && v.session.AwaitsModel,
+		// Only the answer to a prompt, or to a sync that comes before a request, reaches the model.
+		CanTell:  v.event == eventSync && v.session.AwaitsModel || v.event == eventPrompt,
+		Briefing: app.BriefNever,
+	}
+	if v.event == eventPrompt {
+		session.Moment, session.Prompt, session.Briefing = app.AtPrompt, gjson.GetBytes(v.in.Params, "prompt").Str, app.BriefIfDue
+	}
+	// After a compaction in the middle of a run, each request gets the briefing until a prompt saves one.
+	if v.in.LacksBriefing {
+		session.Briefing = app.BriefAlways
 	}
 	if st.Arrival != "" || v.event == eventPoll {
 		session.Moment = app.AtStart

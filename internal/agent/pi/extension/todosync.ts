@@ -12,6 +12,7 @@ const INSTALLED: { program: string; flags: string[] } = {"program":"todosync","f
 const PROTOCOL = 1;
 const TIMEOUT_MS = 6_000;
 const POLL_MS = 200;
+const BRIEFING = "todosync-briefing";
 /** How long pi is spared another wait after todosync has hung. */
 const REST_MS = 60_000;
 
@@ -24,6 +25,7 @@ interface Answer {
 	entries?: { customType: string; data: unknown }[];
 	check?: string;
 	reminder?: string;
+	briefing?: string;
 	tools?: Tool[];
 	watch?: { files: string[]; channels: string[] };
 	result?: { text: string; details?: unknown; isError?: boolean };
@@ -85,6 +87,7 @@ function describe(pi: ExtensionAPI, ctx: ExtensionContext) {
 	const manager = ctx.sessionManager;
 	const [file, leaf, branch] = [manager.getSessionFile(), manager.getLeafId(), manager.getBranch()];
 	const plannotator = branch.findLast((entry) => entry.type === "custom" && entry.customType === "plannotator");
+	const newest = branch.findLast((entry) => entry.type === "compaction" || (entry.type === "custom_message" && entry.customType === BRIEFING));
 	const saved = file && leaf && existsSync(file);
 	return {
 		version: PROTOCOL,
@@ -92,6 +95,7 @@ function describe(pi: ExtensionAPI, ctx: ExtensionContext) {
 		lastReply: branch.findLast((entry) => entry.type === "message" && entry.message.role === "assistant")?.timestamp,
 		plannotator: plannotator?.type === "custom" ? plannotator.data : undefined,
 		tools: Object.fromEntries(pi.getAllTools().map((tool) => [tool.name, fieldsOf(tool.parameters)])),
+		lacksBriefing: newest?.type !== "custom_message",
 		activeTools: pi.getActiveTools(),
 		columns: ctx.mode === "tui" ? process.stdout.columns : undefined,
 	};
@@ -205,9 +209,11 @@ export default function todosync(pi: ExtensionAPI): void {
 		await tell("start", ctx);
 		startPolling(ctx);
 	});
-	pi.on("before_agent_start", (event) => {
+	pi.on("before_agent_start", async (event, ctx) => {
+		const answer = Date.now() < restUntil ? undefined : await call("prompt", ctx, { prompt: event.prompt }).catch(() => undefined);
 		const parts = pi.getActiveTools().flatMap((name) => prompts.get(name) ?? []);
 		if (parts.length > 0) event.systemPromptOptions.sections.todosync = parts.join("\n\n");
+		if (answer?.briefing) return { message: { customType: BRIEFING, content: answer.briefing, display: false } };
 	});
 	pi.on("context", async (event, ctx) => {
 		const { reminder } = await sync(ctx);

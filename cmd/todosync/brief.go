@@ -1,0 +1,52 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/todosync/todosync/internal/view"
+)
+
+type briefJSON struct {
+	Version  int    `json:"version"`
+	Briefing string `json:"briefing"`
+}
+
+func newBrief(cli *program) *cobra.Command {
+	var session string
+	cmd := &cobra.Command{
+		Use:   "brief",
+		Short: "Print what an agent needs to know of the plan",
+		Long: `Brief prints, in at most 1,200 characters, the plan's path and progress, its next
+open steps, and how to report one. Hooks give agents the same text. For a plan that
+is finished it prints nothing on standard output. It writes nothing.`,
+		Example: "  todosync brief",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return runBrief(cmd.Context(), cli, session) },
+	}
+	cmd.Flags().StringVar(&session, "as", "", "the `SESSION` whose claims and waiting markers are your own (default $PI_SESSION_ID)")
+	return cmd
+}
+
+func runBrief(ctx context.Context, cli *program, session string) error {
+	a, err := cli.open(ctx)
+	if err != nil {
+		return err
+	}
+	words, snapshot, err := a.Brief(ctx, cmp.Or(session, cli.getenv("PI_SESSION_ID")))
+	switch {
+	case err != nil:
+		return err
+	case cli.json:
+		cli.printJSON(briefJSON{view.JSONVersion, words})
+	case words == "":
+		cli.note("the plan has no open work")
+	case !cli.quiet:
+		fmt.Fprintln(cli.stdout, words) // each line of it has been made harmless
+	}
+	snapshot.Notice = ""
+	return cli.conclude(snapshot)
+}

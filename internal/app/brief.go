@@ -1,0 +1,163 @@
+package app
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/todosync/todosync/internal/catalog"
+	"github.com/todosync/todosync/internal/journal"
+	"github.com/todosync/todosync/internal/progress"
+	"github.com/todosync/todosync/internal/state"
+	"github.com/todosync/todosync/internal/transcript"
+	"github.com/todosync/todosync/internal/ui/briefing"
+	"github.com/todosync/todosync/internal/view"
+	"github.com/todosync/todosync/provider"
+)
+
+// A BriefingRule says when a call that can tell the model briefs it.
+type BriefingRule int
+
+// The rules.
+const (
+	// BriefIfDue briefs at a start, after a compaction, and at a prompt if there is news.
+	BriefIfDue BriefingRule = iota
+	// BriefNever is for an answer that the model sees only once.
+	BriefNever
+	// BriefAlways is for a caller that knows that the model's context holds no briefing.
+	BriefAlways
+)
+
+// A briefingRecord says what a session's model has been told.
+type briefingRecord struct {
+	Plans       map[string]told `json:"plans,omitempty"` // by id
+	Compactions int             `json:"compactions,omitempty"`
+}
+
+// A told is the version of a plan whose addresses a session was given, and when.
+type told struct {
+	Version string    `json:"version"`
+	At      time.Time `json:"at"`
+	Turn    int       `json:"turn"`
+	// ByApproval is set if the addresses were those of an approval, which has rules of its own.
+	ByApproval bool `json:"byApproval,omitempty"`
+}
+
+var briefings = state.Kind[briefingRecord]{Name: "briefings", Version: 1}
+
+// Brief returns the briefing on the current plan for a session, which may be empty.
+// It returns "" for a plan that is finished.
+func (a *App) Brief(ctx context.Context, session string) (words string, snapshot *view.Snapshot, err error) {
+	snapshot, err = a.do(ctx, showing, func(r *run) error {
+		p, err := r.current()
+		if err != nil {
+			return err
+		}
+		var waiting []string
+		for _, w := range r.waiting() {
+			if w.By == (journal.Writer{Kind: journal.Session, ID: session}) {
+				waiting = append(waiting, w.Marker)
+			}
+		}
+		words, err = r.briefingOn(p, session, waiting)
+		return err
+	})
+	return words, snapshot, err
+}
+
+func (r *run) briefingOn(p catalog.Plan, session string, waiting []string) (string, error) {
+	s, err := r.loadSource(p)
+	if err != nil || progress.IsFinished(s.List.Items) {
+		return "", err
+	}
+	if s.Todos = make([]provider.Todo, len(s.List.Items)); r.store != nil {
+		if s.Result, err = r.readTodos(s.List); err != nil {
+			return "", err
+		}
+	}
+	return briefing.Write(briefing.Subject{Plan: s, Name: r.nameInMarkers(p.ID), Session: session, Waiting: waiting}), nil
+}
+
+// nameInMarkers returns "" for a project's only plan, which needs no name.
+func (r *run) nameInMarkers(id string) string {
+	if slices.ContainsFunc(r.catalog.All(), func(p catalog.Plan) bool { return p.ID != id }) || !r.catalog.IsInUse(id) {
+		return r.catalog.Name(id)
+	}
+	return ""
+}
+
+// brief returns the briefings that are due, and records that they were given.
+func (r *run) brief(ev SessionEvent, hasWait bool) (all []string, err error) {
+	if ev.Briefing == BriefNever || ev.IsSubagent || ev.Read.IsSubagent || ev.IsDrafting || r.hold.operation != "" {
+		return nil, nil
+	}
+	key := sessionKey(ev.Read.ID)
+	before, _ := briefings.Load(r.state, key)
+	record := briefingRecord{Plans: map[string]told{}, Compactions: ev.Read.Compactions}
+	maps.Copy(record.Plans, before.Plans)
+	hasForgotten := ev.Briefing == BriefAlways || ev.Moment == AtStart || before.Compactions != record.Compactions
+	named := r.plansNamedIn(ev)
+	for _, p := range append(r.plansToBrief(ev), named...) {
+		today, err := r.load(p)
+		if err != nil || record.Plans[p.ID].At.Equal(r.now) {
+			continue // a call that mirrors the plan reports a failure
+		}
+		now := told{Version: catalog.KeyOf(today), At: r.now, Turn: ev.Read.Turn}
+		if p.ID == r.approvedPlan {
+			now.ByApproval = true
+			record.Plans[p.ID] = now
+			continue
+		}
+		if hasNews := hasWait || record.Plans[p.ID].Version != now.Version; !hasForgotten && (ev.Moment != AtPrompt || !hasNews) {
+			continue
+		}
+		if words, _ := r.briefingOn(p, ev.Read.ID, nil); words != "" && r.catalog.History(p.ID).Note(today) == nil {
+			all, record.Plans[p.ID] = append(all, words), now
+		}
+	}
+	if len(all) == 0 && r.approvedPlan == "" {
+		return nil, nil
+	}
+	return all, briefings.Save(r.state, key, record)
+}
+
+// plansToBrief returns the plan that a session is at work on, if that is in use.
+// While plannotator or plan-mode executes a plan, they do the briefing.
+func (r *run) plansToBrief(ev SessionEvent) []catalog.Plan {
+	if approval := ev.Read.Plan; approval != nil && approval.Executing && !approval.External && approval.Kind != transcript.ApprovedText {
+		return nil
+	}
+	session, _ := sessions.Load(r.state, sessionKey(ev.Read.ID))
+	p, _ := r.current()
+	if own := r.planByID(session.Plan); r.config.Plan == "" && session.Plan != "" && own.Err == nil && !r.catalog.IsFinished(own) &&
+		(session.FollowsApproval || p.ID == "" || p.ID == session.CurrentThen) {
+		p = own
+	}
+	if p.ID == "" || !r.catalog.IsInUse(p.ID) && r.config.Plan == "" {
+		return nil
+	}
+	return []catalog.Plan{p}
+}
+
+// plansNamedIn returns the first few plans whose paths a prompt gives.
+func (r *run) plansNamedIn(ev SessionEvent) (plans []catalog.Plan) {
+	const maxNamed = 3
+	for _, mention := range r.mentionsIn(ev.Read, ev.Prompt) {
+		p := r.planByID(mention.Path)
+		if today, err := r.load(p); err == nil && len(plans) < maxNamed && !today.IsFinished() && !r.catalog.IsForgotten(p.ID) &&
+			(catalog.CouldBePlan(p.ID) || r.catalog.IsInUse(p.ID)) {
+			plans = append(plans, p)
+		}
+	}
+	return plans
+}
+
+// briefedAt returns when the session was briefed on a plan, if that was before it wrote a marker.
+func (s *sessionDecider) briefedAt(p catalog.Plan, m transcript.Marker) (at time.Time, wasBriefed bool) {
+	record, _ := briefings.Load(s.state, sessionKey(s.speech.ID))
+	last, found := record.Plans[p.ID]
+	// A marker that only a payload holds has no time, and is of the turn that ends.
+	isLater := m.Turn > last.Turn || m.At.After(last.At) || m.At.IsZero() && m.Turn == s.Turn && s.Moment == AtTurnEnd
+	return last.At, found && !last.ByApproval && isLater && s.At.After(last.At) && !s.isAsked && !m.Superseded
+}
