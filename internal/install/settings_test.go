@@ -38,6 +38,7 @@ var settingsFiles = map[string]string{
 	"both empty":      `{"hooks": {"Stop": [], "PostToolUse": []}}`,
 	"empty prompt":    `{"hooks": {"UserPromptSubmit": []}}`,
 	"empty sub-agent": `{"hooks": {"SubagentStop": []}}`,
+	"empty start":     `{"hooks": {"SessionStart": []}}`,
 	"repeated key":    `{"hooks": 1, "hooks": {"Other": []}}`,
 	"others' hooks":   "{\n  \"hooks\": {\n    \"Stop\": [\n      {\"hooks\": [{\"type\": \"command\", \"command\": \"make && todosync hook claude\"}]}\n    ]\n  }\n}\n",
 }
@@ -71,7 +72,7 @@ func TestUninstallRestoresEveryByte(t *testing.T) {
 	for name, original := range settingsFiles {
 		t.Run(name, func(t *testing.T) {
 			installed, err := roundTrip(t, original)
-			if err != nil || strings.Count(installed, "&& todosync hook claude ||") != 4 {
+			if err != nil || strings.Count(installed, "&& todosync hook claude ||") != 5 {
 				t.Fatalf("%v\n%s", err, installed)
 			}
 			if json.Valid([]byte(original)) && !json.Valid([]byte(installed)) || strings.Contains(original, "\r") && strings.Count(installed, "\n") != strings.Count(installed, "\r\n") {
@@ -87,7 +88,7 @@ func TestAnEarlierHookWorksAndGainsTheNewEntries(t *testing.T) {
 	earlier.AfterSubagent = ""
 	first := earlier
 	first.BeforeTurn = ""
-	entries := map[string]int{"": 2, "UserPromptSubmit": 3, "UserPromptSubmitSubagentStop": 4}
+	entries := map[string]int{"": 3, "UserPromptSubmit": 4, "UserPromptSubmitSubagentStop": 5}
 	for name, original := range settingsFiles {
 		for _, installers := range [][]install.Settings{{first}, {first, agent}, {earlier}, {earlier, agent}} {
 			site := newSite(t)
@@ -152,6 +153,17 @@ func TestEntriesAreLaidOutAsTheirNeighbours(t *testing.T) {
 			}
 		],
 		"SubagentStop": [
+			{
+				"hooks": [
+					{
+						"type": "command",
+						"command": ` + command + `,
+						"timeout": 10
+					}
+				]
+			}
+		],
+		"SessionStart": [
 			{
 				"hooks": [
 					{
