@@ -36,7 +36,7 @@ func All() []Agent {
 	return []Agent{
 		{Name: pi.Name, Title: pi.Name, Formats: formats{pi.Format()}, Installer: extension.Installer(), Nudges: true},
 		withHooks(claude.Hooks(), Agent{Name: claude.Name, Title: claude.Title, Formats: formats{claude.Format()}, Nudges: true, ProjectVariable: claude.ProjectVariable}),
-		withHooks(codex.Hooks(), Agent{Name: codex.Name, Title: codex.Title, Formats: formats{codex.Format(), codex.ExecFormat()}}),
+		withHooks(codex.Hooks(), Agent{Name: codex.Name, Title: codex.Title, Formats: formats{codex.Format(), codex.ExecFormat()}, Nudges: true}),
 		withHooks(gemini.Hooks(), Agent{Name: gemini.Name, Title: gemini.Title, Formats: formats{gemini.Format()}}),
 		{Name: opencode.Name, Title: opencode.Title, Formats: formats{opencode.Format()}},
 		{Name: sigrun.Name, Title: sigrun.Name, Formats: formats{sigrun.Format()}},

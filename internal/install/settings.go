@@ -22,7 +22,8 @@ type Settings struct {
 	AfterTool, AfterTurn string
 	Tools                []string
 	Timeout              int
-	Note                 string
+	// Client is what only this agent knows of its settings.
+	Client Client
 	// BeforeTurn and AfterSubagent, if set, name the events of a prompt and of a sub-agent's
 	// end. Earlier versions installed no entries for them, so a hook that lacks one is not broken.
 	BeforeTurn, AfterSubagent string
@@ -164,8 +165,8 @@ func (s Settings) Install(ctx context.Context, site Site, opts Options) (Change,
 	if site.Program != "todosync" {
 		change.Notes = append(change.Notes, fmt.Sprintf("the hook runs %s; to share %s, put todosync on the PATH and install again", site.Program, s.Path))
 	}
-	if s.Note != "" {
-		change.Notes = append(change.Notes, s.Note)
+	if s.Client.Note != "" {
+		change.Notes = append(change.Notes, s.Client.Note)
 	}
 	return change, nil
 }

@@ -13,6 +13,9 @@ import (
 var binaryDir string
 
 var build = sync.OnceValues(func() (path string, err error) {
+	if path = os.Getenv(isolatedVariable); path != "" {
+		return path, nil
+	}
 	if binaryDir, err = os.MkdirTemp("", "todosync-test-"); err != nil {
 		return "", err
 	}

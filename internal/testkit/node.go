@@ -23,20 +23,27 @@ func Node(t testing.TB) string {
 	return node
 }
 
-// NodeModule returns the path of a file in one of the rig's npm packages,
+// NodeModule returns the path of a file in pi or an npm package beside it,
 // such as "@juicesharp/rpiv-todo/index.ts".
 func NodeModule(t testing.TB, name string) string {
 	t.Helper()
-	dir := os.Getenv("TODOSYNC_TEST_NODE_MODULES")
-	if dir == "" {
-		dir = filepath.Join("testdata", "pi", "node_modules")
+	return installed(t, "pi", name)
+}
+
+// AgentModule returns the path of a file in the npm package of an agent other than pi.
+func AgentModule(t testing.TB, name string) string {
+	t.Helper()
+	return installed(t, "agents", name)
+}
+
+func installed(t testing.TB, folder, name string) string {
+	t.Helper()
+	if os.Getenv("TODOSYNC_TEST_NO_AGENTS") != "" {
+		t.Skip("TODOSYNC_TEST_NO_AGENTS is set")
 	}
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(Root(), dir)
-	}
-	path := filepath.Join(dir, filepath.FromSlash(name))
+	path := filepath.Join(Root(), "testdata", folder, "node_modules", filepath.FromSlash(name))
 	if _, err := os.Stat(path); err != nil {
-		Missing(t, name+" (npm ci --ignore-scripts --prefix testdata/pi)")
+		Missing(t, name+" (npm ci --ignore-scripts --prefix testdata/"+folder+")")
 	}
 	return path
 }

@@ -98,6 +98,7 @@ func (p *Pi) Command(args []string, script ...Response) (cmd *exec.Cmd, collect 
 	p.t.Cleanup(cancel)
 	cmd = exec.CommandContext(ctx, p.node, append(append(all, p.Args...), args...)...)
 	cmd.Dir, cmd.WaitDelay = p.Dir, 5*time.Second
+	Isolate(p.t, cmd)
 	cmd.Env = append([]string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + p.Home, "USERPROFILE=" + p.Home, "PI_OFFLINE=1",
 		"SCRIPTED_RESPONSES=" + responses, "SCRIPTED_REQUESTS=" + requests, "SCRIPTED_SESSION=" + session,

@@ -29,7 +29,7 @@ func Hooks() install.Settings {
 	return install.Settings{
 		Kind: Name, Path: ".claude/settings.json", Sign: "CLAUDE.md", Timeout: 10,
 		BeforeTurn: "UserPromptSubmit", AfterTool: "PostToolUse", AfterTurn: "Stop", AfterSubagent: "SubagentStop",
-		Tools: []string{todoWrite, taskCreate, taskUpdate, exitPlanMode},
-		Note:  "newer models get a todo tool only with CLAUDE_CODE_ENABLE_TODO_TOOLS=1; plans and markers work without one",
+		Tools:  []string{todoWrite, taskCreate, taskUpdate, exitPlanMode},
+		Client: client(),
 	}
 }

@@ -31,6 +31,6 @@ func Hooks() install.Settings {
 	return install.Settings{
 		Kind: Name, Path: ".codex/hooks.json", Timeout: 10,
 		BeforeTurn: "UserPromptSubmit", AfterTool: "PostToolUse", AfterTurn: "Stop", Tools: []string{updatePlan},
-		Note: "Codex skips a new or changed hook until you trust it: run /hooks there",
+		Client: client(),
 	}
 }

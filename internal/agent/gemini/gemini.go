@@ -24,5 +24,6 @@ func Hooks() install.Settings {
 	return install.Settings{
 		Kind: Name, Path: ".gemini/settings.json", Sign: "GEMINI.md", Timeout: 10_000, // milliseconds
 		BeforeTurn: "BeforeAgent", AfterTool: "AfterTool", AfterTurn: "AfterAgent", Tools: []string{writeTodos},
+		Client: client(),
 	}
 }
