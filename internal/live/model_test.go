@@ -40,7 +40,7 @@ type request struct {
 	body   gjson.Result
 }
 
-// text returns every string of the request, one after another.
+// text returns every string of the system prompt and then of the conversation.
 func (r request) text() string {
 	var out strings.Builder
 	var walk func(_, value gjson.Result) bool
@@ -52,7 +52,7 @@ func (r request) text() string {
 		}
 		return true
 	}
-	walk(gjson.Result{}, r.body)
+	walk(gjson.Result{}, r.body.Get("[system,instructions,systemInstruction,messages,input,contents]"))
 	return out.String()
 }
 

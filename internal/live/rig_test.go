@@ -99,7 +99,7 @@ func (r *rig) play(cmd *exec.Cmd, script ...step) turn {
 	return turn{r.model.finish(), stdout.String(), stderr.String()}
 }
 
-// todos describes the todo files, as in "closed Add the store", in no order.
+// todos describes the todo files, as in "done Add the store", in no order.
 func (r *rig) todos() (todos []string) {
 	paths, _ := filepath.Glob(r.Path(".pi/todos/*.md"))
 	for _, path := range paths {
@@ -127,10 +127,16 @@ func (r *rig) wantTodos(statusAndText ...string) {
 	}
 }
 
-// wantBoxes checks a plan's boxes, of which "x--" has the first of three ticked.
+// wantBoxes checks the boxes of the one plan that a glob matches.
+// The value "x--" has the first of three ticked.
 func (r *rig) wantBoxes(plan, want string) {
 	r.t.Helper()
-	data, _ := os.ReadFile(r.Path(plan))
+	paths, _ := filepath.Glob(r.Path(plan))
+	if len(paths) != 1 {
+		r.t.Errorf("%s matches %q", plan, paths)
+		return
+	}
+	data, _ := os.ReadFile(paths[0])
 	got := ""
 	for line := range strings.Lines(string(data)) {
 		if strings.Contains(line, "[x]") {

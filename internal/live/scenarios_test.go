@@ -106,9 +106,9 @@ func listIsMirroredLive(t *testing.T, start starter) {
 	tasks := []string{"Sketch the schema", "Try the importer"}
 	complete := a.completeFirst(tasks...)
 	complete[0] = after(func(request) { r.wantTodos("open", tasks[0], "open", tasks[1]) }, complete[0])
-	end := after(func(request) { r.wantTodos("closed", tasks[0], "open", tasks[1]) }, say("So far."))
+	end := after(func(request) { r.wantTodos("done", tasks[0], "open", tasks[1]) }, say("So far."))
 	a.prompt("Make a list", append(append(a.writeList(tasks...), complete...), end)...)
-	r.wantTodos("closed", tasks[0], "open", tasks[1])
+	r.wantTodos("done", tasks[0], "open", tasks[1])
 }
 
 func markersTick(t *testing.T, start starter) {
@@ -116,7 +116,7 @@ func markersTick(t *testing.T, start starter) {
 	r.mirrorPlan()
 	a.prompt("Carry on", say("The store is in [DONE:1]\n\nI will write [DONE:2] once the tests pass."))
 	r.wantBoxes("PLAN.md", "x--")
-	r.wantTodos("closed", "Add the store", "open", "Wire the router")
+	r.wantTodos("done", "Add the store", "open", "Wire the router")
 }
 
 func tasksAreFollowed(t *testing.T, start starter) {
@@ -136,8 +136,8 @@ func approvedPlanIsSaved(t *testing.T, start starter) {
 		r.wantTodos("open", "Add the store", "open", "Wire the router")
 	}, say("Wire the router [DONE:2]"))
 	a.approve(outline, working)
-	r.wantBoxes(".pi/plans/cache.md", "-x")
-	r.wantTodos("open", "Add the store", "closed", "Wire the router")
+	r.wantBoxes(".pi/plans/*.md", "-x")
+	r.wantTodos("open", "Add the store", "done", "Wire the router")
 }
 
 func mcpToolWorks(t *testing.T, start starter) {
@@ -159,5 +159,5 @@ func commandsWorkInItsShell(t *testing.T, start starter) {
 	last := a.prompt("Carry on", a.shell("todosync done 1"), a.shell("todosync next"), say("So far.")).last()
 	r.wantText("the last request", last, "1/3 done", "2. Wire the router")
 	r.wantBoxes("PLAN.md", "x--")
-	r.wantTodos("closed", "Add the store")
+	r.wantTodos("done", "Add the store")
 }
