@@ -30,13 +30,19 @@ func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	})
 	server.AddTool(&sdk.Tool{
 		Name: "todo", Title: "Task list", Description: tasklist.Description, InputSchema: json.RawMessage(tasklist.Schema),
-		Annotations: &sdk.ToolAnnotations{OpenWorldHint: new(false)},
+		// The tool changes only the agent's own list, and a task that leaves it keeps its todo
+		// and notes. Without both hints, Codex asks the user to approve each call.
+		Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(false)},
 	}, func(callCtx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		// A signal must reach a call too, or a request to a parent would not be withdrawn.
 		callCtx, cancel := context.WithCancel(callCtx)
 		defer cancel()
 		defer context.AfterFunc(ctx, cancel)()
-		return s.call(callCtx, req.Params.Arguments), nil
+		out := s.call(callCtx, req.Params.Arguments)
+		if out.StructuredContent != nil && hidesText(req.ClientInfo()) {
+			out.Meta, out.StructuredContent = sdk.Meta{resultKey: out.StructuredContent}, nil
+		}
+		return out, nil
 	})
 	lines := newWire(in, out)
 	err := server.Run(ctx, &sdk.IOTransport{Reader: lines, Writer: lines, MaxLineLength: -1})
@@ -45,6 +51,13 @@ func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	}
 	return err
 }
+
+// resultKey is where _meta holds the whole list for a client that [hidesText].
+const resultKey = "todosync/result"
+
+// hidesText reports whether a client gives its model a result's structured content
+// in place of the text. That would be the whole list at each call, and no warning.
+func hidesText(client *sdk.Implementation) bool { return client != nil && client.Name == "claude-code" }
 
 // call reports every failure as the tool's result, where the model can read it.
 func (s Server) call(ctx context.Context, arguments []byte) *sdk.CallToolResult {

@@ -80,6 +80,8 @@ type arguments struct {
 		BlockedBy []looseID `json:"blockedBy"`
 		Status    Status    `json:"status"`
 	} `json:"tasks"`
+	// Gemini CLI adds this field to every tool's schema for its own scheduler, and passes it on.
+	WaitForPrevious any `json:"wait_for_previous"`
 }
 
 func (in arguments) call() Call {
