@@ -126,7 +126,9 @@ type run struct {
 	approvals   map[string]*approval
 	// approvedSteps tells the agent the steps of a plan that the run has just saved.
 	approvedSteps, approvedPlan string
-	others                      map[string]*run // by work tree
+	// tasks are the items of the session's own list.
+	tasks  []provider.Item
+	others map[string]*run // by work tree
 }
 
 func (a *App) newRun(ctx context.Context, m mode) *run {

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -76,7 +77,11 @@ func (r *run) briefingOn(p catalog.Plan, session string, waiting []string) (stri
 			return "", err
 		}
 	}
-	return briefing.Write(briefing.Subject{Plan: s, Name: r.nameInMarkers(p.ID), Session: session, Waiting: waiting}), nil
+	path := p.ID
+	if fromHere, err := filepath.Rel(r.Cwd, p.Path); err == nil && filepath.IsLocal(p.ID) && r.Cwd != r.Root {
+		path = filepath.ToSlash(fromHere)
+	}
+	return briefing.Write(briefing.Subject{Plan: s, Path: path, Name: r.nameInMarkers(p.ID), Session: session, Waiting: waiting}), nil
 }
 
 // nameInMarkers returns "" for a project's only plan, which needs no name.
@@ -128,7 +133,7 @@ func (r *run) plansToBrief(ev SessionEvent) []catalog.Plan {
 	if approval := ev.Read.Plan; approval != nil && approval.Executing && !approval.External && approval.Kind != transcript.ApprovedText {
 		return nil
 	}
-	session, _ := sessions.Load(r.state, sessionKey(ev.Read.ID))
+	session, _ := loadOfSession(r, sessions, ev.Read.ID, ev.Home)
 	p, _ := r.current()
 	if own := r.planByID(session.Plan); r.config.Plan == "" && session.Plan != "" && own.Err == nil && !r.catalog.IsFinished(own) &&
 		(session.FollowsApproval || p.ID == "" || p.ID == session.CurrentThen) {

@@ -45,7 +45,7 @@ func (r *run) collect() {
 			_ = r.state.Remove(name)
 		}
 	}
-	for _, folder := range []string{sessions.Name, approvals.Name, briefings.Name, completedTasks.Name, lags.Name, checkpointFolder} {
+	for _, folder := range []string{sessions.Name, approvals.Name, briefings.Name, completedTasks.Name, listNames.Name, sharedLists.Name, lags.Name, checkpointFolder} {
 		r.state.Collect(folder, r.now.Add(-keepSessions))
 	}
 	r.state.Collect(".", r.now.Add(-collectEvery))

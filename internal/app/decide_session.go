@@ -78,7 +78,7 @@ type sessionDecider struct {
 }
 
 func (d *decider) decideSpeech() error {
-	before, isKnown := sessions.Load(d.state, sessionKey(d.Speech.ID))
+	before, isKnown := loadOfSession(d.run, sessions, d.Speech.ID, d.Speech.Home)
 	s := &sessionDecider{decider: d, speech: d.Speech, session: before}
 	s.current, _ = d.currentFor(d.message) // a marker that needs it says why there is none
 	if !isKnown {

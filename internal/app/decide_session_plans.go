@@ -156,5 +156,6 @@ func (s *sessionDecider) planCandidate(p catalog.Plan, m transcript.Marker) (mar
 			c.Seen = slices.Insert(c.Seen, 0, v)
 		}
 	}
+	c.Seen = s.seenAtHome(p, c.Seen)
 	return c, err
 }

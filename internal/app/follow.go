@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/todosync/todosync/internal/agent/claude"
 	"github.com/todosync/todosync/internal/journal"
 	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/internal/match"
@@ -36,7 +37,7 @@ func (r *run) followTasks(ev Event) (hint string, err error) {
 		return "", nil
 	}
 	key := sessionKey(session.Read.ID)
-	before, isKnown := completedTasks.Load(r.state, key)
+	before, isKnown := loadOfSession(r, completedTasks, session.Read.ID, session.Home)
 	record := tasksRecord{Hint: before.Hint, HadHint: before.HadHint}
 	var entries []journal.Entry
 	for _, task := range tasks {
@@ -75,11 +76,19 @@ func (r *run) followTasks(ev Event) (hint string, err error) {
 	return hint, err
 }
 
-// tasksOf returns the items of the lists that the call has mirrored for a session.
+// tasksOf returns the session's tasks. Of a list that it shares, only those that it
+// completed itself count as done: another agent may be at work on another plan.
 func (r *run) tasksOf(ev SessionEvent) (tasks []provider.Item) {
+	if !listsApprovedSteps(ev.Read) {
+		tasks = slices.Clone(r.tasks)
+	}
+	for i := range tasks {
+		if ev.Read.Format == claude.Name && claude.KeepsList(ev.Read) && !slices.Contains(ev.Read.Completed, tasks[i].Key) {
+			tasks[i].State = provider.Open
+		}
+	}
 	for _, s := range r.snapshot.Sources {
-		isOwn := s.List.Kind == provider.Session && s.List.ID == ev.Read.ID && !listsApprovedSteps(ev.Read)
-		if isOwn || s.List.Kind == provider.TaskList && s.List.ID == ev.List {
+		if s.List.Kind == provider.TaskList && s.List.ID == ev.List {
 			tasks = append(tasks, s.List.Items...)
 		}
 	}

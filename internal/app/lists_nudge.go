@@ -30,29 +30,38 @@ type KeptList struct {
 func (a *App) Nudge(ctx context.Context, req NudgeRequest) (kept []KeptList, snapshot *view.Snapshot, err error) {
 	snapshot, err = a.do(ctx, showing, func(r *run) (err error) {
 		var session *transcript.Session
+		path := ""
 		if req.Stdin == nil {
-			session, err = r.readSession(r.Abs(req.Names[0]), transcript.Options{Leaf: req.Leaf})
+			path = r.Abs(req.Names[0])
+			session, err = r.readSession(path, transcript.Options{Leaf: req.Leaf})
 		} else if session = req.Stdin.session; session == nil {
 			err = problem.New("cannot read standard input: %w", transcript.ErrUnknown).Hint("give it an agent's session file")
 		}
 		if err == nil {
-			r.snapshot.Warnings = session.Warnings
-			kept, err = r.keptLists(session, req.List)
+			kept, err = r.keptLists(session, r.listOf(session, path, nil, false), req.List)
 		}
 		return err
 	})
 	return kept, snapshot, err
 }
 
-func (r *run) keptLists(session *transcript.Session, name string) (kept []KeptList, err error) {
+// KeptLists is Nudge for a hook, which leaves out a list that cannot be read.
+func (a *App) KeptLists(ctx context.Context, ev SessionEvent) []KeptList {
+	r := a.newRun(ctx, showing)
+	kept, _ := r.keptLists(ev.Read, r.listOf(ev.Read, ev.Path, &ev, false), "")
+	return kept
+}
+
+// keptLists takes the agent's own list, which may be nil, and the name of the one kept through MCP.
+func (r *run) keptLists(session *transcript.Session, own *view.Source, name string) (kept []KeptList, err error) {
 	activity := session.Activity
-	if session.HasList {
-		kept = append(kept, KeptList{activity, session.ListTool, session.Items})
+	if own != nil {
+		kept = append(kept, KeptList{activity, session.ListTool, own.List.Items})
 	}
 	if session.OwnList != nil {
 		list, err := tasklist.ParseSnapshot(session.OwnList)
 		if err != nil {
-			return nil, err
+			return kept, err
 		}
 		kept = append(kept, KeptList{activity, "tasks", list.Items()})
 	}
@@ -60,7 +69,7 @@ func (r *run) keptLists(session *transcript.Session, name string) (kept []KeptLi
 	if at := slices.IndexFunc(activity.Offered, func(tool string) bool { return strings.HasSuffix(tool, "todosync__todo") }); at >= 0 {
 		list, _, err := r.Lists().Load(r.ctx, tasklist.ChooseName(name, r.config.Getenv))
 		if err != nil {
-			return nil, err
+			return kept, err
 		}
 		kept = append(kept, KeptList{activity, activity.Offered[at], list.Items()})
 	}

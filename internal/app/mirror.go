@@ -164,7 +164,7 @@ func (r *run) loadForMirror(p catalog.Plan, req MirrorRequest) (*view.Source, er
 // sessionSources returns the session's list and the file that it approved, where
 // it has them, and warns if it has neither.
 func (r *run) sessionSources(session *transcript.Session, path, name string) (sources []namedSource) {
-	if s := r.listOf(session, path); s != nil {
+	if s := r.listOf(session, path, nil, false); s != nil {
 		sources = append(sources, namedSource{s, provider.Request{Revive: true}})
 	}
 	r.noteExecuting(session, path)

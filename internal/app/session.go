@@ -57,6 +57,11 @@ type SessionEvent struct {
 	List, FormerList string
 	// CarryFork gives a new fork the todos of the session that it left.
 	CarryFork bool
+
+	// Home is the work tree in which a session began, if it has entered this one
+	// since. ListIsAtHome is set if its list is mirrored there.
+	Home         string
+	ListIsAtHome bool
 }
 
 // A speech is what a session has said that bears on plans.
@@ -80,6 +85,7 @@ type speech struct {
 	JustApproved bool   `json:"justApproved,omitempty"`
 	SaveApproved bool   `json:"saveApproved,omitempty"`
 	Assign       bool   `json:"assign,omitempty"`
+	Home         string `json:"home,omitempty"`
 }
 
 func (s *speech) hasNews() bool { return len(s.Markers) > 0 && s.Moment != AtTool }
@@ -96,7 +102,7 @@ func (r *run) speechOf(ev SessionEvent, isAsked bool) *speech {
 	s := &speech{
 		ID: session.ID, Transcript: ev.Path, Moment: ev.Moment, Turn: session.Turn, Began: session.Began, Latest: session.Latest,
 		IsSubagent: ev.IsSubagent || session.IsSubagent, IsFork: session.ParentPath != "", Markers: session.Markers,
-		SaveApproved: ev.SaveApproved, Assign: ev.Assign, JustApproved: session.JustApproved,
+		SaveApproved: ev.SaveApproved, Assign: ev.Assign, JustApproved: session.JustApproved, Home: ev.Home,
 	}
 	for _, m := range session.Mentions {
 		s.Mentions = append(s.Mentions, transcript.Mention{Path: r.idInSession(session, m.Path), Turn: m.Turn})
@@ -141,6 +147,12 @@ func (r *run) newMarkers(ev SessionEvent) (markers []transcript.Marker) {
 		for _, rep := range m.reports() {
 			queued[rep.keys[0]] = true
 		}
+	}
+	if home := r.runAt(ev.Home); home != nil {
+		all = slices.DeleteFunc(slices.Clone(all), func(m transcript.Marker) bool {
+			_, isHandled := home.journal.Handled(keysOf(m)...)
+			return isHandled
+		})
 	}
 	// Format version 1 applied only the newest marker for a step, which then stands for the older.
 	spent, hasResolved := map[string]bool{}, isKnown
@@ -214,8 +226,11 @@ func (r *run) mirrorSession(ev SessionEvent) error {
 		return err
 	}
 	r.noteExecuting(session, ev.Path)
-	if s := r.listOf(session, ev.Path); s != nil && !isBehind {
-		var req provider.Request
+	if s := r.listOf(session, ev.Path, &ev, isBehind); s != nil && ev.ListIsAtHome {
+		r.tasks = s.List.Items
+	} else if s != nil {
+		r.tasks = s.List.Items
+		req := provider.Request{RenamedFrom: session.ID} // a named list takes over the todos that its sessions had
 		if ev.Assign && listsApprovedSteps(session) {
 			req.Assign = session.ID
 		}
@@ -249,10 +264,17 @@ func (r *run) ifUnmirrored(s *view.Source, former string) string {
 	return former
 }
 
-// listOf returns nil for a session that holds no list, which is not an empty list.
-func (r *run) listOf(session *transcript.Session, path string) *view.Source {
+// listOf returns nil for a session that holds no list, which is not an empty list,
+// and for a transcript that is behind. ev is nil for a command.
+func (r *run) listOf(session *transcript.Session, path string, ev *SessionEvent, isBehind bool) *view.Source {
+	if ev != nil && ev.Options.SessionID == "" {
+		ev = nil // it is a watch's
+	}
+	if s, isShared := r.sharedListOf(session, path, ev); isShared {
+		return s
+	}
 	r.snapshot.Warnings = append(r.snapshot.Warnings, session.Warnings...)
-	if !session.HasList {
+	if !session.HasList || isBehind {
 		return nil
 	}
 	return &view.Source{List: provider.List{Kind: provider.Session, ID: session.ID, Items: session.Items}, Path: path}

@@ -146,8 +146,10 @@ func (r *run) showSessions() error {
 		s := &view.Source{List: known.List}
 		if path := r.pathOfSession(known.List.ID); path != "" {
 			session, err := r.readSession(path, transcript.Options{})
-			if err == nil && session.ID == known.List.ID && session.HasList {
-				s = r.listOf(session, path)
+			if err == nil {
+				if now := r.listOf(session, path, nil, false); now != nil && now.List.ID == known.List.ID {
+					s = now
+				}
 			}
 		}
 		if err := r.sync(s, provider.Request{}); err != nil {

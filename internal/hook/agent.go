@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/todosync/todosync/internal/agent"
+	"github.com/todosync/todosync/internal/agent/claude"
 	"github.com/todosync/todosync/internal/app"
-	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/install"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/internal/transcript"
@@ -41,6 +41,8 @@ type agentPayload struct {
 	Continued   bool   `json:"stop_hook_active"`
 	LastMessage string `json:"last_assistant_message"`
 	Reply       string `json:"prompt_response"`
+	// Background is nil unless a Claude Code that has background tasks ends a turn.
+	Background []struct{ Status string } `json:"background_tasks"`
 
 	// Codex's notify setting sends these instead.
 	Type            string   `json:"type"`
@@ -74,16 +76,16 @@ func (c *Call) Agent(ctx context.Context, args []string, opts install.Options) (
 		return Reply{}, err
 	}
 	ev, isOtherTool := eventOf(client, in, opts)
-	if ev == nil || isOtherTool && !opts.Nudge {
+	if ev == nil || isOtherTool && !opts.Nudge || c.Kind == claude.Name && claude.IsSparePluginCall(ctx, c.Config.Getenv) {
 		c.idle()
 		return Reply{}, nil
 	}
-	a, broken := c.App(ctx, projectDir(c.Config.Getenv(client.ProjectVariable), in.Cwd))
+	a, home, broken := c.projects(ctx, c.Config.Getenv(client.ProjectVariable), in, ev.Session)
 	if a == nil {
 		return Reply{}, broken
 	}
 	isTool := ev.Session.Moment == app.AtTool
-	if broken == nil && isTool && a.Gate.Provider == nil && !opts.Nudge {
+	if broken == nil && isTool && a.Gate.Provider == nil && !ev.Session.ListIsAtHome && !a.Settings.FollowTasks && !opts.Nudge {
 		c.idle()
 		return Reply{}, nil
 	}
@@ -111,18 +113,10 @@ func (c *Call) Agent(ctx context.Context, args []string, opts install.Options) (
 	if isOtherTool {
 		c.idle()
 	} else {
-		var snapshot *view.Snapshot
-		snapshot, err = a.Handle(ctx, *ev)
-		c.Warn(snapshot)
-		told = snapshot.ForAgent
+		told, err = c.handle(ctx, a, home, *ev)
 	}
-	if opts.Nudge && ev.Session.Moment == app.AtTurnEnd && !ev.Session.IsSubagent {
-		reply.Reason = check(session, in)
-	} else if opts.Nudge && isTool && told == "" {
-		told = reminder(ctx, a, session, in)
-	}
-	if reply.Reason != "" {
-		reply.Decision = "block"
+	if opts.Nudge && told == "" && in.Subagent == "" && !ev.Session.IsSubagent {
+		reply = nudge(ctx, cmp.Or(home, a), *ev.Session, in)
 	}
 	if told != "" {
 		reply.Context = modelContext{in.Event, told}
@@ -143,6 +137,8 @@ func eventOf(client agent.Agent, in agentPayload, opts install.Options) (ev *app
 		}
 		session.Moment, session.IsSubagent, session.CanTell, session.SaveApproved = app.AtTurnEnd, true, false, false
 		session.Options.PendingText = in.LastMessage
+	case in.Subagent != "" && in.Event == client.Hooks.AfterTool && claude.WritesStore(in.Tool):
+		session.Moment, session.CanTell = app.AtTool, false // the list is its parent's
 	case in.Subagent != "":
 		return nil, false
 	case in.Event == client.Hooks.AfterTurn:
@@ -213,7 +209,7 @@ const sessionStart = "SessionStart"
 func otherEvents() []string {
 	return []string{
 		sessionStart, "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUseFailure", "PermissionRequest", "Notification",
-		"SubagentStart", "SubagentStop", "TaskCreated", "TaskCompleted", "PreCompact", "BeforeTool", "BeforeAgent",
+		"SubagentStart", "SubagentStop", "TaskCreated", "TaskCompleted", "PreCompact", "PostCompact", "PostToolBatch", "BeforeTool", "BeforeAgent",
 	}
 }
 
@@ -255,19 +251,4 @@ func expandHome(path string) string {
 		}
 	}
 	return path
-}
-
-// projectDir chooses between where a session began and where its shell is now.
-// The agent's "cd" must not send its markers to another project's plan, but a
-// linked worktree that it has entered has a plan and todos of its own.
-func projectDir(began, now string) string {
-	if began == "" || !disk.IsDir(began) {
-		return now
-	}
-	if top := workTreeOf(now); now != "" && top != "" && top != workTreeOf(began) {
-		if link, _ := (disk.Files{}).Read(filepath.Join(top, ".git"), 1<<16); strings.Contains(string(link), "/worktrees/") {
-			return now
-		}
-	}
-	return began
 }

@@ -1,10 +1,12 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,16 +20,33 @@ import (
 // remindedFolder has an empty record for each session's newest reminder.
 const remindedFolder = "reminded"
 
-func check(session *transcript.Session, in agentPayload) string {
-	activity := session.Activity
-	activity.IsCheck = activity.IsCheck || in.Continued
-	return freshness.Check(activity, session.ListTool, session.Items)
+// nudge returns the check or the reminder that is due, or an empty reply.
+func nudge(ctx context.Context, a *app.App, ev app.SessionEvent, in agentPayload) Reply {
+	if ev.Moment != app.AtTool && ev.Moment != app.AtTurnEnd {
+		return Reply{}
+	}
+	message, rounds := "", freshness.Rounds("", a.Settings.ReminderRounds)
+	for _, list := range a.KeptLists(ctx, ev) {
+		if ev.Moment == app.AtTool {
+			message = cmp.Or(message, freshness.Reminder(list.Activity, list.Tool, list.Items, rounds))
+		} else {
+			message = cmp.Or(message, freshness.Check(list.Activity, list.Tool, list.Items))
+		}
+	}
+	isWaiting := slices.ContainsFunc(in.Background, func(task struct{ Status string }) bool { return task.Status == "running" })
+	switch {
+	case ev.Moment == app.AtTool && !isFirstReminder(ctx, ev.Read, in, message), message == "", in.Continued, isWaiting:
+		return Reply{}
+	case ev.Moment == app.AtTurnEnd && in.Background == nil:
+		// A Claude Code that lists background tasks also goes on for context, and shows a block as a hook's problem.
+		return Reply{Decision: "block", Reason: message}
+	}
+	return Reply{Context: modelContext{in.Event, message}}
 }
 
-// reminder gives a reminder that is due to one of the round's calls, which run
+// isFirstReminder gives a reminder that is due to one of the round's calls, which run
 // their hooks side by side.
-func reminder(ctx context.Context, a *app.App, session *transcript.Session, in agentPayload) string {
-	message := freshness.Reminder(session.Activity, session.ListTool, session.Items, freshness.Rounds("", a.Settings.ReminderRounds))
+func isFirstReminder(ctx context.Context, session *transcript.Session, in agentPayload, message string) bool {
 	store, prefix := state.OpenUser(ctx), memory.Digest(session.ID, in.Transcript)+"-"
 	name := prefix + strconv.Itoa(session.Activity.Rounds)
 	for _, earlier := range store.List(remindedFolder) {
@@ -35,8 +54,5 @@ func reminder(ctx context.Context, a *app.App, session *transcript.Session, in a
 			_ = store.Remove(path.Join(remindedFolder, earlier)) // if it stays, one later reminder is missed
 		}
 	}
-	if message == "" || errors.Is(store.Create(path.Join(remindedFolder, name)), fs.ErrExist) {
-		return ""
-	}
-	return message
+	return message != "" && !errors.Is(store.Create(path.Join(remindedFolder, name)), fs.ErrExist)
 }

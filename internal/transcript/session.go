@@ -92,6 +92,9 @@ type Session struct {
 	// ListTool is the tool that keeps Items, or else OwnList. Several tools
 	// that keep one list all go by one name, here and in Activity.
 	ListTool string
+	// Completed holds the keys of the items that the session's own calls completed.
+	// Only a format whose lists are shared between agents has it.
+	Completed []string
 	// OwnList is the newest snapshot of the list that todosync itself keeps.
 	OwnList json.RawMessage
 

@@ -39,7 +39,8 @@ type State struct {
 	Calls   Calls     `json:",omitzero"`
 	Rewound int64     `json:",omitzero"` // where the last rewind starts
 
-	Compactions int `json:",omitzero"`
+	Compactions int      `json:",omitzero"`
+	Completed   []string `json:",omitempty"`
 
 	// Reader holds what only this format needs to remember.
 	Reader Reader
@@ -63,7 +64,7 @@ func (s *State) session(f Format, name string) *Session {
 	out := &Session{
 		Format: s.Format, ID: s.ID, Cwd: s.Cwd, ParentPath: s.ParentPath, IsSubagent: s.IsSubagent, AwaitsModel: s.AwaitsModel,
 		Turn: s.Turns.Count, Mentions: s.Turns.Mentions, Began: s.Turns.Began, Latest: s.Turns.Latest, Activity: s.Run.activity(),
-		Compactions: s.Compactions,
+		Compactions: s.Compactions, Completed: s.Completed,
 	}
 	warn := func(line int, hint, message string, args ...any) {
 		out.Warnings = append(out.Warnings, provider.Warning{File: name, Line: line, Message: fmt.Sprintf(message, args...), Hint: hint})

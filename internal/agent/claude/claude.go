@@ -19,7 +19,7 @@ const ProjectVariable = "CLAUDE_PROJECT_DIR"
 func Format() transcript.Format {
 	return transcript.Format{
 		Name: Name, Writers: []string{Title}, Recognise: recognise, NewReader: func() transcript.Reader { return &reader{} },
-		IsIncremental: func(tool string) bool { return isTaskTool(tool) || tool == exitPlanMode },
+		IsIncremental: func(tool string) bool { return isTaskTool(tool) || tool == ExitPlanMode },
 		UserWords:     userWords,
 	}
 }
@@ -29,7 +29,7 @@ func Hooks() install.Settings {
 	return install.Settings{
 		Kind: Name, Path: ".claude/settings.json", Sign: "CLAUDE.md", Timeout: 10,
 		BeforeTurn: "UserPromptSubmit", AfterTool: "PostToolUse", AfterTurn: "Stop", AfterSubagent: "SubagentStop",
-		Tools:  []string{todoWrite, taskCreate, taskUpdate, exitPlanMode},
+		Tools:  []string{todoWrite, taskCreate, taskUpdate, ExitPlanMode},
 		Client: client(),
 	}
 }

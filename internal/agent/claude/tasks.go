@@ -89,6 +89,7 @@ func (r *reader) applyTaskCall(s *transcript.State, c transcript.ToolCall, resul
 		if t.Subject != subject {
 			*t = transcript.Task{ID: id, Subject: subject}
 		}
+		s.SetCompleted(id, false) // a fork's ids begin again
 		t.Description, t.ActiveForm, changed = transcript.Str(input, "description"), transcript.Str(input, "activeForm"), true
 	case taskUpdate:
 		success := result.Get("success")
@@ -97,6 +98,9 @@ func (r *reader) applyTaskCall(s *transcript.State, c transcript.ToolCall, resul
 		}
 		if success.Type != gjson.False {
 			changed = r.update(id, input, result)
+			if status := input.Get("status").Str; status != "" {
+				s.SetCompleted(id, status == "completed")
+			}
 		}
 	case taskList:
 		for listed := range transcript.Elements(result.Get("tasks")) {

@@ -9,10 +9,10 @@ import (
 	"github.com/todosync/todosync/internal/transcript"
 )
 
-const (
-	todoWrite    = "TodoWrite"
-	exitPlanMode = "ExitPlanMode"
-)
+const todoWrite = "TodoWrite"
+
+// ExitPlanMode is the tool that has a plan approved.
+const ExitPlanMode = "ExitPlanMode"
 
 // A reader holds the list that the Task tools build up, in the order of its ids.
 type reader struct {
@@ -47,6 +47,9 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 		s.Cwd = transcript.Str(e.Result, "cwd")
 	}
 	kind := e.Get("type").Str
+	if kind == "attachment" && e.Get("attachment.type").Str == "hook_additional_context" && transcript.IsCheck(e.Get("attachment.content.0").Str) {
+		s.Run.Begin(true)
+	}
 	if kind != "user" && kind != "assistant" || e.Get("parent_tool_use_id").Str != "" || !r.isOwn(s, e) {
 		return
 	}
@@ -72,7 +75,7 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 		if isTaskTool(tool) {
 			s.Run.Touch(taskUpdate)
 		}
-		if isTaskTool(tool) || tool == todoWrite || tool == exitPlanMode {
+		if isTaskTool(tool) || tool == todoWrite || tool == ExitPlanMode {
 			s.Calls.Begin(transcript.ToolCall{ID: transcript.Str(block, "id"), Tool: tool, Input: block.Get("input").Raw, Start: e.Start})
 		}
 	}
@@ -156,6 +159,7 @@ func (r *reader) readUser(s *transcript.State, e transcript.Entry, content gjson
 		prompt, _ := userWords(text)
 		s.Mention(transcript.MentionedPaths(prompt))
 	case e.Get("isMeta").Bool():
+	case isNotification(text): // the run that waited for the task goes on
 	case approved != "":
 		s.Run.Begin(false)
 		s.BeginTurn(nil, e.Time()) // the text is the plan's, not the user's
@@ -176,6 +180,12 @@ func (r *reader) readUser(s *transcript.State, e transcript.Entry, content gjson
 func isCommand(prompt string) bool {
 	prompt = strings.TrimSpace(prompt)
 	return strings.HasPrefix(prompt, "<command-message>") || strings.HasPrefix(prompt, "<command-name>")
+}
+
+// isNotification reports whether a message only says that a background task has ended.
+func isNotification(text string) bool {
+	_, isPrompt := userWords(text)
+	return !isPrompt && strings.Contains(text, "<task-notification>")
 }
 
 // userWords leaves out what Claude Code sends in the user's name.
@@ -218,7 +228,7 @@ func toolOf(result gjson.Result, said string) string {
 	case result.Get("updatedFields").IsArray() && result.Get("taskId").Exists():
 		return taskUpdate
 	case saysApproved(said) && result.Get("plan").Exists():
-		return exitPlanMode
+		return ExitPlanMode
 	}
 	return ""
 }
@@ -232,7 +242,7 @@ func (r *reader) apply(s *transcript.State, c transcript.ToolCall, result gjson.
 	case todoWrite:
 		s.SetList(c, todoWriteList(c, result))
 		return true
-	case exitPlanMode:
+	case ExitPlanMode:
 		if result.Get("awaitingLeaderApproval").Bool() || result.Get("isAgent").Bool() {
 			return true
 		}

@@ -22,6 +22,8 @@ const maxSteps = 8
 // A Subject is what a briefing is about.
 type Subject struct {
 	Plan *view.Source
+	// Path leads to the plan from the reader's directory.
+	Path string
 	// Name is the plan's name in markers. It is empty if the project has no other plan.
 	Name string
 	// Session is the reader's own, whose claims hide no step.
@@ -33,7 +35,7 @@ type Subject struct {
 // Write returns the briefing.
 func Write(s Subject) string {
 	done, total := s.Plan.List.Progress()
-	head := fmt.Sprintf("todosync tracks the plan %s (%d/%d done).", Quote(s.Plan.List.ID, 200), done, total)
+	head := fmt.Sprintf("todosync tracks the plan %s (%d/%d done).", Quote(s.Path, 200), done, total)
 	tail := "\nWhen you have finished a step, and only then, write its first words and " + Marker(text.Shorten(s.Name, 200), "n") +
 		" on one line of your reply, with n its address. \"todosync status\" lists all steps."
 	if len(s.Waiting) > 0 {
