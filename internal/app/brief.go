@@ -38,9 +38,10 @@ type briefingRecord struct {
 
 // A told is the version of a plan whose addresses a session was given, and when.
 type told struct {
-	Version string    `json:"version"`
-	At      time.Time `json:"at"`
-	Turn    int       `json:"turn"`
+	Version   string    `json:"version"`
+	At        time.Time `json:"at"`
+	Turn      int       `json:"turn"`
+	Addresses []string  `json:"addresses,omitempty"`
 	// ByApproval is set if the addresses were those of an approval, which has rules of its own.
 	ByApproval bool `json:"byApproval,omitempty"`
 }
@@ -55,38 +56,41 @@ func (a *App) Brief(ctx context.Context, session string) (words string, snapshot
 		if err != nil {
 			return err
 		}
-		var waiting []string
-		for _, w := range r.waiting() {
-			if w.By == (journal.Writer{Kind: journal.Session, ID: session}) {
-				waiting = append(waiting, w.Marker)
-			}
-		}
-		words, err = r.briefingOn(p, session, waiting)
+		words, _, err = r.briefingOn(p, session, true)
 		return err
 	})
 	return words, snapshot, err
 }
 
-func (r *run) briefingOn(p catalog.Plan, session string, waiting []string) (string, error) {
+// briefingOn leaves out the waiting markers that a hook is about to explain, unless withUntold is set.
+func (r *run) briefingOn(p catalog.Plan, session string, withUntold bool) (words string, given []string, err error) {
 	s, err := r.loadSource(p)
 	if err != nil || progress.IsFinished(s.List.Items) {
-		return "", err
+		return "", nil, err
 	}
 	if s.Todos = make([]provider.Todo, len(s.List.Items)); r.store != nil {
 		if s.Result, err = r.readTodos(s.List); err != nil {
-			return "", err
+			return "", nil, err
+		}
+	}
+	var waiting []string
+	for _, w := range r.waiting() {
+		if w.By == (journal.Writer{Kind: journal.Session, ID: session}) && (w.Told || withUntold) {
+			waiting = append(waiting, w.Marker)
 		}
 	}
 	path := p.ID
 	if fromHere, err := filepath.Rel(r.Cwd, p.Path); err == nil && filepath.IsLocal(p.ID) && r.Cwd != r.Root {
 		path = filepath.ToSlash(fromHere)
 	}
-	return briefing.Write(briefing.Subject{Plan: s, Path: path, Name: r.nameInMarkers(p.ID), Session: session, Waiting: waiting}), nil
+	words, given = briefing.Write(briefing.Subject{Plan: s, Path: path, Name: r.nameInMarkers(p.ID), Session: session, Waiting: waiting})
+	return words, given, nil
 }
 
 // nameInMarkers returns "" for a project's only plan, which needs no name.
 func (r *run) nameInMarkers(id string) string {
-	if slices.ContainsFunc(r.catalog.All(), func(p catalog.Plan) bool { return p.ID != id }) || !r.catalog.IsInUse(id) {
+	current, _ := r.current()
+	if slices.ContainsFunc(r.catalog.All(), func(p catalog.Plan) bool { return p.ID != id }) || !r.catalog.IsInUse(id) && current.ID != id {
 		return r.catalog.Name(id)
 	}
 	return ""
@@ -117,7 +121,8 @@ func (r *run) brief(ev SessionEvent, hasWait bool) (all []string, err error) {
 		if hasNews := hasWait || record.Plans[p.ID].Version != now.Version; !hasForgotten && (ev.Moment != AtPrompt || !hasNews) {
 			continue
 		}
-		if words, _ := r.briefingOn(p, ev.Read.ID, nil); words != "" && r.catalog.History(p.ID).Note(today) == nil {
+		if words, given, _ := r.briefingOn(p, ev.Read.ID, false); words != "" && r.catalog.History(p.ID).Note(today) == nil {
+			now.Addresses = given
 			all, record.Plans[p.ID] = append(all, words), now
 		}
 	}
@@ -158,11 +163,11 @@ func (r *run) plansNamedIn(ev SessionEvent) (plans []catalog.Plan) {
 	return plans
 }
 
-// briefedAt returns when the session was briefed on a plan, if that was before it wrote a marker.
-func (s *sessionDecider) briefedAt(p catalog.Plan, m transcript.Marker) (at time.Time, wasBriefed bool) {
+// lastBriefing returns what the session was last told of a plan, if that was before it wrote a marker.
+func (s *sessionDecider) lastBriefing(p catalog.Plan, m transcript.Marker) (last told, wasBriefed bool) {
 	record, _ := briefings.Load(s.state, sessionKey(s.speech.ID))
 	last, found := record.Plans[p.ID]
 	// A marker that only a payload holds has no time, and is of the turn that ends.
 	isLater := m.Turn > last.Turn || m.At.After(last.At) || m.At.IsZero() && m.Turn == s.Turn && s.Moment == AtTurnEnd
-	return last.At, found && !last.ByApproval && isLater && s.At.After(last.At) && !s.isAsked && !m.Superseded
+	return last, found && !last.ByApproval && isLater && s.At.After(last.At) && !s.isAsked && !m.Superseded
 }

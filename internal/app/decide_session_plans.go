@@ -19,7 +19,7 @@ func (s *sessionDecider) candidates(rep report, m transcript.Marker) (candidates
 	case rep.Plan != "" || s.Plan != "":
 		strong, doubt, err = s.plansMeant(rep)
 		if len(strong) == 1 && err == nil && !isBound {
-			if _, wasBriefed := s.briefedAt(strong[0], m); wasBriefed {
+			if _, wasBriefed := s.lastBriefing(strong[0], m); wasBriefed {
 				break
 			}
 		}
@@ -139,9 +139,10 @@ func (s *sessionDecider) plansByID(ids ...string) (plans []catalog.Plan) {
 // planCandidate gives a plan the versions that it has had since the session was
 // last told its steps by a briefing or an approval, else since it was first seen.
 func (s *sessionDecider) planCandidate(p catalog.Plan, m transcript.Marker) (marker.Candidate, error) {
-	if at, wasBriefed := s.briefedAt(p, m); wasBriefed {
+	if last, wasBriefed := s.lastBriefing(p, m); wasBriefed {
 		c, err := s.candidate(p)
-		c.Seen, c.Unreadable = s.catalog.History(p.ID).Between(at, s.FrozenAt)
+		c.Seen, c.Unreadable = s.catalog.History(p.ID).Between(last.At, s.FrozenAt)
+		c.Given = last.Addresses
 		return c, err
 	}
 	if approved := s.findApproval(s.session.Approval); approved != nil && approved.Plan != "" && s.planByID(approved.Plan).ID == p.ID {

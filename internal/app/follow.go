@@ -113,5 +113,5 @@ func (r *run) hintOfTask(today *marker.Version, steps []int, task provider.Item)
 		addresses[i] = today.Book.Address(n)
 	}
 	return fmt.Sprintf("todosync: your task %s is also in the plan %s, where it is still open. Only if that work is finished, write its first words and %s in your reply. "+
-		"Completing a task ticks no step.", briefing.Quote(task.Text, 120), briefing.Quote(today.Name, 200), briefing.Marker(r.nameInMarkers(today.Name), strings.Join(addresses, ",")))
+		"Completing a task ticks no step.", briefing.Quote(task.Text, 120), briefing.Quote(today.Name, 200), marker.Write(r.nameInMarkers(today.Name), strings.Join(addresses, ",")))
 }

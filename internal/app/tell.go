@@ -13,7 +13,6 @@ import (
 	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
-	"github.com/todosync/todosync/internal/ui/briefing"
 	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/provider"
 )
@@ -42,11 +41,11 @@ func (r *run) remedies(e journal.Entry) (remedies []view.Remedy) {
 		if len(addresses) == 0 {
 			continue
 		}
-		steps, words := r.catalog.Name(p.ID)+":"+strings.Join(addresses, ","), text.Shorten(option[0].Text, 60)
+		words := text.Shorten(option[0].Text, 60)
 		if len(option) > 1 {
 			words += fmt.Sprintf(" and %d more", len(option)-1)
 		}
-		remedy := view.Remedy{Text: words, Command: address.Command("done", r.catalog.Name(p.ID), addresses...), Marker: "[DONE:" + steps + "]"}
+		remedy := view.Remedy{Text: words, Command: address.Command("done", r.catalog.Name(p.ID), addresses...), Marker: marker.Write(r.catalog.Name(p.ID), strings.Join(addresses, ","))}
 		if !tellsApart(offeredLine(remedy), option[0].Text, e.Options) {
 			remedy.Marker = ""
 		}
@@ -128,11 +127,11 @@ func describeApproved(id, name string, approved, saved *marker.Version) string {
 	id, items := text.Line(id), approved.Items()
 	if !approved.HasWork() {
 		return "todosync saved the approved plan as " + id + ", and cannot tell what its steps are. Write them into that file as a checklist, under its title and above any other box, " +
-			`one "- [ ] text" line for each. When you have finished one, write its first words and ` + briefing.Marker(name, "n") + " in your reply, with n its position in that checklist."
+			`one "- [ ] text" line for each. When you have finished one, write its first words and ` + marker.Write(name, "n") + " in your reply, with n its position in that checklist."
 	}
 	var out strings.Builder
 	fmt.Fprintf(&out, "todosync saved the approved plan as %s and keeps a todo for each step. When you have finished a step, "+
-		"write its first words and %s in your reply, with n from this list. Do not write it for a step that is unfinished.\n", id, briefing.Marker(name, "n"))
+		"write its first words and %s in your reply, with n from this list. Do not write it for a step that is unfinished.\n", id, marker.Write(name, "n"))
 	describe := func(name string, item provider.Item) string {
 		line := address.Title(name, text.Line(text.Shorten(item.Text, 160)))
 		switch {

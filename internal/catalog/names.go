@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/project"
 	"github.com/todosync/todosync/internal/text"
@@ -121,7 +122,9 @@ func (c *Catalog) FindExactly(name string) (Plan, error) {
 		}
 	}
 	// A name that has grown to stay unique, or changed in a move, is still the one that a writer was told.
-	isName := func(possible string) bool { return strings.EqualFold(possible, name) || text.Line(possible) == name }
+	isName := func(possible string) bool {
+		return strings.EqualFold(possible, name) || text.Line(possible) == name || marker.PlanName(possible) == name
+	}
 	canBeCalled := func(id string) bool { return slices.ContainsFunc(possibleNames(id), isName) || isName(path.Base(id)) }
 	var fitting, formerly []string
 	for id, own := range c.allNames() {

@@ -29,6 +29,8 @@ type Candidate struct {
 	Weak bool
 	// ByPosition is set if the writer was given positions, so that a number is no label.
 	ByPosition bool
+	// Given holds the addresses of a briefing. If "3." is one, any other meaning of "3" is weak.
+	Given []string
 	// MayOmitCriteria is set if the writer may have counted only the steps that are no criteria.
 	MayOmitCriteria bool
 }
@@ -186,8 +188,10 @@ func (c Candidate) readings(seen *Version, addresses []string) (readings []readi
 	for way := range ways {
 		var steps []int
 		var texts []string
-		for _, meanings := range all {
+		isWeak := c.Weak
+		for i, meanings := range all {
 			m := meanings[min(way, len(meanings)-1)]
+			isWeak = isWeak || c.wasGivenAnother(seen, addresses[i], m)
 			boxes := seen.Book.Boxes(m)
 			if kept := slices.DeleteFunc(slices.Clone(boxes), func(n int) bool { return !seen.CanTick(n) }); len(kept) > 0 {
 				boxes = kept // a range does not report what its writer saw as cancelled
@@ -201,9 +205,20 @@ func (c Candidate) readings(seen *Version, addresses []string) (readings []readi
 			}
 		}
 		target := c.follow(seen, steps, strings.Join(texts, "; "))
-		readings = append(readings, reading{target, Reading{Target: target.key(), Text: target.Text, Weak: c.Weak}})
+		readings = append(readings, reading{target, Reading{Target: target.key(), Text: target.Text, Weak: isWeak}})
 	}
 	return readings
+}
+
+// wasGivenAnother reports whether a briefing gave a bare number, with its dot or its @, another meaning.
+func (c Candidate) wasGivenAnother(seen *Version, number string, m address.Meaning) bool {
+	var given []address.Meaning
+	for _, form := range []string{number + ".", "@" + number} {
+		if found, _ := seen.Book.Meanings(form, ""); slices.Contains(c.Given, form) {
+			given = append(given, found...)
+		}
+	}
+	return len(given) > 0 && !slices.ContainsFunc(given, func(g address.Meaning) bool { return g.First == m.First && g.Last == m.Last })
 }
 
 func (c Candidate) follow(seen *Version, steps []int, stepsText string) Target {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/internal/progress"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/internal/view"
@@ -32,37 +33,29 @@ type Subject struct {
 	Waiting []string
 }
 
-// Write returns the briefing.
-func Write(s Subject) string {
+// Write returns the briefing, and the addresses that it gives.
+func Write(s Subject) (words string, given []string) {
 	done, total := s.Plan.List.Progress()
 	head := fmt.Sprintf("todosync tracks the plan %s (%d/%d done).", Quote(s.Path, 200), done, total)
-	tail := "\nWhen you have finished a step, and only then, write its first words and " + Marker(text.Shorten(s.Name, 200), "n") +
+	tail := "\nWhen you have finished a step, and only then, write its first words and " + marker.Write(text.Shorten(s.Name, 200), "n") +
 		" on one line of your reply, with n its address. \"todosync status\" lists all steps."
 	if len(s.Waiting) > 0 {
-		tail += "\nThese markers of yours wait, since each may mean several steps: " + text.Shorten(text.Line(strings.Join(s.Waiting, " ")), 120) +
+		tail += "\nThese markers of yours wait, since each may mean several steps: " + Quote(strings.Join(s.Waiting, " "), 120) +
 			". \"todosync log --waiting\" says how to apply them."
 	}
 	steps := " Its next open steps, as address and quoted text:"
-	room, listed := MaxLength-utf8.RuneCountInString(head+steps+tail), 0
+	room := MaxLength - utf8.RuneCountInString(head+steps+tail)
 	for _, box := range nextBoxes(s) {
 		line := "\n" + box.Address + " " + Quote(box.Text, 120) + standing(box)
 		if room -= utf8.RuneCountInString(line); room < 0 {
 			break
 		}
-		steps, listed = steps+line, listed+1
+		steps, given = steps+line, append(given, box.Address)
 	}
-	if listed == 0 {
+	if len(given) == 0 {
 		steps = " None of its open steps is free now."
 	}
-	return head + steps + tail
-}
-
-// Marker returns the marker for an address. The plan's name may be empty.
-func Marker(plan, address string) string {
-	if plan != "" {
-		address = text.Line(plan) + ":" + address
-	}
-	return "[DONE:" + address + "]"
+	return head + steps + tail, given
 }
 
 // Quote makes a user's text one quoted line of at most limit characters, in which no marker can be read.
