@@ -26,6 +26,10 @@ type Agent struct {
 	Nudges bool
 	// Hooks is set if its hooks take one JSON object and give one.
 	Hooks *install.Settings
+	// BriefsAfter names tools that keep no list, and whose results carry a briefing that is due.
+	BriefsAfter []string
+	// IgnoresStart is true if the first prompt, and not the start event, must carry the briefing.
+	IgnoresStart bool
 	// ProjectVariable, if set, names the directory in which a session began.
 	ProjectVariable string
 }
@@ -37,7 +41,10 @@ func All() []Agent {
 		{Name: pi.Name, Title: pi.Name, Formats: formats{pi.Format()}, Installer: extension.Installer(), Nudges: true},
 		withHooks(claude.Hooks(), Agent{Name: claude.Name, Title: claude.Title, Formats: formats{claude.Format()}, Nudges: true, ProjectVariable: claude.ProjectVariable}),
 		withHooks(codex.Hooks(), Agent{Name: codex.Name, Title: codex.Title, Formats: formats{codex.Format(), codex.ExecFormat()}, Nudges: true}),
-		withHooks(gemini.Hooks(), Agent{Name: gemini.Name, Title: gemini.Title, Formats: formats{gemini.Format()}}),
+		withHooks(gemini.Hooks(), Agent{
+			Name: gemini.Name, Title: gemini.Title, Formats: formats{gemini.Format()}, Nudges: true,
+			BriefsAfter: gemini.WorkTools(), IgnoresStart: gemini.IgnoresStart,
+		}),
 		{Name: opencode.Name, Title: opencode.Title, Formats: formats{opencode.Format()}},
 		{Name: sigrun.Name, Title: sigrun.Name, Formats: formats{sigrun.Format()}},
 	}

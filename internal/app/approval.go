@@ -8,8 +8,11 @@ import (
 	"time"
 
 	"github.com/todosync/todosync/internal/catalog"
+	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/marker"
+	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/state"
+	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/internal/transcript"
 	"github.com/todosync/todosync/plan"
 	"github.com/todosync/todosync/provider"
@@ -69,7 +72,7 @@ func (r *run) approve(s *speech, onlyLook bool) (*approval, error) {
 	if known := r.findApproval(given.Key); known != nil {
 		return known, nil
 	}
-	approved := &approval{Kind: given.Kind, Plan: s.ApprovedFile, At: r.now, Text: given.Text}
+	approved := &approval{Kind: given.Kind, Plan: s.ApprovedFile, At: r.now, Text: r.approvedText(given)}
 	approved.Plannotator = given.Kind == transcript.ApprovedFile && !given.External
 	carriedOver := r.releasedPlans().Approved[given.Key]
 	if v, err := approved.steps(); err == nil && carriedOver == "" && (len(v.Steps) == 0 || given.Kind == transcript.ApprovedText) {
@@ -83,7 +86,7 @@ func (r *run) approve(s *speech, onlyLook bool) (*approval, error) {
 			approved.Text = ""
 		}
 	case onlyLook:
-	case given.Kind == transcript.ApprovedText && (!s.SaveApproved || given.Text == "" || r.store == nil):
+	case given.Kind == transcript.ApprovedText && (!s.SaveApproved || approved.Text == "" || r.store == nil):
 		onlyLook = true // with no provider, no directory may be made in the project
 	case given.Kind == transcript.ApprovedText:
 		if err := r.saveApproved(s, approved); err != nil {
@@ -104,6 +107,22 @@ func (r *run) approve(s *speech, onlyLook bool) (*approval, error) {
 		}
 	}
 	return approved, approvals.Save(r.state, sessionKey(given.Key), *approved)
+}
+
+// approvedText returns "" for a plan whose text is neither in the transcript nor in a file that can be read.
+func (r *run) approvedText(given *transcript.Approval) string {
+	if given.File == "" {
+		return given.Text
+	}
+	data, err := disk.From(r.ctx).Read(given.File, plan.MaxSize)
+	var file text.File
+	if err == nil {
+		file, err = text.Decode(data)
+	}
+	if err != nil {
+		r.snapshot.Warn(given.File, problem.New("cannot read the approved plan: %w", err).Hint(`save the plan in the project, and run "todosync use" with it`))
+	}
+	return file.Text
 }
 
 func (r *run) saveApproved(s *speech, approved *approval) error {

@@ -8,8 +8,10 @@ import (
 	"maps"
 	"os"
 	"path"
+	"slices"
 
 	"github.com/todosync/todosync/internal/agent"
+	"github.com/todosync/todosync/internal/agent/codex"
 	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/state"
 	"github.com/todosync/todosync/internal/transcript"
@@ -28,6 +30,8 @@ type lag struct {
 	Calls []byte `json:"calls,omitempty"`
 	// ListAt is the place in the transcript at which a payload last gave a newer list.
 	ListAt string `json:"listAt,omitempty"`
+	// Scripted outlives a rewind to another file, so its record has the session's id alone for a key.
+	Scripted []transcript.ScriptedList `json:"scripted,omitempty"`
 }
 
 var (
@@ -49,7 +53,7 @@ func (a *App) ReadSession(ctx context.Context, path string, opts transcript.Opti
 // IsLong reports whether a transcript may take long to read.
 func IsLong(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.Size() >= longTranscript
+	return err == nil && (info.Size() >= longTranscript || codex.MayHaveBase(path))
 }
 
 // readLongTranscripts reads before the guard is taken, so that the read under it is instant.
@@ -73,6 +77,7 @@ func (r *run) readSession(file string, opts transcript.Options) (*transcript.Ses
 		behind, _ := lags.Load(r.state, memory.Digest(opts.SessionID, file))
 		opts.Ahead = behind.Calls
 	}
+	opts.ScriptedLists = r.scriptedLists
 	session, err := transcript.Read(r.ctx, file, opts)
 	if err != nil {
 		noteIfLate(r.ctx, file, opts.Leaf)
@@ -82,7 +87,15 @@ func (r *run) readSession(file string, opts transcript.Options) (*transcript.Ses
 	if len(session.Checkpoint) > 0 && !bytes.Equal(session.Checkpoint, saved) {
 		_ = r.state.Write(name, append([]byte(file+"\x00"), session.Checkpoint...)) // without it the next read is only slower
 	}
+	if session.ScriptedLists != nil && opts.SessionID != "" && !slices.Equal(session.ScriptedLists, r.scriptedLists(session.ID)) {
+		_ = lags.Save(r.state, sessionKey(session.ID), lag{Scripted: session.ScriptedLists}) // without it the list is only mirrored, and not checked
+	}
 	return session, nil
+}
+
+func (r *run) scriptedLists(sessionID string) []transcript.ScriptedList {
+	stored, _ := lags.Load(r.state, sessionKey(sessionID))
+	return stored.Scripted
 }
 
 // catchUp reads a hook's session again under the guard, or a slow call could
@@ -100,7 +113,7 @@ func (r *run) catchUp(ev SessionEvent) (session *transcript.Session, isBehind bo
 	}
 	key, place := memory.Digest(ev.Options.SessionID, ev.Path), memory.Digest(string(session.Checkpoint))
 	before, _ := lags.Load(r.state, key)
-	after := lag{session.Ahead, before.ListAt}
+	after := lag{Calls: session.Ahead, ListAt: before.ListAt}
 	if ev.Options.Pending != nil && session.HasList {
 		after.ListAt = place
 	}

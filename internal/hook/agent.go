@@ -85,7 +85,7 @@ func (c *Call) Agent(ctx context.Context, args []string, opts install.Options) (
 		return Reply{}, broken
 	}
 	isTool := ev.Session.Moment == app.AtTool
-	if broken == nil && isTool && a.Gate.Provider == nil && !ev.Session.ListIsAtHome && !a.Settings.FollowTasks && !opts.Nudge {
+	if broken == nil && isTool && a.Gate.Provider == nil && !ev.Session.ListIsAtHome && !a.Settings.FollowTasks && !opts.Nudge && !carriesBriefing(client, in) {
 		c.idle()
 		return Reply{}, nil
 	}
@@ -108,6 +108,7 @@ func (c *Call) Agent(ctx context.Context, args []string, opts install.Options) (
 		return Reply{}, cmp.Or(a.Delay(ctx, *ev), broken)
 	}
 
+	fitToSession(ev.Session)
 	var reply Reply
 	told := ""
 	if isOtherTool {
@@ -115,7 +116,7 @@ func (c *Call) Agent(ctx context.Context, args []string, opts install.Options) (
 	} else {
 		told, err = c.handle(ctx, a, home, *ev)
 	}
-	if opts.Nudge && told == "" && in.Subagent == "" && !ev.Session.IsSubagent {
+	if opts.Nudge && told == "" && in.Subagent == "" && !ev.Session.IsSubagent && !(isTool && session.AwaitsSubagent) {
 		reply = nudge(ctx, cmp.Or(home, a), *ev.Session, in)
 	}
 	if told != "" {
@@ -127,7 +128,7 @@ func (c *Call) Agent(ctx context.Context, args []string, opts install.Options) (
 // eventOf returns nil for an event that needs nothing done. isOtherTool is set
 // for a call of a tool that keeps neither a list nor a plan.
 func eventOf(client agent.Agent, in agentPayload, opts install.Options) (ev *app.Event, isOtherTool bool) {
-	session := &app.SessionEvent{Options: transcript.Options{SessionID: in.Session}, SaveApproved: true, CanTell: true}
+	session := &app.SessionEvent{Options: transcript.Options{SessionID: in.Session}, SaveApproved: true, CanTell: true, CarryFork: true}
 	ev = &app.Event{Unattended: true, NoTick: opts.NoTick, Session: session}
 	switch {
 	case in.Event == client.Hooks.AfterSubagent:
@@ -151,11 +152,13 @@ func eventOf(client agent.Agent, in agentPayload, opts install.Options) (ev *app
 		if !isPrompt {
 			return nil, false
 		}
-		session.Moment, session.Prompt = app.AtPrompt, prompt
-	case in.Event == sessionStart:
+		session.Moment, session.Prompt, session.Options.PendingPrompt = app.AtPrompt, prompt, in.Prompt
+	case in.Event == sessionStart && !client.IgnoresStart:
 		session.Moment = app.AtStart
 	case in.Event != client.Hooks.AfterTool:
 		return nil, false
+	case carriesBriefing(client, in):
+		session.Moment = app.AtTool
 	case slices.Contains(client.Hooks.Tools, in.Tool):
 		session.Moment = app.AtTool
 		session.Options.Pending = &transcript.Call{Format: client.Name, ID: in.CallID, Tool: in.Tool, Input: in.Input, Response: in.Response}
@@ -181,7 +184,7 @@ func (c *Call) readTurn(ctx context.Context, a *app.App, ev *app.Event) (*transc
 	later := *ev
 	later.Session = &app.SessionEvent{
 		Path: ev.Session.Path, Options: transcript.Options{SessionID: ev.Session.Options.SessionID},
-		Moment: ev.Session.Moment, IsSubagent: ev.Session.IsSubagent, SaveApproved: ev.Session.SaveApproved,
+		Moment: ev.Session.Moment, IsSubagent: ev.Session.IsSubagent, SaveApproved: ev.Session.SaveApproved, CarryFork: ev.Session.CarryFork,
 	}
 	then := &later
 	if ev.Session.Moment == app.AtTool && ev.Session.Options.Pending == nil {

@@ -14,6 +14,7 @@ import (
 const (
 	enter     = "\r"
 	arrowDown = "\x1b[B"
+	endKey    = "\x1b[F"
 )
 
 // A console is a terminal with an agent in it.
@@ -25,7 +26,7 @@ type console struct {
 	seen string // what was drawn since the last key or awaited text
 }
 
-var escapesAndSpace = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\a\x1b]*(\a|\x1b\\)|\s`)
+var escapesAndSpace = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\s`)
 
 func (r *rig) openConsole(cmd *exec.Cmd) *console {
 	r.t.Helper()
@@ -79,12 +80,12 @@ func (c *console) press(keys string) {
 	_, _ = c.tty.WriteString(keys)
 }
 
-// submit pastes a line, so that the Enter after it is not taken for part of a paste.
+// submit types a line. The End key keeps the Enter from being taken for part of a paste.
 func (c *console) submit(line string) {
 	c.t.Helper()
-	c.press("\x1b[200~" + line + "\x1b[201~")
+	c.press(line + endKey)
 	c.await(line)
-	c.press(enter)
+	c.press(endKey + enter)
 }
 
 func (c *console) awaitEnd() {

@@ -42,6 +42,9 @@ func (geminiDialect) answer(w http.ResponseWriter, req request, r reply) {
 		parts = append(parts, object{"functionCall": object{"name": c.tool, "args": c.args}})
 	}
 	tokens := len(req.body.Raw) / 4
+	if len(r.text) > rambleWords {
+		tokens = 600_000 // past half of the context, at which the next request is preceded by a compression
+	}
 	body := object{
 		"candidates":    []object{{"content": object{"role": "model", "parts": parts}, "finishReason": "STOP"}},
 		"usageMetadata": object{"promptTokenCount": tokens}, "totalTokens": tokens,
@@ -101,21 +104,41 @@ func (g *gemini) expectCompression(summary string) {
 	g.model.expect(summaryLane, snapshot, snapshot)
 }
 
+const rambleWords = 400
+
 // ramble is a long text. One that repeats itself would be taken for a loop.
 func ramble() string {
 	var words []string
-	for range 400 {
+	for range rambleWords {
 		words = append(words, rand.Text())
 	}
 	return strings.Join(words, " ")
 }
 
+// compact stays in one process, since a resume would bring a briefing by itself. The compression
+// comes after the prompt's hook, so the briefing comes with the next command's result.
 func (g *gemini) compact(summary, text string, script ...step) turn {
-	g.prompt("Say more", say(ramble()))
-	g.settings["model"] = object{"compressionThreshold": 0.0001}
-	defer delete(g.settings, "model")
+	screen := g.open("yolo")
+	g.promptOn(screen, "Say more", say(ramble()))
 	g.expectCompression(summary)
-	return g.prompt(text, script...)
+	g.promptOn(screen, text, append([]step{g.shell("true")}, script...)...)
+	return turn{exchange: g.model.finish()}
+}
+
+// open starts Gemini CLI in a terminal, whose title says whether it is at work.
+func (g *gemini) open(mode string) *console {
+	screen := g.openConsole(g.command(g.program, g.arguments(mode)...))
+	screen.await("Executing Hook")
+	screen.await("Type your message")
+	return screen
+}
+
+func (g *gemini) promptOn(screen *console, text string, script ...step) {
+	g.t.Helper()
+	g.model.expect(mainLane, script...)
+	screen.submit(text)
+	screen.await("Working…")
+	screen.await("Ready (")
 }
 
 func geminiTodos(completed int, tasks ...string) step {

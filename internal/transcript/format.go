@@ -14,6 +14,9 @@ type Format struct {
 	NewReader func() Reader
 	// Branch, if set, finds the lines that were undone.
 	Branch func(*Lines, Position) (Branch, error)
+	// Continues, if set, reads from a file's first entry whether it goes on from
+	// another file. The path is empty for a stream.
+	Continues func(path string, first Entry) Continuation
 	// IsIncremental, if set, is true for a tool whose call the next call does
 	// not repeat, so that it must be remembered until the transcript holds it.
 	IsIncremental func(tool string) bool
@@ -44,6 +47,18 @@ type Finisher interface {
 type CallReader interface {
 	// ReadCall replays a call that a hook reports, or says that its shape is unknown.
 	ReadCall(s *State, c ToolCall, response gjson.Result) (known bool)
+}
+
+// A PromptReader is a Reader for an agent in which a prompt can approve a plan.
+type PromptReader interface {
+	// ReadPrompt replays a prompt that a hook reports. It begins no turn.
+	ReadPrompt(s *State, prompt string)
+}
+
+// A TextHolder is a Reader that can tell whether the transcript has caught up with a hook.
+type TextHolder interface {
+	// Holds reports whether the newest message ends the text with which a hook says that a turn ended.
+	Holds(text string) bool
 }
 
 func formatNamed(formats []Format, name string) (Format, bool) {

@@ -29,6 +29,8 @@ type RawList struct {
 	Shape Shape
 	Title string `json:",omitzero"` // the key of a task's title
 	JSON  string `json:",omitzero"`
+	// Script is the id of the call that ran the script that set the list, if one did.
+	Script string `json:",omitzero"`
 	// AllDone overrides the tasks' own statuses.
 	AllDone bool `json:",omitzero"`
 	// Clears is how often the list was emptied before this version of it.

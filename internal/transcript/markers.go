@@ -103,7 +103,7 @@ func (l *markerLog) beginPlan(key string) {
 	l.Periods = slices.DeleteFunc(l.Periods, func(p period) bool { return p.Approvals <= l.Approvals-keptApprovals })
 }
 
-func (l *markerLog) markers(scope string) []Marker {
+func (l *markerLog) markers(scope, approvalScope string) []Marker {
 	type place struct {
 		*logged
 		spelling string
@@ -113,7 +113,7 @@ func (l *markerLog) markers(scope string) []Marker {
 	approvalKeys := make([]string, len(l.Periods))
 	for i, p := range l.Periods {
 		if p.Approval != "" {
-			approvalKeys[i] = Digest(scope, p.Approval)
+			approvalKeys[i] = Digest(approvalScope, p.Approval)
 		}
 		for spelling, kept := range p.Markers {
 			for j := range kept {

@@ -15,6 +15,7 @@ import (
 
 // Read reads the transcript in a regular file.
 func Read(ctx context.Context, path string, opts Options) (*Session, error) {
+	opts.path = path
 	s, saved, err := readFile(ctx, path, opts)
 	if err == nil && s.ID == "" && opts.SessionID == "" {
 		s.ID = Digest(s.Origin, disk.Resolve(path))
@@ -128,7 +129,7 @@ func conclude(s *State, err error, name string, opts Options) (*Session, error) 
 	case err != nil:
 		return nil, problem.File("read", name, err)
 	}
-	s.ID = cmp.Or(s.ID, opts.SessionID, s.Origin)
+	s.ID, s.Path = cmp.Or(s.ID, opts.SessionID, s.Origin), opts.path
 	f, known := formatNamed(opts.Formats, s.Format)
 	if known && s.Reader == nil {
 		s.Reader = f.NewReader()
@@ -139,9 +140,14 @@ func conclude(s *State, err error, name string, opts Options) (*Session, error) 
 	if err := earlier.replay(s, f, opts.Pending); err != nil {
 		return nil, err
 	}
+	scripted := s.recallScripted(opts)
+	if reader, ok := s.Reader.(PromptReader); ok && opts.PendingPrompt != "" {
+		reader.ReadPrompt(s, opts.PendingPrompt)
+	}
+	holder, canTell := s.Reader.(TextHolder)
 	_, hasHooks := s.Reader.(CallReader)
 	switch found := marker.Find(opts.PendingText); {
-	case len(found) == 0:
+	case len(found) == 0, canTell && holder.Holds(opts.PendingText):
 	case name == "":
 		// No transcript will ever count this session's markers, so the text must tell them apart.
 		textName := earlier.nameText(opts.PendingText, opts.TurnID)
@@ -150,7 +156,8 @@ func conclude(s *State, err error, name string, opts Options) (*Session, error) 
 		s.markPending(found)
 	}
 	session := s.session(f, name)
-	session.JustApproved = session.Plan != nil && opts.Pending != nil && session.Plan.Key == Digest(session.ID, opts.Pending.ID)
+	session.ScriptedLists = scripted
+	session.JustApproved = s.JustApproved || session.Plan != nil && opts.Pending != nil && session.Plan.Key == Digest(session.ID, opts.Pending.ID)
 	session.Ahead, err = earlier.encode()
 	return session, err
 }

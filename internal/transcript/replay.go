@@ -53,6 +53,11 @@ func replay(in *Lines, saved *State, opts Options) (*State, error) {
 	s := saved
 	if s == nil || !b.Resumes {
 		s = &State{Format: f.Name, Reader: f.NewReader(), Origin: Digest(first.Get("@ugly").Raw), Orphaned: b.Orphaned}
+		if f.Continues != nil {
+			if err := s.inherit(in.ctx, f, f.Continues(opts.path, first), opts); err != nil {
+				return nil, err
+			}
+		}
 	}
 	return s, in.forward(s.Offset, func(l Line) bool {
 		e, ok := l.Entry()

@@ -47,12 +47,20 @@ type Options struct {
 	// PendingText is the last assistant message, which the transcript may not
 	// hold yet. Its markers get the keys that they will have once it does.
 	PendingText string
+	// PendingPrompt is a prompt that the transcript may not hold yet.
+	PendingPrompt string
+	// ScriptedLists, if set, returns the stored [Session.ScriptedLists] of a session.
+	ScriptedLists func(sessionID string) []ScriptedList `json:"-"`
 	// TurnID tells apart two turns that end with the same PendingText when there
 	// is no transcript's path. It has that effect only together with Ahead.
 	TurnID string
 	// SessionID names the session if the transcript does not. When it, Pending
 	// or PendingText is set, a missing or empty transcript is no error.
 	SessionID string
+
+	// path is the file that is read, and continuedBy holds those that have it for their base.
+	path        string
+	continuedBy []string
 }
 
 // A Call is a tool call as a hook's payload gives it.
@@ -74,6 +82,11 @@ type Session struct {
 	// AwaitsModel is true if the branch ends in a prompt or a tool's result, so
 	// that a request to the model comes next. Not every format tells.
 	AwaitsModel bool
+	// AwaitsSubagent is true while a sub-agent runs whose hooks pass for the session's own.
+	AwaitsSubagent bool
+	// IsReloaded is true if a resume or a rewind has rebuilt the model's context since
+	// its last answer. Only a format tells whose agent has no usable event for that.
+	IsReloaded bool
 
 	// Turn is the number of the newest turn. Only the user's prompts begin turns.
 	Turn int
@@ -103,7 +116,7 @@ type Session struct {
 	// different words. Markers from before the last four approvals are left out.
 	Markers []Marker
 	Plan    *Approval
-	// JustApproved is true if Plan is the approval that [Options.Pending] reports.
+	// JustApproved is true if Plan is the approval that a hook's call or prompt reports.
 	JustApproved bool
 	Activity     Activity
 	Warnings     []provider.Warning
@@ -112,6 +125,8 @@ type Session struct {
 	Checkpoint []byte
 	// Ahead holds what hooks have reported and the transcript lacks. It is opaque.
 	Ahead []byte
+	// ScriptedLists, unless nil, replaces those that are stored for the session.
+	ScriptedLists []ScriptedList
 }
 
 // A Mention is a Markdown path in a prompt, as the user wrote it.
@@ -154,6 +169,7 @@ type Approval struct {
 	Key       string // identifies this approval, as a marker's key does
 	Path      string // as the agent wrote it; may be empty
 	Text      string // as approved; may be empty
+	File      string `json:",omitzero"` // the agent's own file that holds Text, if the transcript does not
 	Executing bool
 	External  bool // plannotator handed the plan on, and tracks no progress
 	// Turn is the turn in which the steps were last taken from the plan. That is

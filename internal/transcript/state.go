@@ -19,7 +19,12 @@ type State struct {
 	Origin                  string `json:",omitzero"` // a digest of the first entry
 	ID                      string `json:",omitzero"`
 	Cwd, ParentPath         string `json:",omitzero"`
+	ParentID                string `json:",omitzero"`
 	IsSubagent, AwaitsModel bool   `json:",omitzero"`
+
+	// Ancestor is the session whose file begins a chain of continuations. It
+	// scopes the keys of approvals, so that a fork does not save its parent's plan again.
+	Ancestor string `json:",omitzero"`
 
 	Offset int64 // where the next entry starts
 	Lines  int   // line breaks before Offset
@@ -41,6 +46,11 @@ type State struct {
 
 	Compactions int      `json:",omitzero"`
 	Completed   []string `json:",omitempty"`
+
+	// These are set after the checkpoint is taken. Path is the transcript's, unless it is a stream.
+	Path                                     string `json:"-"`
+	JustApproved, AwaitsSubagent, IsReloaded bool   `json:"-"`
+	reportsScripted                          bool
 
 	// Reader holds what only this format needs to remember.
 	Reader Reader
@@ -64,7 +74,7 @@ func (s *State) session(f Format, name string) *Session {
 	out := &Session{
 		Format: s.Format, ID: s.ID, Cwd: s.Cwd, ParentPath: s.ParentPath, IsSubagent: s.IsSubagent, AwaitsModel: s.AwaitsModel,
 		Turn: s.Turns.Count, Mentions: s.Turns.Mentions, Began: s.Turns.Began, Latest: s.Turns.Latest, Activity: s.Run.activity(),
-		Compactions: s.Compactions, Completed: s.Completed,
+		Compactions: s.Compactions, Completed: s.Completed, AwaitsSubagent: s.AwaitsSubagent, IsReloaded: s.IsReloaded,
 	}
 	warn := func(line int, hint, message string, args ...any) {
 		out.Warnings = append(out.Warnings, provider.Warning{File: name, Line: line, Message: fmt.Sprintf(message, args...), Hint: hint})
@@ -96,10 +106,10 @@ func (s *State) session(f Format, name string) *Session {
 	if f.Portable {
 		scope = ""
 	}
-	out.Markers = s.Markers.markers(scope)
+	out.Markers = s.Markers.markers(scope, cmp.Or(s.Ancestor, scope))
 	if s.Plan != nil {
 		out.Plan = s.Plan
-		out.Plan.Key = Digest(scope, s.Plan.Key)
+		out.Plan.Key = Digest(cmp.Or(s.Ancestor, scope), s.Plan.Key)
 	}
 	return out
 }

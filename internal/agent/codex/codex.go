@@ -16,6 +16,7 @@ const (
 func Format() transcript.Format {
 	return transcript.Format{
 		Name: Name, Writers: []string{Title}, Recognise: recognise, NewReader: func() transcript.Reader { return &reader{} }, Branch: findBranch,
+		Continues: continuationOf, UserWords: userWords,
 	}
 }
 

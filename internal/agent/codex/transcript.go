@@ -11,6 +11,7 @@ import (
 
 const (
 	updatePlan = "update_plan"
+	mcpTool    = "mcp__todosync__todo"
 	rollback   = "thread_rolled_back"
 	// summaryOpening begins a compaction summary that is sent in the user's name.
 	summaryOpening = "Another language model started to solve this problem"
@@ -21,6 +22,10 @@ type reader struct {
 	// Unpaired is the type of the record that began the turn, until the other
 	// record of the same prompt, or an answer, follows it.
 	Unpaired string `json:",omitzero"`
+	// Proposal is the plan that waits for the user's answer.
+	Proposal string `json:",omitzero"`
+	// IsPlanning is true in plan mode, and HasApproved if the turn's prompt approved a plan.
+	IsPlanning, HasApproved bool `json:",omitzero"`
 }
 
 func recognise(e transcript.Entry) bool {
@@ -50,7 +55,7 @@ func payloadOf(e transcript.Entry) gjson.Result {
 func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 	item := payloadOf(e)
 	if s.ID == "" && (e.Get("type").Str == "session_meta" || isBareHeader(e)) {
-		s.ID, s.Cwd = transcript.Str(item, "id"), transcript.Str(item, "cwd")
+		s.ID, s.Cwd, s.ParentID = transcript.Str(item, "id"), transcript.Str(item, "cwd"), transcript.Str(item, "forked_from_id")
 		s.IsSubagent = item.Get("source.subagent").Type != gjson.Null || item.Get("thread_source").Str == "subagent"
 	}
 	if e.Get("type").Str == "compacted" {
@@ -63,27 +68,39 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 	switch item.Get("type").Str {
 	case rollback:
 		s.Rewound, r.Unpaired = e.Start, ""
+	case "task_started":
+		r.IsPlanning, r.HasApproved = item.Get("collaboration_mode_kind").Str == "plan", false
 	case "message":
-		if item.Get("role").Str == "assistant" {
+		switch content := item.Get("content"); item.Get("role").Str {
+		case "assistant":
 			r.Unpaired = ""
-			if found := transcript.MarkersIn(item.Get("content")); len(found) > 0 {
-				s.MarkCounted(transcript.Message{Markers: found, At: e.Time(), Rewound: s.Rewound, IsCopy: isCompactionOutput(e)})
+			r.readAnswer(s, e, content)
+		case "user":
+			// What a hook says to keep the turn going is wrapped, and is no prompt.
+			if tag, said, _ := strings.Cut(transcript.TextOf(content), `">`); strings.HasPrefix(tag, "<hook_prompt ") {
+				s.Run.Begin(transcript.IsCheck(said))
 			}
 		}
 	case "function_call", "custom_tool_call":
 		c := transcript.ToolCall{ID: transcript.Str(item, "call_id"), Tool: transcript.Str(item, "name"), Start: e.Start}
+		if namespace := transcript.Str(item, "namespace"); strings.HasPrefix(namespace, "mcp__") {
+			c.Tool = namespace + "__" + c.Tool
+		}
 		r.Unpaired = ""
 		// Calls are one round until an output comes between them.
 		s.Run.Call("calling", c.Tool)
 		if c.Tool == updatePlan {
 			c.Input = strings.Clone(item.Get("arguments").Raw)
 			s.Calls.Begin(c)
-		} else if c.Tool == "exec" && strings.Contains(item.Get("input").Str, "tools."+updatePlan) {
-			s.Run.Touch(updatePlan)
-			s.SetList(c, transcript.RawList{Tool: updatePlan, Shape: transcript.ShapeScript})
+		} else if c.Tool == "exec" {
+			readScript(s, c, item.Get("input").Str)
 		}
 	case "function_call_output", "custom_tool_call_output":
 		s.Run.Message = ""
+		// A new thread that gets no copy of its approved plan is given the text as a result.
+		if item.Get("name").Str == proposedPlan && !item.Get("call_id").Exists() {
+			r.Proposal = transcript.Str(item, "output")
+		}
 		if c, called := s.Calls.Take(transcript.Str(item, "call_id")); called {
 			s.Calls.Finish(c.ID)
 			// A call may give an explanation and no plan.
@@ -91,6 +108,20 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 				s.SetList(c, list)
 			}
 		}
+	}
+}
+
+// readScript notes the lists that a script of code mode works on. What it does to them is known only to a hook.
+func readScript(s *transcript.State, c transcript.ToolCall, source string) {
+	calls := func(tool string) bool {
+		return strings.Contains(source, tool+"(") || strings.Contains(source, tool+`"](`) || strings.Contains(source, tool+`'](`)
+	}
+	if calls(updatePlan) {
+		s.Run.Touch(updatePlan)
+		s.SetList(c, transcript.RawList{Tool: updatePlan, Shape: transcript.ShapeScript, Script: c.ID})
+	}
+	if calls(mcpTool) {
+		s.Run.Touch(mcpTool)
 	}
 }
 
@@ -111,11 +142,25 @@ func (r *reader) readPrompt(s *transcript.State, e transcript.Entry, kind, text 
 	if r.Unpaired = strings.Clone(kind); transcript.IsCheck(text) {
 		return
 	}
-	// The editor's extension lists the open files before the user's words.
-	if _, request, found := strings.Cut(text, "## My request for Codex:"); found {
-		text = request
+	r.HasApproved = r.answerProposal(s, wordsOf(text))
+	prompt, _ := userWords(text)
+	s.BeginTurn(transcript.MentionedPaths(prompt), e.Time())
+}
+
+// wordsOf leaves out the open files, which the editor's extension lists before the user's words.
+func wordsOf(prompt string) string {
+	if _, request, found := strings.Cut(prompt, "## My request for Codex:"); found {
+		return request
 	}
-	s.BeginTurn(transcript.MentionedPaths(text), e.Time())
+	return prompt
+}
+
+// userWords also leaves out the path of an approved plan's copy, which is no plan of the project.
+func userWords(sent string) (prompt string, isPrompt bool) {
+	if prompt = wordsOf(sent); attachedPlan(prompt) != "" {
+		return "", true
+	}
+	return prompt, true
 }
 
 // promptOf leaves out the context that Codex sends in the user's name.
@@ -155,7 +200,11 @@ func (r *reader) ReadCall(s *transcript.State, c transcript.ToolCall, response g
 	if c.Tool != updatePlan || !list.Readable() {
 		return false
 	}
-	if response.Str == "" || planUpdated(response) {
+	switch {
+	case response.Str != "" && !planUpdated(response):
+	case strings.HasPrefix(c.ID, "exec-"): // the id of a call from inside a script
+		s.ReportScripted(list)
+	default:
 		s.SetList(c, list)
 	}
 	return true

@@ -12,18 +12,29 @@ const (
 	Title = "Gemini CLI"
 )
 
+// IgnoresStart is true because SessionStart does harm. At a resume it names an empty chat, which
+// would make every old marker look new. Without a terminal its context is put before the prompt,
+// and a resume then drops that prompt from the history.
+const IgnoresStart = true
+
 // Format is a chat file.
 func Format() transcript.Format {
 	return transcript.Format{
 		Name: Name, Writers: []string{Title}, Recognise: recognise, NewReader: func() transcript.Reader { return &reader{} }, Branch: findBranch,
+		UserWords: userWords,
 	}
 }
+
+// WorkTools are the tools with which a step gets done. No event follows a compression,
+// so in the middle of a turn only a tool's result can bring the briefing back.
+func WorkTools() []string { return []string{"write_file", "replace", "run_shell_command"} }
 
 // Hooks says where the hooks are set, and on which events.
 func Hooks() install.Settings {
 	return install.Settings{
 		Kind: Name, Path: ".gemini/settings.json", Sign: "GEMINI.md", Timeout: 10_000, // milliseconds
-		BeforeTurn: "BeforeAgent", AfterTool: "AfterTool", AfterTurn: "AfterAgent", Tools: []string{writeTodos},
+		BeforeTurn: "BeforeAgent", AfterTool: "AfterTool", AfterTurn: "AfterAgent",
+		Tools:  append([]string{writeTodos, exitPlanMode, trackerCreate, trackerUpdate, trackerLink}, WorkTools()...),
 		Client: client(),
 	}
 }

@@ -10,8 +10,7 @@ import (
 )
 
 const (
-	writeTodos = "write_todos"
-	rewind     = "$rewindTo"
+	rewind = "$rewindTo"
 	// Gemini CLI writes a message again as it grows, and the later line
 	// replaces the earlier. This many are held back in case that happens.
 	window = 16
@@ -31,16 +30,26 @@ type reader struct {
 	AfterID int `json:",omitzero"`
 	// Copying is true from a compression's summary to the end of its copies.
 	Copying bool `json:",omitzero"`
+	// IsReloaded is true from a resume or a rewind to the model's next message.
+	IsReloaded bool `json:",omitzero"`
+	// Tracked holds the task tracker's tasks.
+	Tracked []transcript.Task `json:",omitempty"`
+
+	// newest is the newest message of the user or the model, once the held ones are replayed.
+	newest message
 }
 
 // A message is what one message adds to the state.
 type message struct {
 	transcript.Message
-	BeginsRun, BeginsTurn, IsCheck bool               `json:",omitzero"`
-	IsSummary                      bool               `json:",omitzero"`
-	Paths                          []string           `json:",omitempty"`
-	Tools                          []string           `json:",omitempty"`
-	List                           transcript.RawList `json:",omitzero"`
+	BeginsRun, BeginsTurn, IsCheck bool     `json:",omitzero"`
+	IsSummary                      bool     `json:",omitzero"`
+	Paths                          []string `json:",omitempty"`
+	// Ending is the end of what the model said.
+	Ending string `json:",omitzero"`
+	// IsNotice is true for a line that only the user is shown.
+	IsNotice bool `json:",omitzero"`
+	calls
 }
 
 func recognise(e transcript.Entry) bool {
@@ -55,11 +64,11 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 	if id := transcript.Str(e.Result, "id"); id != "" {
 		r.readMessage(s, id, e.Result)
 	} else if isRewind(e) {
-		s.Rewound, r.Copying = e.Start, false
+		s.Rewound, r.Copying, r.IsReloaded = e.Start, false, true
 	} else if all := e.Get("$set.messages"); all.IsArray() {
 		r.replaceMessages(s, e, all)
 	} else if e.Get("$set.sessionId").Exists() {
-		r.AfterID, r.Copying = 1, false
+		r.AfterID, r.Copying, r.IsReloaded = 1, false, true
 	} else if r.Copying && e.Get("$patch.removeIds").Exists() {
 		r.Copying = false // the originals stay as they are, since only they hold the list
 	}
@@ -68,8 +77,8 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 func isRewind(e transcript.Entry) bool { return e.Get(rewind).Type == gjson.String }
 
 func (r *reader) replaceMessages(s *transcript.State, e transcript.Entry, all gjson.Result) {
-	r.Finish(s)
-	s.Rewound, r.Copying = e.Start, false
+	r.replayHeld(s)
+	s.Rewound, r.Copying, r.Tracked = e.Start, false, nil
 	s.Relist(func() {
 		offset := e.Start
 		for v := range transcript.Elements(all) {
@@ -78,7 +87,7 @@ func (r *reader) replaceMessages(s *transcript.State, e transcript.Entry, all gj
 				r.readMessage(s, id, v)
 			}
 		}
-		r.Finish(s)
+		r.replayHeld(s)
 	})
 	r.Copying = false
 }
@@ -94,6 +103,8 @@ func (r *reader) readMessage(s *transcript.State, id string, v gjson.Result) {
 		r.readUser(&m, v)
 	case "gemini":
 		r.readModel(&m, v, earlier < 0 || r.Recent[earlier].IsCopy)
+	default:
+		m.IsNotice = true
 	}
 	if earlier >= 0 {
 		m.Rewound, m.IsCopy = r.Recent[earlier].Rewound, r.Recent[earlier].IsCopy && m.IsCopy
@@ -101,7 +112,7 @@ func (r *reader) readMessage(s *transcript.State, id string, v gjson.Result) {
 		return
 	}
 	if len(r.Recent) >= window {
-		r.Recent[0].replay(s)
+		r.replay(s, &r.Recent[0])
 		r.Recent = slices.Delete(r.Recent, 0, 1)
 	}
 	r.Recent = append(r.Recent, m)
@@ -115,30 +126,30 @@ func (r *reader) readUser(m *message, v gjson.Result) {
 	m.IsSummary = !r.Copying && strings.HasPrefix(strings.TrimSpace(text), "<state_snapshot>")
 	r.Copying = r.Copying || m.IsSummary
 	m.BeginsRun, m.IsCheck, m.IsCopy = true, transcript.IsCheck(text), r.Copying
-	// The files that a prompt names with @ are attached to it.
-	text, _, _ = strings.Cut(text, "--- Content from referenced files ---")
-	if prompt, ok := transcript.WithoutElements(text, "session_context", "hook_context"); ok && !m.IsCheck {
+	if prompt, ok := userWords(text); ok {
 		m.BeginsTurn, m.Paths, m.At = true, transcript.MentionedPaths(prompt), transcript.TimeOf(v.Get("timestamp"))
 	}
 }
 
+// userWords leaves out what Gemini CLI sends in the user's name, and the files that a prompt names with @.
+func userWords(text string) (prompt string, isPrompt bool) {
+	text, _, _ = strings.Cut(text, "--- Content from referenced files ---")
+	prompt, isPrompt = transcript.WithoutElements(text, "session_context", "hook_context")
+	return prompt, isPrompt && !transcript.IsCheck(text)
+}
+
 func (r *reader) readModel(m *message, v gjson.Result, mayBeCopy bool) {
-	content, calls := v.Get("content"), v.Get("toolCalls")
+	content, toolCalls := v.Get("content"), v.Get("toolCalls")
 	if m.Markers = transcript.MarkersIn(content); len(m.Markers) > 0 {
 		m.At = transcript.TimeOf(v.Get("timestamp"))
 	}
-	for c := range transcript.Elements(calls) {
-		m.Tools = append(m.Tools, transcript.Str(c, "name"))
-		if c.Get("name").Str == writeTodos && c.Get("status").Str == "success" {
-			m.List = listOf(c.Get("args"))
-		}
-	}
+	m.calls, m.Ending = readCalls(toolCalls), endingOf(transcript.TextOf(content))
 
 	acknowledges := strings.Contains(content.Raw, acknowledgement) && transcript.TextOf(content) == acknowledgement
-	m.IsCopy = mayBeCopy && (content.IsArray() || acknowledges) && !calls.Exists() && !v.Get("model").Exists()
+	m.IsCopy = mayBeCopy && (content.IsArray() || acknowledges) && !toolCalls.Exists() && !v.Get("model").Exists()
 	switch last := len(r.Recent) - 1; {
 	case !m.IsCopy:
-		r.Copying = false
+		r.Copying, r.IsReloaded = false, false
 	case !r.Copying && (acknowledges || r.AfterID == acknowledgementPlace):
 		// Only now is it clear that the message before this one was a summary.
 		if r.Copying = true; last >= 0 && r.Recent[last].BeginsRun {
@@ -147,11 +158,13 @@ func (r *reader) readModel(m *message, v gjson.Result, mayBeCopy bool) {
 	}
 }
 
-func listOf(args gjson.Result) transcript.RawList {
-	return transcript.RawList{Tool: writeTodos, Shape: transcript.ShapeTodos, Title: "description", JSON: args.Get("todos").Raw}
+func endingOf(text string) string {
+	const kept = 48
+	text = strings.TrimSpace(text)
+	return strings.Clone(strings.ToValidUTF8(text[max(0, len(text)-kept):], ""))
 }
 
-func (m *message) replay(s *transcript.State) {
+func (r *reader) replay(s *transcript.State, m *message) {
 	if m.IsSummary {
 		s.Compactions++
 	}
@@ -164,29 +177,31 @@ func (m *message) replay(s *transcript.State) {
 	if len(m.Markers) > 0 {
 		s.MarkCounted(m.Message)
 	}
-	for _, tool := range m.Tools {
-		s.Run.Call(m.ID, tool)
-	}
-	if m.List.Shape != transcript.ShapeNone {
-		s.List = m.List
-	}
+	r.replayCalls(s, m)
 }
 
-// Finish replays the messages that were held back.
-func (r *reader) Finish(s *transcript.State) {
+func (r *reader) replayHeld(s *transcript.State) {
 	for _, m := range r.Recent {
-		m.replay(s)
+		if r.replay(s, &m); !m.IsNotice {
+			r.newest = m
+		}
 	}
 	r.Recent = nil
 }
 
-// ReadCall replays a call that a hook reports.
-func (r *reader) ReadCall(s *transcript.State, c transcript.ToolCall, response gjson.Result) bool {
-	if c.Tool == writeTodos && response.Get("error").Type != gjson.Null {
-		return true
+// Finish replays the messages that were held back.
+func (r *reader) Finish(s *transcript.State) {
+	r.replayHeld(s)
+	s.AwaitsSubagent, s.IsReloaded = r.newest.AwaitsSubagent, r.IsReloaded
+	if s.List.Tool != writeTodos {
+		r.listTracked(s)
 	}
-	s.List = listOf(c.Arguments())
-	return c.Tool == writeTodos && s.List.Readable()
+}
+
+// Holds keeps a hook's text from being read again. That text joins all the messages of a
+// turn, and would move a marker from before an approval or a check to after it.
+func (r *reader) Holds(text string) bool {
+	return r.newest.Ending != "" && strings.HasSuffix(strings.TrimSpace(text), r.newest.Ending)
 }
 
 // findBranch finds the messages that were rewound. The nth message of a line

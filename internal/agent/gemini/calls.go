@@ -1,0 +1,124 @@
+package gemini
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/todosync/todosync/internal/transcript"
+)
+
+const (
+	writeTodos   = "write_todos"
+	exitPlanMode = "exit_plan_mode"
+	invokeAgent  = "invoke_agent"
+)
+
+// calls is what the tool calls of one message amount to.
+type calls struct {
+	Tools []string           `json:",omitempty"`
+	List  transcript.RawList `json:",omitzero"`
+	// Shown holds the tracker's tasks as the calls showed them, and Created the titles that they asked for.
+	Shown   []transcript.Task `json:",omitempty"`
+	Created []string          `json:",omitempty"`
+	// Approved is the path of a plan that was approved, and Offered the name of any that was put to the user.
+	Approved, Offered string `json:",omitzero"`
+	// AwaitsSubagent is true while a sub-agent runs. OwnLists then names the lists that the message itself is setting.
+	AwaitsSubagent bool     `json:",omitzero"`
+	OwnLists       []string `json:",omitempty"`
+}
+
+func readCalls(array gjson.Result) (all calls) {
+	for c := range transcript.Elements(array) {
+		tool, status := transcript.Str(c, "name"), c.Get("status").Str
+		isRunning := status != "success" && status != "error" && status != "cancelled"
+		switch {
+		case tool == writeTodos && status == "success":
+			all.List = listOf(c.Get("args"))
+		case tool == writeTodos && isRunning:
+			all.OwnLists = append(all.OwnLists, nameOfList(c.Get("args")))
+		case tool == invokeAgent && isRunning:
+			all.AwaitsSubagent = true
+		case tool == exitPlanMode:
+			all.Approved, all.Offered = approvedPath(c.Get("resultDisplay")), filepath.Base(transcript.Str(c, "args.plan_filename"))
+		case isTrackerTool(tool):
+			if tool == trackerCreate {
+				all.Created = append(all.Created, transcript.Str(c, "args.title"))
+			}
+			tool, all.Shown = trackerUpdate, append(all.Shown, shownTasks(c.Get("resultDisplay"))...)
+		}
+		all.Tools = append(all.Tools, tool)
+	}
+	return all
+}
+
+func listOf(args gjson.Result) transcript.RawList {
+	return transcript.RawList{Tool: writeTodos, Shape: transcript.ShapeTodos, Title: "description", JSON: args.Get("todos").Raw}
+}
+
+func nameOfList(args gjson.Result) string {
+	return transcript.Digest(args.Get("todos.#.[description,status]").Raw)
+}
+
+// approvedPath returns "" for a plan that was not approved. A rejection is a successful call too.
+func approvedPath(display gjson.Result) string {
+	path, isApproved := strings.CutPrefix(transcript.Str(display, "@this"), "Plan approved: ")
+	if !isApproved || !filepath.IsAbs(path) {
+		return ""
+	}
+	return path
+}
+
+// approve gives an approval a key that a hook's payload, which has no call id, can know too.
+func approve(s *transcript.State, path string, rewound int64) {
+	key := transcript.Digest(rewound, s.Markers.Approvals, path)
+	s.Approve(transcript.Approval{Kind: transcript.ApprovedText, Key: key, Path: path, File: path, Executing: true})
+}
+
+func (r *reader) replayCalls(s *transcript.State, m *message) {
+	for _, tool := range m.Tools {
+		s.Run.Call(m.ID, tool)
+	}
+	if len(m.Shown) > 0 {
+		r.track(m.Shown, m.Created)
+		s.List = transcript.RawList{Tool: trackerUpdate}
+	}
+	if m.List.Shape != transcript.ShapeNone {
+		s.List = m.List
+	}
+	switch {
+	case m.Approved != "":
+		approve(s, m.Approved, m.Rewound)
+	case s.Plan != nil && m.Offered == filepath.Base(s.Plan.File):
+		s.Plan.File = "" // it now holds a revision that nobody has approved
+	}
+}
+
+// ReadCall replays a call that a hook reports. A sub-agent's payload looks like its parent's.
+func (r *reader) ReadCall(s *transcript.State, c transcript.ToolCall, response gjson.Result) bool {
+	display := response.Get("returnDisplay")
+	switch {
+	case response.Get("error").Type != gjson.Null:
+		return true
+	case c.Tool == writeTodos && r.newest.AwaitsSubagent && !slices.Contains(r.newest.OwnLists, nameOfList(c.Arguments())):
+		s.List = transcript.RawList{} // the parent's own may be newer than its chat
+		return true
+	case c.Tool == writeTodos:
+		s.List = listOf(c.Arguments())
+		return s.List.Readable()
+	case c.Tool == exitPlanMode:
+		if path := approvedPath(display); path != "" && path != r.newest.Approved {
+			approve(s, path, s.Rewound)
+			s.JustApproved = true
+		}
+		return display.Type == gjson.String
+	case isTrackerTool(c.Tool):
+		s.Run.Touch(trackerUpdate)
+		r.track(shownTasks(display), r.newest.Created)
+		r.listTracked(s)
+		return len(r.Tracked) > 0
+	}
+	return false
+}
