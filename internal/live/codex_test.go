@@ -26,6 +26,9 @@ func init() {
 // codexWithoutScripts is the one model that calls tools directly. The others write a script.
 const codexWithoutScripts = "gpt-5.5"
 
+// fillsCodexsContext is a reply after which Codex compacts by itself.
+const fillsCodexsContext = "That was a lot to read."
+
 // codexDialect is OpenAI's Responses API.
 type codexDialect struct{}
 
@@ -58,7 +61,11 @@ func (codexDialect) answer(w http.ResponseWriter, _ request, r reply) {
 		}
 		send("response.output_item.done", "item", item)
 	}
-	send("response.completed", "response", object{"id": id, "usage": object{"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}})
+	tokens := 100
+	if r.text == fillsCodexsContext {
+		tokens = 250_000
+	}
+	send("response.completed", "response", object{"id": id, "usage": object{"input_tokens": tokens, "output_tokens": 0, "total_tokens": tokens}})
 }
 
 // A codex drives the app server, which Codex's terminal and its editor extension are clients of.
@@ -241,25 +248,25 @@ func (c *codex) callMCP(args object) []step {
 }
 
 func (c *codex) approve(plan string, script ...step) turn {
-	return c.answerProposal(plan, enter, script...)
+	return c.answerProposal(plan, "1", script...)
 }
 
-// answerProposal presses keys in the dialog that follows a proposed plan. It uses the
+// answerProposal makes a numbered choice in the dialog that follows a proposed plan. It uses the
 // terminal, because it is that client, and not the server, that words an approval.
-func (c *codex) answerProposal(plan, keys string, script ...step) turn {
+func (c *codex) answerProposal(plan, choice string, script ...step) turn {
 	c.serve()
 	c.stopServer()
 	screen := c.openConsole(c.command(c.program, "--no-daemon"))
 	screen.await("default · " + c.Dir) // the model's line shows once the thread has started
-	screen.submit("/plan")
-	screen.await("Plan mode")
+	screen.submit("/plan", "Plan mode")
 	c.model.expect(mainLane, say("Here it is.\n\n<proposed_plan>\n"+plan+"</proposed_plan>"))
-	c.model.expect(mainLane, script...)
-	screen.submit("Make a plan")
+	last := len(script) - 1
+	c.model.expect(mainLane, script[:last]...)
+	c.model.expect(mainLane, func(req request) reply { return reply{text: script[last](req).text + "\n\nThat is all."} })
+	screen.submit("Make a plan", "Working")
 	screen.await("Implement this plan?")
-	screen.press(keys)
-	screen.await("Worked for")
-	screen.submit("/quit")
-	screen.awaitEnd()
+	screen.press(choice, "Working")
+	screen.await("That is all.")
+	screen.await("Worked for") // it is drawn after the turn's hook
 	return turn{exchange: c.model.finish()}
 }

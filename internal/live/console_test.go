@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/creack/pty"
 )
@@ -13,14 +14,13 @@ import (
 // Keys, as a terminal sends them.
 const (
 	enter     = "\r"
-	arrowDown = "\x1b[B"
+	eraseLine = "\x15"
 	endKey    = "\x1b[F"
 )
 
 // A console is a terminal with an agent in it.
 type console struct {
 	t    *testing.T
-	cmd  *exec.Cmd
 	tty  *os.File
 	out  chan string
 	seen string // what was drawn since the last key or awaited text
@@ -34,7 +34,7 @@ func (r *rig) openConsole(cmd *exec.Cmd) *console {
 	if err != nil {
 		r.t.Fatal(err)
 	}
-	c := &console{t: r.t, cmd: cmd, tty: tty, out: make(chan string, 1<<12)}
+	c := &console{t: r.t, tty: tty, out: make(chan string, 1<<12)}
 	r.t.Cleanup(func() {
 		_ = cmd.Process.Signal(os.Interrupt)
 		endWith(cmd, tty)
@@ -61,35 +61,41 @@ func (r *rig) openConsole(cmd *exec.Cmd) *console {
 // await returns once a text has been drawn. Spaces do not count, since a program may move the cursor instead.
 func (c *console) await(text string) {
 	c.t.Helper()
+	c.awaitUntil(text, nil)
+}
+
+func (c *console) awaitUntil(text string, giveUp <-chan time.Time) (isDrawn bool) {
+	c.t.Helper()
 	for {
 		drawn := escapesAndSpace.ReplaceAllString(c.seen, "")
 		if _, rest, found := strings.Cut(drawn, strings.ReplaceAll(text, " ", "")); found {
 			c.seen = rest
-			return
+			return true
 		}
-		chunk, isOpen := <-c.out
-		if !isOpen {
-			c.t.Fatalf("the program ended without drawing %q; it drew:\n%s", text, drawn[max(0, len(drawn)-2500):])
+		select {
+		case <-giveUp:
+			return false
+		case chunk, isOpen := <-c.out:
+			if c.seen += chunk; !isOpen {
+				c.t.Fatalf("the program ended without drawing %q; it drew:\n%s", text, drawn[max(0, len(drawn)-2500):])
+			}
 		}
-		c.seen += chunk
 	}
 }
 
-func (c *console) press(keys string) {
-	c.seen = ""
-	_, _ = c.tty.WriteString(keys)
-}
-
-// submit types a line. The End key keeps the Enter from being taken for part of a paste.
-func (c *console) submit(line string) {
+// press repeats keys until a text is drawn. A program drops keys that come just after it
+// has drawn a new view, and gives no sign of when it is ready for them.
+func (c *console) press(keys, drawn string) {
 	c.t.Helper()
-	c.press(line + endKey)
-	c.await(line)
-	c.press(endKey + enter)
+	c.seen = ""
+	for isDrawn := false; !isDrawn; isDrawn = c.awaitUntil(drawn, time.After(2*time.Second)) {
+		_, _ = c.tty.WriteString(keys)
+	}
 }
 
-func (c *console) awaitEnd() {
-	for chunk := range c.out {
-		c.seen += chunk
-	}
+// submit enters a line, and waits for a text. The End key keeps Enter from being taken for part of a paste.
+func (c *console) submit(line, drawn string) {
+	c.t.Helper()
+	c.press(eraseLine+line+endKey, line)
+	c.press(endKey+enter, drawn)
 }

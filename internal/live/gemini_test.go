@@ -115,9 +115,10 @@ func ramble() string {
 	return strings.Join(words, " ")
 }
 
-// compact stays in one process, since a resume would bring a briefing by itself. The compression
+// compact uses a new session in one process, since a resume brings a briefing by itself. The compression
 // comes after the prompt's hook, so the briefing comes with the next command's result.
 func (g *gemini) compact(summary, text string, script ...step) turn {
+	g.resume = nil
 	screen := g.open("yolo")
 	g.promptOn(screen, "Say more", say(ramble()))
 	g.expectCompression(summary)
@@ -128,7 +129,6 @@ func (g *gemini) compact(summary, text string, script ...step) turn {
 // open starts Gemini CLI in a terminal, whose title says whether it is at work.
 func (g *gemini) open(mode string) *console {
 	screen := g.openConsole(g.command(g.program, g.arguments(mode)...))
-	screen.await("Executing Hook")
 	screen.await("Type your message")
 	return screen
 }
@@ -136,8 +136,7 @@ func (g *gemini) open(mode string) *console {
 func (g *gemini) promptOn(screen *console, text string, script ...step) {
 	g.t.Helper()
 	g.model.expect(mainLane, script...)
-	screen.submit(text)
-	screen.await("Working…")
+	screen.submit(text, "Working…")
 	screen.await("Ready (")
 }
 

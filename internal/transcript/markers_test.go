@@ -40,7 +40,7 @@ func TestTheLogKeepsThreeReportsAndOnePromise(t *testing.T) {
 			}
 			s.MarkCounted(Message{Markers: []marker.Marker{m}})
 		}
-		if got := wordsOf(s.Markers.markers("")); got != want {
+		if got := wordsOf(s.Markers.markers("", "")); got != want {
 			t.Errorf("%s: kept %q, want %q", written, got, want)
 		}
 	}
@@ -50,11 +50,11 @@ func TestEachMarkerOfAMessageHasItsOwnKey(t *testing.T) {
 	var alone, s State
 	alone.MarkCounted(Message{Markers: []marker.Marker{report("A")}})
 	s.MarkCounted(Message{Markers: []marker.Marker{promise("x"), report("A"), report("B"), report("A"), promise("y")}})
-	got, keys := s.Markers.markers(""), map[string]bool{}
+	got, keys := s.Markers.markers("", ""), map[string]bool{}
 	for _, m := range got {
 		keys[m.Key] = true
 	}
-	if wordsOf(got) != "x A B" || len(keys) != 3 || got[1].Key != alone.Markers.markers("")[0].Key || s.Markers.Counts["1"] != 1 {
+	if wordsOf(got) != "x A B" || len(keys) != 3 || got[1].Key != alone.Markers.markers("", "")[0].Key || s.Markers.Counts["1"] != 1 {
 		t.Errorf("got %+v, counted %v", got, s.Markers.Counts)
 	}
 }
@@ -82,7 +82,7 @@ func TestMarkersKnowTheirApproval(t *testing.T) {
 		s.Approve(Approval{Key: fmt.Sprint(i)})
 		mark(fmt.Sprint(i))
 	}
-	if got := wordsOf(s.Markers.markers("")); got != "96 97 98 99" {
+	if got := wordsOf(s.Markers.markers("", "")); got != "96 97 98 99" {
 		t.Errorf("after many approvals: %s", got)
 	}
 }

@@ -156,3 +156,18 @@ func OpenCodeExport(fields string, messages ...string) string {
 func OpenCodeSays(id, role, fields, text string) string {
 	return fmt.Sprintf(`{"info":{"id":%q,"role":%q%s},"parts":[{"type":"text","text":%q}]}`, id, role, fields, text)
 }
+
+// GeminiCall is one call for GeminiCalls. Its arguments and what it displayed are JSON.
+func GeminiCall(tool, status, args, display string) string {
+	return fmt.Sprintf(`{"name":%q,"status":%q,"args":%s,"resultDisplay":%s}`, tool, status, args, display)
+}
+
+// GeminiCalls is a message that calls tools.
+func GeminiCalls(id string, calls ...string) string {
+	return fmt.Sprintf(`{"id":%q,"type":"gemini","content":"","toolCalls":[%s]}`+"\n", id, strings.Join(calls, ","))
+}
+
+// CodexScript is a call of code mode.
+func CodexScript(id, source string) string {
+	return CodexItem(fmt.Sprintf(`"type":"custom_tool_call","name":"exec","call_id":%q,"input":%q`, id, source))
+}

@@ -38,7 +38,7 @@ func findRollout(other, id string) string {
 		home = filepath.Dir(dir)
 	}
 	for _, place := range [][2]string{{dir, ""}, {home, "sessions/*/*/*/"}, {home, "archived_sessions/"}} {
-		if found, _ := fs.Glob(os.DirFS(place[0]), place[1]+rolloutPrefix+"*[-_]"+id+".jsonl"); len(found) > 0 {
+		if found, _ := fs.Glob(os.DirFS(place[0]), place[1]+rolloutPrefix+"*"+id+".jsonl"); len(found) > 0 {
 			return filepath.Join(place[0], found[0])
 		}
 	}

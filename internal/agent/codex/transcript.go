@@ -187,6 +187,9 @@ func listOf(c transcript.ToolCall) transcript.RawList {
 
 // Finish counts a call that has no output yet: it has not failed.
 func (r *reader) Finish(s *transcript.State) {
+	if r.IsPlanning {
+		delete(s.Run.Called, updatePlan) // plan mode refuses the tool, so no nudge may ask for it
+	}
 	for _, c := range s.Calls.Open {
 		if list := listOf(c); list.Readable() {
 			s.SetList(c, list)
