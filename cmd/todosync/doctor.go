@@ -16,6 +16,8 @@ type doctorJSON struct {
 	Dir      string        `json:"dir"`
 	Provider string        `json:"provider"`
 	Findings []findingJSON `json:"findings"`
+	// Notes are no problems, and change no exit code.
+	Notes []findingJSON `json:"notes,omitempty"`
 }
 
 type findingJSON struct {
@@ -31,13 +33,14 @@ func newDoctor(cli *program) *cobra.Command {
 		Short: "Look for damage, and name the remedy",
 		Long: `Doctor names stale locks, unreadable todos and lists, duplicates, statuses that pi-todos
 takes for open, plans that have moved, a second todo directory, and hooks that
-cannot run. With --strict it exits 3 if anything is left to do.`,
+an agent started in this directory would not run. With --strict it exits 3 if a
+problem is left. A hook that only needs an update gets a note, which is no problem.`,
 		Example: `  todosync doctor
   todosync doctor --fix`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runDoctor(cmd.Context(), cli, fix) },
 	}
-	cmd.Flags().BoolVar(&fix, "fix", false, "repair what is provably safe; never deletes a note or another's lock")
+	cmd.Flags().BoolVar(&fix, "fix", false, "repair what is provably safe, and update hooks; never deletes a note or another's lock")
 	return cmd
 }
 
@@ -46,23 +49,33 @@ func runDoctor(ctx context.Context, cli *program, fix bool) error {
 	if err != nil {
 		return err
 	}
-	snapshot, findings, err := a.Doctor(ctx, fix)
+	snapshot, damage, err := a.Doctor(ctx, fix)
 	if err != nil {
 		return err
 	}
-	for _, kind := range hook.Kinds() {
-		findings = append(findings, kind.Examine(ctx, install.At(a.Project)).Findings...)
+	var findings []install.Finding
+	for _, f := range damage {
+		findings = append(findings, install.Finding{Finding: f})
 	}
+	findings = append(findings, examineInstalled(ctx, install.At(a.Project, cli.getenv), fix && !cli.config.DryRun)...)
 	out := doctorJSON{Version: view.JSONVersion, Dir: snapshot.Dir, Provider: snapshot.Provider, Findings: []findingJSON{}}
 	p, left := cli.newPage(cli.stdout), 0
 	for _, f := range findings {
-		out.Findings = append(out.Findings, findingJSON{f.Code, view.WarningJSON(f.Warning), f.Fixed})
-		if f.Fixed {
+		list := &out.Findings
+		if f.IsNote {
+			list = &out.Notes
+		}
+		*list = append(*list, findingJSON{f.Code, view.WarningJSON(f.Warning), f.Fixed})
+		switch {
+		case f.Fixed:
 			p.line(panel.Green, "fixed: ", placeOf(f.Warning)+f.Message)
 			continue
+		case f.IsNote:
+			p.line(panel.Grey, "note: ", placeOf(f.Warning)+f.Message)
+		default:
+			left++
+			p.line(panel.Yellow, "! ", placeOf(f.Warning)+f.Message)
 		}
-		left++
-		p.line(panel.Yellow, "! ", placeOf(f.Warning)+f.Message)
 		p.hint(f.Hint)
 	}
 	if left == 0 {
@@ -79,4 +92,24 @@ func runDoctor(ctx context.Context, cli *program, fix bool) error {
 		return errUnmet
 	}
 	return nil
+}
+
+// examineInstalled looks at the hooks and at the block in AGENTS.md. With fix it makes the updates that they offer.
+func examineInstalled(ctx context.Context, site install.Site, fix bool) (findings []install.Finding) {
+	for _, kind := range hook.Kinds() {
+		findings = append(findings, kind.Examine(ctx, site).Findings...)
+	}
+	findings = append(findings, install.ExamineBlocks(ctx, site, hook.Clients())...)
+	for i := range findings {
+		f := &findings[i]
+		if !fix || len(f.Update.Edits) == 0 {
+			continue
+		}
+		if err := site.Apply(ctx, f.Update); err != nil {
+			f.Message += "; " + err.Error()
+		} else {
+			f.Fixed = true
+		}
+	}
+	return findings
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/todosync/todosync/internal/install"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/view"
+	"github.com/todosync/todosync/provider"
 )
 
 type installJSON struct {
@@ -21,6 +22,8 @@ type installJSON struct {
 	DryRun  bool       `json:"dryRun,omitempty"`
 	Files   []fileJSON `json:"files"`
 	Notes   []string   `json:"notes,omitempty"`
+	// Warnings say why the hook will not run yet.
+	Warnings []view.WarningJSON `json:"warnings,omitempty"`
 }
 
 type fileJSON struct {
@@ -32,7 +35,7 @@ type fileJSON struct {
 
 type installOptions struct {
 	install.Options
-	print, remove bool
+	print, remove, local bool
 }
 
 func hookKindNames() (names []string) {
@@ -48,29 +51,32 @@ func newHookInstall(cli *program) *cobra.Command {
 		Use:   "install KIND",
 		Short: "Set up a hook: " + strings.Join(hookKindNames(), ", "),
 		Long: `Install sets up a hook in this project, keeps what was there, and says what it
-changed. Repeat it to change the options; the hook also keeps --plan, --dir,
---provider and --numbering. KIND is one of: ` + strings.Join(hookKindNames(), ", ") + ".",
+changed. It warns if the agent will not run the hook yet. Repeat it to change the
+options; the hook also keeps --plan, --dir, --provider and --numbering.
+KIND is one of: ` + strings.Join(hookKindNames(), ", ") + ".",
 		Example: `  todosync hook install git --no-tick
   todosync hook install claude --print`,
 		ValidArgs: hookKindNames(),
 		RunE:      func(cmd *cobra.Command, args []string) error { return runInstall(cmd.Context(), cli, opts, args) },
 	}
 	cmd.Flags().BoolVar(&opts.print, "print", false, "show the files as they would be, and write nothing")
+	cmd.Flags().BoolVar(&opts.local, "local", false, "for claude: use settings.local.json, which is read in subdirectories too")
 	cmd.Flags().BoolVar(&opts.Nudge, "nudge", false, "remind the agent of a task list that it has left stale")
 	cmd.Flags().BoolVar(&opts.NoTick, "no-tick", false, "let markers close todos and leave the plan alone")
 	return cmd
 }
 
 func newHookUninstall(cli *program) *cobra.Command {
-	return &cobra.Command{
+	opts := installOptions{remove: true}
+	cmd := &cobra.Command{
 		Use:       "uninstall KIND",
 		Short:     "Remove a hook, and restore what was there",
 		Example:   "  todosync hook uninstall git",
 		ValidArgs: hookKindNames(),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return runInstall(cmd.Context(), cli, installOptions{remove: true}, args)
-		},
+		RunE:      func(cmd *cobra.Command, args []string) error { return runInstall(cmd.Context(), cli, opts, args) },
 	}
+	cmd.Flags().BoolVar(&opts.local, "local", false, "for claude: remove only the hook in settings.local.json")
+	return cmd
 }
 
 func chooseKind(args []string, opts installOptions) (hook.Kind, error) {
@@ -86,6 +92,12 @@ func chooseKind(args []string, opts installOptions) (hook.Kind, error) {
 	if opts.Nudge && !kind.Nudges {
 		return kind, problem.New("the %s hook cannot nudge", kind.Name).Hint("leave out --nudge")
 	}
+	if opts.local && kind.Local == nil {
+		return kind, problem.New("the %s hook has no local settings", kind.Name).Hint("leave out --local")
+	}
+	if opts.local {
+		kind.Installer = kind.Local
+	}
 	return kind, nil
 }
 
@@ -98,7 +110,7 @@ func runInstall(ctx context.Context, cli *program, opts installOptions, args []s
 	if err != nil {
 		return err
 	}
-	site := install.At(a.Project)
+	site := install.At(a.Project, cli.getenv)
 	opts.Common = cli.commonFlags(site, a.NamedPlanID(ctx))
 	var change install.Change
 	if opts.remove {
@@ -112,11 +124,20 @@ func runInstall(ctx context.Context, cli *program, opts installOptions, args []s
 			a.NotePlans(ctx)
 		}
 	}
+	var warnings []provider.Warning
+	var warningsJSON []view.WarningJSON
+	for _, f := range change.Findings {
+		if f.IsNote {
+			change.Notes = append(change.Notes, f.Message+": "+f.Hint)
+		} else {
+			warnings, warningsJSON = append(warnings, f.Warning), append(warningsJSON, view.WarningJSON(f.Warning))
+		}
+	}
 	switch {
 	case err != nil:
 		return err
 	case cli.json:
-		cli.printJSON(installJSON{view.JSONVersion, kind.Name, dry, filesJSON(site, change, opts.print), change.Notes})
+		cli.printJSON(installJSON{view.JSONVersion, kind.Name, dry, filesJSON(site, change, opts.print), change.Notes, warningsJSON})
 	case opts.print:
 		cli.printFiles(site, change)
 	case len(change.Edits) == 0:
@@ -126,6 +147,12 @@ func runInstall(ctx context.Context, cli *program, opts installOptions, args []s
 	}
 	if !opts.remove && !opts.print {
 		cli.note(a.Gate.Notice)
+	}
+	if !cli.json {
+		cli.printWarnings(warnings)
+	}
+	if cli.strict && len(warnings) > 0 {
+		return errUnmet
 	}
 	return nil
 }

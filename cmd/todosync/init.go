@@ -30,7 +30,7 @@ func newInit(cli *program) *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runInit(cmd.Context(), cli, agents) },
 	}
-	cmd.Flags().BoolVar(&agents, "agents", false, `keep a short block in AGENTS.md that teaches an agent "next" and "done"`)
+	cmd.Flags().BoolVar(&agents, "agents", false, `teach agents "next", "done" and markers in AGENTS.md, and in CLAUDE.md or GEMINI.md where needed`)
 	return cmd
 }
 
@@ -39,10 +39,10 @@ func runInit(ctx context.Context, cli *program, agents bool) error {
 	if err != nil {
 		return err
 	}
-	site := install.At(a.Project)
+	site := install.At(a.Project, cli.getenv)
 	var taught install.Change
 	if agents {
-		if taught, err = install.TeachAgents(ctx, site); err != nil {
+		if taught, err = install.TeachAgents(ctx, site, hook.Clients()); err != nil {
 			return err
 		}
 	}

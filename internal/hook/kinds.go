@@ -2,6 +2,7 @@ package hook
 
 import (
 	"github.com/todosync/todosync/internal/agent"
+	"github.com/todosync/todosync/internal/agent/pi"
 	"github.com/todosync/todosync/internal/install"
 )
 
@@ -11,15 +12,34 @@ type Kind struct {
 	// Nudges reports whether it takes --nudge.
 	Nudges bool
 	install.Installer
+	// Local, if set, installs it in a file that is the user's own.
+	Local install.Installer
 }
 
 // Kinds lists every kind of hook.
 func Kinds() []Kind {
-	kinds := []Kind{{"git", false, install.Git{}}}
+	kinds := []Kind{{Name: "git", Installer: install.Git{}}}
 	for _, a := range agent.All() {
+		kind := Kind{Name: a.Name, Nudges: a.Nudges, Installer: a.Installer}
+		if file, isFile := a.Installer.(install.File); isFile && a.Name == pi.Name {
+			kind.Installer = pi.WithChecks(file)
+		}
+		if a.Hooks != nil && a.Hooks.Client.LocalPath != "" {
+			kind.Local = a.Hooks.Local()
+		}
 		if a.Installer != nil {
-			kinds = append(kinds, Kind{a.Name, a.Nudges, a.Installer})
+			kinds = append(kinds, kind)
 		}
 	}
 	return kinds
+}
+
+// Clients lists what is known of each agent's settings.
+func Clients() (clients []install.Client) {
+	for _, a := range agent.All() {
+		if a.Hooks != nil {
+			clients = append(clients, a.Hooks.Client)
+		}
+	}
+	return clients
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/problem"
@@ -15,11 +16,17 @@ type File struct {
 	// Path is from the root. The hook fits a project that has its first directory.
 	Path string
 	// Mark is in every version of the file. One without it is someone else's.
-	Mark   string
+	Mark string
+	// Render gives JavaScript or TypeScript. If it records the site's program and the
+	// options' flags as {"program":"…","flags":[…]}, an old file can be updated with them.
 	Render func(Site, Options) []byte
 	// Fault, if set, says why the installed content cannot run, or returns "".
 	Fault func(site Site, installed []byte) string
 	Notes []string
+	// Check, if set, says why the agent, started in site.Cwd, would not load the file.
+	Check func(context.Context, Site) []Finding
+	// Unsealed lists the digests of the versions that were released without a seal.
+	Unsealed []string
 }
 
 func (f File) load(ctx context.Context, site Site) (path string, data []byte, err error) {
@@ -37,7 +44,9 @@ func (f File) Install(ctx context.Context, site Site, opts Options) (Change, err
 	if len(old) > 0 && !bytes.Contains(old, []byte(f.Mark)) {
 		return Change{}, problem.New("%s is there already, and todosync did not write it", f.Path).Hint("rename it, then run the command again")
 	}
-	return Change{Edits: []Edit{rewrite(path, old, f.Render(site, opts))}, Notes: f.Notes}, nil
+	change := Change{Edits: []Edit{rewrite(path, old, seal(f.Render(site, opts)))}, Notes: f.Notes}
+	change.Findings = f.Examine(ctx, site.after(change)).Findings
+	return change, nil
 }
 
 // Uninstall removes the file, if todosync wrote it.
@@ -53,12 +62,31 @@ func (f File) Uninstall(ctx context.Context, site Site) (Change, error) {
 func (f File) Examine(ctx context.Context, site Site) State {
 	path, data, _ := f.load(ctx, site)
 	state := State{Fits: site.hasTopOf(f.Path), Installed: bytes.Contains(data, []byte(f.Mark))}
-	if state.Installed && f.Fault != nil {
-		if fault := f.Fault(site, data); fault != "" {
-			state.Findings = append(state.Findings, site.broken(f.Kind, path, fault))
-		}
+	if state.Installed {
+		state.Findings = f.examineCode(site, path, data)
+	}
+	if state.Installed && f.Check != nil {
+		state.Findings = append(state.Findings, f.Check(ctx, site)...)
 	}
 	return state
+}
+
+func (f File) examineCode(site Site, path string, data []byte) []Finding {
+	code, sealed := unseal(data)
+	chosen, hasChoices := choicesIn(code)
+	opts, asInstalled := Options{Common: chosen.Flags}, site
+	asInstalled.Program = chosen.Program
+	words, version, current := f.Kind+opts.words(), digest(code), f.Render(asInstalled, opts)
+	isUnedited := version == sealed || slices.Contains(f.Unsealed, version)
+	if hasChoices && isUnedited && version != digest(string(current)) && CanRun(chosen.Program, "todosync") {
+		return []Finding{site.outdated(words, path, "the hook works, but is from another version of todosync", rewrite(path, data, seal(current)))}
+	}
+	if f.Fault != nil {
+		if fault := f.Fault(site, []byte(code)); fault != "" {
+			return []Finding{site.broken(words, path, fault)}
+		}
+	}
+	return nil
 }
 
 // hasTopOf reports whether the root holds the first directory of a relative path.

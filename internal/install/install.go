@@ -20,7 +20,6 @@ import (
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/project"
 	"github.com/todosync/todosync/internal/text"
-	"github.com/todosync/todosync/provider"
 )
 
 const maxFileSize = 16 << 20
@@ -66,8 +65,8 @@ type State struct {
 	// Fits reports that the project shows signs of the program that calls the hook.
 	Fits      bool
 	Installed bool
-	// Findings say why an installed hook cannot run.
-	Findings []provider.Finding
+	// Findings say why an installed hook cannot run, or that it can be updated.
+	Findings []Finding
 }
 
 // A Site is a project, and the program that its hooks are to run.
@@ -76,11 +75,15 @@ type Site struct {
 	// Program is "todosync" if the PATH leads to this binary, else Binary.
 	Program string
 	Binary  string
+	// Getenv leads to the user's settings. If it is nil, none are read.
+	Getenv func(string) string
+	// planned holds edits that are read as if they had been made.
+	planned []Edit
 }
 
 // At returns the site of a project.
-func At(p *project.Project) Site {
-	site := Site{Project: p, Program: "todosync", Binary: "todosync"}
+func At(p *project.Project, getenv func(string) string) Site {
+	site := Site{Project: p, Getenv: getenv, Program: "todosync", Binary: "todosync"}
 	self, err := os.Executable()
 	if err != nil {
 		return site
@@ -99,6 +102,14 @@ type Change struct {
 	Edits []Edit
 	// Notes say what the user should know or do next.
 	Notes []string
+	// Findings say why the hook will still not run once the edits are made.
+	Findings []Finding
+}
+
+// after returns the site as it will be once a change is made.
+func (s Site) after(change Change) Site {
+	s.planned = change.Edits
+	return s
 }
 
 // The actions of an edit.
@@ -131,6 +142,11 @@ func (s Site) read(ctx context.Context, path string) ([]byte, error) {
 }
 
 func (s Site) readTrusted(ctx context.Context, path string) ([]byte, error) {
+	for _, edit := range s.planned {
+		if edit.Path == project.Resolve(path) {
+			return edit.Data, nil
+		}
+	}
 	data, err := disk.From(ctx).Read(path, maxFileSize)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
@@ -154,13 +170,6 @@ func rewrite(path string, old, data []byte) Edit {
 		edit.Action, edit.Prune = Removed, true
 	}
 	return edit
-}
-
-// broken is the finding for a hook that cannot run.
-func (s Site) broken(kind, path, message string) provider.Finding {
-	return provider.Finding{Code: "broken-hook", Warning: provider.Warning{
-		File: s.Show(path), Message: message, Hint: `run "todosync hook install ` + kind + `" again`,
-	}}
 }
 
 // CanRun reports whether one of the programs, each a path or a name on the PATH, exists.

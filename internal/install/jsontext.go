@@ -93,11 +93,6 @@ func (n node) exists() bool   { return n.value != nil }
 func (n node) isObject() bool { return n.exists() && n.value.Kind() == '{' }
 func (n node) isArray() bool  { return n.exists() && n.value.Kind() == '[' }
 
-func (n node) isTrue() bool {
-	literal, _ := n.value.(hujson.Literal)
-	return literal.Bool()
-}
-
 // text returns the value if it is a string.
 func (n node) text() string {
 	if literal, ok := n.value.(hujson.Literal); ok && literal.Kind() == '"' {
@@ -139,6 +134,30 @@ func (n node) member(key string) (found node) {
 		}
 	}
 	return found
+}
+
+func (n node) indexOf(member node) int {
+	return slices.IndexFunc(n.members(), func(m node) bool { return m.start == member.start })
+}
+
+// firstComment returns the line of the first comment, or 0.
+func (d document) firstComment() int {
+	source := d.forParser()
+	standard, _ := hujson.Standardize(bytes.Clone(source)) // it blanks comments, and moves no offset
+	for at := range min(len(source), len(standard)) {
+		if source[at] != standard[at] {
+			return 1 + bytes.Count(source[:at], []byte("\n"))
+		}
+	}
+	return 0
+}
+
+// setText replaces a string.
+func (d document) setText(n node, value string) document {
+	if n.text() == value {
+		return d
+	}
+	return d[:n.open] + document(hujson.String(value)) + d[n.end:]
 }
 
 func (d document) raw(n node) string { return string(d[n.open:n.end]) }
@@ -188,7 +207,7 @@ func (d document) add(to node, key string, value any) document {
 
 func (d document) remove(from, gone node) document {
 	members := from.members()
-	switch i := slices.IndexFunc(members, func(m node) bool { return m.start == gone.start }); {
+	switch i := from.indexOf(gone); {
 	case i > 0:
 		// Only blanks go with it: someone may have put a comment in between.
 		comma := members[i-1].comma

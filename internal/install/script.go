@@ -81,3 +81,12 @@ func programOf(block string) string {
 	word, _, _ := strings.Cut(rest, "\n")
 	return unquote(word)
 }
+
+// optionsIn returns the words of a block's options, and its project's directory from the top of the work tree.
+func optionsIn(block string) (options, dir string) {
+	_, call, _ := strings.Cut(block, " hook git ")
+	call, _, _ = strings.Cut(call, ` -- "$@"`)
+	options, dir, _ = strings.Cut(call, " --directory=")
+	event, _, _ := strings.Cut(options, " ")
+	return strings.TrimPrefix(options, event), unquote(dir)
+}

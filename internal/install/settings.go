@@ -41,6 +41,22 @@ func (s Settings) events() []string {
 	return slices.DeleteFunc(append(s.requiredEvents(), s.BeforeTurn, s.AfterSubagent, SessionStart), func(event string) bool { return event == "" })
 }
 
+// Local returns the hook that is in the agent's [Client.LocalPath].
+func (s Settings) Local() Settings {
+	s.Path = s.Client.LocalPath
+	return s
+}
+
+func (s Settings) isLocal() bool { return s.Path == s.Client.LocalPath }
+
+// files returns the hook once for each file that it may be in.
+func (s Settings) files() []Settings {
+	if s.Client.LocalPath == "" || s.isLocal() {
+		return []Settings{s}
+	}
+	return []Settings{s, s.Local()}
+}
+
 type hookGroup struct {
 	Matcher string        `json:"matcher,omitempty"`
 	Hooks   []hookCommand `json:"hooks"`
@@ -87,6 +103,7 @@ type entry struct {
 }
 
 func (e entry) event() string { return e.path[3].key }
+func (e entry) matcher() node { return e.path[2].member("matcher") }
 
 func (s Settings) entries(d document) (entries []entry) {
 	root := d.root()
@@ -139,48 +156,75 @@ func (s Settings) load(ctx context.Context, site Site, events []string) (path st
 
 // Install adds the entries after those that are there.
 func (s Settings) Install(ctx context.Context, site Site, opts Options) (Change, error) {
-	events := s.events()
-	path, old, err := s.load(ctx, site, events)
+	path, old, err := s.load(ctx, site, s.events())
 	if err != nil {
 		return Change{}, err
 	}
-	command, data := s.command(site, opts), old
-	if !s.isCurrent(document(old), command, opts) {
+	command := s.command(site, opts)
+	d, inPlace := s.updateInPlace(document(old), command, opts)
+	if !inPlace {
 		rest, keep := s.without(old)
 		if entries, err := os.ReadDir(filepath.Dir(path)); err == nil && len(entries) == 0 || slices.Contains(keep, keepDir) {
 			keep = []string{keepDir}
 		} else {
 			keep = nil
 		}
-		d, empty := prepare(rest, events)
-		if keep = append(keep, empty...); len(keep) > 0 {
-			command += keepComment + strings.Join(keep, " ")
-		}
-		for _, event := range events {
-			d = addGroup(d, event, s.group(event, command, opts))
-		}
-		data = []byte(d)
+		d = s.addEntries(rest, s.events(), command, keep, opts)
 	}
-	change := Change{Edits: []Edit{rewrite(path, old, data)}}
-	if site.Program != "todosync" {
+	change := Change{Edits: []Edit{rewrite(path, old, []byte(d))}}
+	if s.isLocal() {
+		change.Notes = append(change.Notes, s.Path+" is for you alone: keep it out of git")
+	} else if site.Program != "todosync" {
 		change.Notes = append(change.Notes, fmt.Sprintf("the hook runs %s; to share %s, put todosync on the PATH and install again", site.Program, s.Path))
 	}
-	if s.Client.Note != "" {
-		change.Notes = append(change.Notes, s.Client.Note)
+	if s.Client.TodoToolNote != nil {
+		if note := s.Client.TodoToolNote(ctx, site); note != "" {
+			change.Notes = append(change.Notes, note+"; plans and markers work without one")
+		}
 	}
+	change.Findings = s.Examine(ctx, site.after(change)).Findings
 	return change, nil
 }
 
-func (s Settings) isCurrent(d document, command string, opts Options) bool {
-	var events []string
-	for _, e := range s.entries(d) {
-		if e.command != command || e.path[2].member("matcher").text() != s.group(e.event(), command, opts).Matcher {
-			return false
+// updateInPlace brings installed entries up to date and moves none, because Codex
+// trusts each hook, also another program's, by its position. It fails if there are
+// no entries, or they are not laid out as Install leaves them.
+func (s Settings) updateInPlace(d document, command string, opts Options) (_ document, ok bool) {
+	entries, missing := s.entries(d), s.events()
+	for _, e := range slices.Backward(entries) {
+		at, matcher := slices.Index(missing, e.event()), s.group(e.event(), command, opts).Matcher
+		canSetMatcher := e.matcher().exists() && matcher != "" && len(e.path[1].members()) == 1
+		if at < 0 || e.matcher().text() != matcher && !canSetMatcher {
+			return d, false
 		}
-		events = append(events, e.event())
+		missing = slices.Delete(missing, at, at+1)
+		// The later of the two strings is replaced first, so that the other keeps its offsets.
+		if commandNode := e.path[0].member("command"); e.matcher().open < commandNode.open {
+			d = d.setText(commandNode, withKeep(command, e.keep)).setText(e.matcher(), matcher)
+		} else {
+			d = d.setText(e.matcher(), matcher).setText(commandNode, withKeep(command, e.keep))
+		}
 	}
-	slices.Sort(events)
-	return slices.Equal(events, slices.Sorted(slices.Values(s.events())))
+	if len(entries) == 0 {
+		return d, false
+	}
+	return s.addEntries([]byte(d), missing, command, entries[0].keep, opts), true
+}
+
+func (s Settings) addEntries(data []byte, events []string, command string, keep []string, opts Options) document {
+	d, empty := prepare(data, events)
+	command = withKeep(command, slices.Concat(keep, empty))
+	for _, event := range events {
+		d = addGroup(d, event, s.group(event, command, opts))
+	}
+	return d
+}
+
+func withKeep(command string, keep []string) string {
+	if len(keep) == 0 {
+		return command
+	}
+	return command + keepComment + strings.Join(keep, " ")
 }
 
 // prepare returns a document to add to, and names the parts of it that are empty.
@@ -244,49 +288,28 @@ func (s Settings) without(data []byte) (rest []byte, keep []string) {
 	return append([]byte{}, d...), keep
 }
 
-// Uninstall removes the entries, and whatever was added only to hold them.
-func (s Settings) Uninstall(ctx context.Context, site Site) (Change, error) {
-	path, old, err := s.load(ctx, site, s.requiredEvents())
-	if err != nil || len(s.entries(document(old))) == 0 {
-		return Change{}, err
+// Uninstall removes the entries from each file, and whatever was added only to hold them.
+func (s Settings) Uninstall(ctx context.Context, site Site) (change Change, err error) {
+	keepsDir := false
+	for _, file := range s.files() {
+		path, old, err := file.load(ctx, site, s.requiredEvents())
+		if err != nil && (file.Path == s.Path || s.isMentionedIn(old)) {
+			return Change{}, err
+		}
+		if err == nil && len(s.entries(document(old))) > 0 {
+			rest, keep := s.without(old)
+			change.Edits, keepsDir = append(change.Edits, rewrite(path, old, rest)), keepsDir || slices.Contains(keep, keepDir)
+		}
 	}
-	rest, keep := s.without(old)
-	edit := rewrite(path, old, rest)
-	edit.Prune = edit.Prune && !slices.Contains(keep, keepDir)
-	return Change{Edits: []Edit{edit}}, nil
+	for i := range change.Edits {
+		change.Edits[i].Prune = change.Edits[i].Prune && !keepsDir
+	}
+	return change, nil
 }
 
-// Examine checks that the required entries are there, and that their program is.
-func (s Settings) Examine(ctx context.Context, site Site) State {
-	state := State{Fits: site.hasTopOf(s.Path) || s.Sign != "" && exists(filepath.Join(site.Root, s.Sign))}
-	path, data, err := s.load(ctx, site, s.requiredEvents())
-	if err != nil {
-		if state.Installed = bytes.Contains(data, []byte(" hook "+s.Kind+" ")); state.Installed {
-			finding := site.broken(s.Kind, path, "the hook cannot run: "+err.Error())
-			finding.Hint = problem.HintOf(err)
-			state.Findings = append(state.Findings, finding)
-		}
-		return state
-	}
-	entries := s.entries(document(data))
-	if state.Installed = len(entries) > 0; !state.Installed {
-		return state
-	}
-	for _, event := range s.requiredEvents() {
-		if !slices.ContainsFunc(entries, func(e entry) bool { return e.event() == event }) {
-			state.Findings = append(state.Findings, site.broken(s.Kind, path, "the hook has no entry for "+event))
-		}
-	}
-	word, _, _ := strings.Cut(strings.TrimPrefix(entries[0].command, commandStart), commandQuiet)
-	if program := unquote(word); !CanRun(program) {
-		state.Findings = append(state.Findings, site.broken(s.Kind, path, "the hook cannot find "+program))
-	}
-	if document(data).root().member("disableAllHooks").isTrue() {
-		finding := site.broken(s.Kind, path, "the hook is off: disableAllHooks is set")
-		finding.Hint = "remove that setting"
-		state.Findings = append(state.Findings, finding)
-	}
-	return state
+// isMentionedIn looks for the hook in a file that cannot be parsed, which may be UTF-16.
+func (s Settings) isMentionedIn(data []byte) bool {
+	return bytes.Contains(bytes.ReplaceAll(data, []byte{0}, nil), []byte(" hook "+s.Kind+" "))
 }
 
 // unquote is the inverse of text.ShellWord.

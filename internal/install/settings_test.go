@@ -14,7 +14,7 @@ import (
 
 func TestMain(m *testing.M) { testkit.Main(m) }
 
-var agent = install.Settings{Kind: "claude", Path: ".claude/settings.json", AfterTool: "PostToolUse", AfterTurn: "Stop", BeforeTurn: "UserPromptSubmit", AfterSubagent: "SubagentStop", Tools: []string{"A", "B"}, Timeout: 10}
+var agent = install.Settings{Kind: "claude", Path: ".claude/settings.json", AfterTool: "PostToolUse", AfterTurn: "Stop", BeforeTurn: "UserPromptSubmit", AfterSubagent: "SubagentStop", Tools: []string{"A", "B"}, Timeout: 10, Client: install.Client{Syntax: install.Syntax{Comments: true, BOM: true}}}
 
 func newSite(t testing.TB) install.Site {
 	return install.Site{Project: &project.Project{Root: project.Resolve(t.TempDir())}, Program: "todosync"}
@@ -101,8 +101,12 @@ func TestAnEarlierHookWorksAndGainsTheNewEntries(t *testing.T) {
 					t.Fatal(err)
 				}
 				state, installed := agent.Examine(t.Context(), site), testkit.Read(t, path)
-				if !state.Installed || len(state.Findings) > 0 || strings.Count(installed, "&& go hook claude ||") != entries[installer.BeforeTurn+installer.AfterSubagent] {
-					t.Errorf("%s: %+v\n%s", name, state, installed)
+				isRight := len(state.Findings) == 0
+				if installer.AfterSubagent == "" {
+					isRight = len(state.Findings) == 1 && state.Findings[0].IsNote && strings.Count(string(state.Findings[0].Update.Edits[0].Data), "&& go hook") == 5
+				}
+				if !state.Installed || !isRight || strings.Count(installed, "&& go hook claude ||") != entries[installer.BeforeTurn+installer.AfterSubagent] {
+					t.Errorf("%s: %d findings for\n%s", name, len(state.Findings), installed)
 				}
 			}
 			change, err := agent.Uninstall(t.Context(), site)

@@ -1,0 +1,50 @@
+package pi
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/todosync/todosync/internal/disk"
+	"github.com/todosync/todosync/internal/install"
+)
+
+// WithChecks returns the extension's installer, made to know when pi does not load it.
+func WithChecks(file install.File) install.File {
+	file.Unsealed = []string{"22592e91398737dd"}
+	file.Check = func(ctx context.Context, site install.Site) []install.Finding { return check(ctx, site, file.Path) }
+	return file
+}
+
+// check says nothing of a project on which pi has no decision, since pi asks, or is given -a.
+func check(ctx context.Context, site install.Site, extension string) (findings []install.Finding) {
+	userDir := ""
+	if home := site.InHome(""); cmp.Or(home, site.Env("PI_CODING_AGENT_DIR")) != "" {
+		userDir = agentDir(home, site.Cwd, site.Env)
+	}
+	read := func(name string) install.Layer {
+		return site.ReadLayer(ctx, install.In(userDir, name), install.Syntax{BOM: true}.Decode)
+	}
+	// The user's own copy, or the package, is loaded everywhere and needs no trust.
+	settings := read("settings.json")
+	if disk.Exists(install.In(userDir, "extensions/"+filepath.Base(extension))) || strings.Contains(fmt.Sprint(settings.Get("packages")), "todosync") {
+		return nil
+	}
+	if site.Cwd != site.Root && !disk.Exists(filepath.Join(site.Cwd, extension)) {
+		findings = append(findings, site.NotLoadedHere(Name))
+	}
+	decisions, isTrusted := read("trust.json"), settings.Get("defaultProjectTrust") != "never"
+	for _, dir := range install.Upward(site.Root) {
+		if decision, isMade := decisions.Get(dir).(bool); isMade {
+			isTrusted = decision
+			break
+		}
+	}
+	if !isTrusted {
+		findings = append(findings, site.Finding(install.UntrustedHook, filepath.Join(site.Root, extension),
+			"pi skips the extension: the project is not trusted", "type /trust in pi, or start it with -a"))
+	}
+	return findings
+}
