@@ -63,7 +63,7 @@ func check(ctx context.Context, site install.Site, hook install.Settings) (findi
 func checkTrust(ctx context.Context, site install.Site, layers install.Layers, start string) []install.Finding {
 	const trustVariable = "GEMINI_CLI_TRUST_WORKSPACE"
 	finding := site.Finding(install.UntrustedHook, layers[1].Path, Title+" skips the hook: the folder is not trusted",
-		"trust it when "+Title+" asks, or type /permissions there; --skip-trust does not load hooks")
+		"trust it when "+Title+" asks, or type /permissions trust there; --skip-trust does not load hooks")
 	rules := site.ReadLayer(ctx, cmp.Or(site.Env("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), install.In(userDir(site), "trustedFolders.json")), syntax.Decode)
 	switch {
 	case site.Env(trustVariable) == "false" || site.Env("GEMINI_RESTRICTED_MODE") == "true":
