@@ -23,6 +23,7 @@ func hookCalls(cli *program) []*cobra.Command {
 		newHookAgent(cli, "claude", "Claude Code"),
 		newHookAgent(cli, "codex", "Codex"),
 		newHookAgent(cli, "gemini", "Gemini CLI"),
+		newHookOpenCode(cli),
 		newHookBackground(cli),
 	}
 }

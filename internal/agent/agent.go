@@ -38,7 +38,7 @@ func All() []Agent {
 		withHooks(claude.Hooks(), Agent{Name: claude.Name, Title: claude.Title, Formats: formats{claude.Format()}, Nudges: true, ProjectVariable: claude.ProjectVariable}),
 		withHooks(codex.Hooks(), Agent{Name: codex.Name, Title: codex.Title, Formats: formats{codex.Format(), codex.ExecFormat()}, Nudges: true}),
 		withHooks(gemini.Hooks(), Agent{Name: gemini.Name, Title: gemini.Title, Formats: formats{gemini.Format()}}),
-		{Name: opencode.Name, Title: opencode.Title, Formats: formats{opencode.Format()}},
+		{Name: opencode.Name, Title: opencode.Title, Formats: formats{opencode.Format()}, Installer: opencode.Installer()},
 		{Name: sigrun.Name, Title: sigrun.Name, Formats: formats{sigrun.Format()}},
 	}
 }

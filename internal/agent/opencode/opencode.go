@@ -1,9 +1,11 @@
-// Package opencode reads the sessions that OpenCode exports.
+// Package opencode reads the sessions that OpenCode exports, and holds its plugin
+// and what is kept of the messages that the plugin sends.
 package opencode
 
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -16,7 +18,14 @@ const (
 	Title = "OpenCode"
 )
 
-// Format is what "opencode export" prints.
+// OpenCode's words for two tools, and for a call that has succeeded.
+const (
+	todoWrite = "todowrite"
+	planExit  = "plan_exit"
+	completed = "completed"
+)
+
+// Format is what "opencode export" prints, and an [Abridged] one.
 func Format() transcript.Format {
 	return transcript.Format{Name: Name, Writers: []string{Title}, Recognise: recognise, NewReader: func() transcript.Reader { return &reader{} }}
 }
@@ -40,15 +49,23 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 	if !parts.Exists() {
 		parts = e.Get("content")
 	}
+	info := e.Get("info")
+	if !info.Exists() {
+		info = e.Result // newer exports do not wrap a message's fields
+	}
 	role := transcript.FirstStr(e.Result, "info.role", "role", "type")
-	id, at := transcript.FirstStr(e.Result, "info.id", "id"), transcript.TimeOf(field(e, "time.created"))
+	id, at := transcript.FirstStr(e.Result, "info.id", "id"), transcript.TimeOf(info.Get("time.created"))
 	r.Undone = r.Undone || id != "" && id == r.FirstUndone
 	switch role {
 	case "":
 		s.ID, s.Cwd = cmp.Or(s.ID, transcript.Str(e.Result, "info.id")), cmp.Or(s.Cwd, transcript.Str(e.Result, "info.directory"))
 		s.IsSubagent = s.IsSubagent || e.Get("info.parentID").Str != ""
+		s.ParentPath = cmp.Or(s.ParentPath, transcript.Str(e.Result, "forkedFrom"))
 		r.FirstUndone = cmp.Or(r.FirstUndone, transcript.Str(e.Result, "info.revert.messageID"))
 	case "user":
+		if plan := transcript.Str(e.Result, "approvedPlan"); plan != "" && !r.Undone {
+			s.Approve(transcript.Approval{Kind: transcript.ApprovedText, Key: id, Text: plan, Executing: true})
+		}
 		prompt, isPrompt := userWords(parts)
 		if isPrompt {
 			s.Run.Begin(transcript.IsCheck(prompt))
@@ -58,9 +75,12 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 		}
 	case "assistant":
 		name := transcript.MessageName(id, e)
-		isSummary := field(e, "summary").Type == gjson.True || field(e, "agent").Str == "compaction"
-		if !isSummary && !r.Undone {
-			s.MarkNamed(transcript.Message{Markers: transcript.MarkersIn(parts), At: at}, name)
+		switch {
+		case r.Undone:
+		case !isSummary(info):
+			s.MarkNamed(spoken(parts, at), name)
+		case !info.Get("error").Exists():
+			s.Compactions++
 		}
 		for part := range transcript.Elements(parts) {
 			if part.Get("type").Str != "tool" {
@@ -68,7 +88,7 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 			}
 			tool := transcript.FirstStr(part, "tool", "name")
 			s.Run.Call(name, tool)
-			if tool == "todowrite" && part.Get("state.status").Str == "completed" {
+			if tool == todoWrite && part.Get("state.status").Str == completed {
 				todos := cmp.Or(part.Get("state.input.todos").Raw, part.Get("state.metadata.todos").Raw)
 				s.List = transcript.RawList{Tool: tool, Shape: transcript.ShapeTodos, Title: "content", JSON: todos}
 			}
@@ -76,12 +96,17 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 	}
 }
 
-// field returns a field of a message, which newer exports do not wrap in "info".
-func field(e transcript.Entry, path string) gjson.Result {
-	if v := e.Get("info." + path); v.Exists() {
-		return v
+func isSummary(info gjson.Result) bool {
+	return info.Get("summary").Type == gjson.True || info.Get("agent").Str == "compaction"
+}
+
+// spoken returns a message's markers. A fork gives each message a new id, and keeps its time.
+func spoken(parts gjson.Result, at time.Time) transcript.Message {
+	m := transcript.Message{Markers: transcript.MarkersIn(parts), At: at}
+	if len(m.Markers) > 0 && !at.IsZero() {
+		m.CopyName = transcript.Digest(Name, at.UnixMilli(), m.Markers[0].Words)
 	}
-	return e.Get(path)
+	return m
 }
 
 // userWords leaves out what OpenCode sends in the user's name: attached files,
