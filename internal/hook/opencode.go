@@ -12,7 +12,8 @@ import (
 	"github.com/todosync/todosync/internal/transcript"
 )
 
-// An OpenCodeReply is what OpenCode's plugin is given.
+// An OpenCodeReply is what OpenCode's plugin is given. One without a Context, even
+// an empty one, makes the plugin ask for a briefing at the next prompt.
 type OpenCodeReply struct {
 	Reply
 	// Wanted asks for the same call again, with this many messages.
@@ -56,7 +57,8 @@ func (c *Call) OpenCode(ctx context.Context, opts install.Options) (reply OpenCo
 	session.JustApproved = in.IsApproval()
 	snapshot, err := a.Handle(ctx, ev)
 	c.Warn(snapshot)
-	if snapshot.ForAgent != "" {
+	needsBriefing := kept.IsAfresh && in.Event != opencode.EventPrompt
+	if snapshot.ForAgent != "" || err == nil && !needsBriefing {
 		reply.Context = modelContext{in.Event, snapshot.ForAgent}
 	}
 	return reply, err

@@ -62,7 +62,7 @@ func TestOpenCodeForkRepeatsNoMarkerAndNoTodo(t *testing.T) {
 	write := after(func(request) { o.wantTodos("open", tasks[0], "open", tasks[1]) }, todoWrite(1, tasks...))
 	o.prompt("Try another way", write, say("Wire the router [DONE:2]"))
 	o.wantBoxes("PLAN.md", "-x-")
-	o.wantTodos("closed", tasks[0], "open", tasks[1])
+	o.wantTodos("done", tasks[0], "open", tasks[1])
 }
 
 // This is the headless command, which exits as soon as the turn has ended.

@@ -63,17 +63,18 @@ const widening = 8
 
 // Update takes in a payload's messages. If they do not reach back to those that
 // it holds, it changes nothing, and returns the limit with which to send them again.
-// isAfresh is set if it had to start over, as it does after an undo.
+// isAfresh is set at first sight, and if it had to start over, as it does after an undo.
 func (a *Abridged) Update(ctx context.Context, in Payload) (wanted int, isAfresh bool) {
 	all := make([]gjson.Result, len(in.Messages))
 	for i, raw := range in.Messages {
 		all[i] = gjson.ParseBytes(raw)
 	}
 	known := slices.IndexFunc(all, func(m gjson.Result) bool { return a.Through != "" && m.Get("info.id").Str == a.Through })
-	if isAfresh = known < 0 || a.Settled < 0 || a.Settled > len(a.Messages); isAfresh {
+	if known < 0 || a.Settled < 0 || a.Settled > len(a.Messages) {
 		if in.Limit > 0 && len(all) >= in.Limit {
 			return in.Limit * widening, false
 		}
+		isAfresh = a.Through != "" || a.Info.ID == ""
 		*a, known = Abridged{}, -1
 	}
 	a.Info, a.Messages = in.Session, append([]message{}, a.Messages[:a.Settled]...)

@@ -12,11 +12,12 @@ func TestCompactionAndUndoneMessagesHoldNothing(t *testing.T) {
 		OpenCodeSays("m2", "assistant", `,"time":{"created":1790000000123}`, "[DONE:1]"),
 		`{"info":{"id":"m3","role":"user"},"parts":[{"type":"compaction"}]}`,
 		OpenCodeSays("m4", "assistant", `,"summary":true`, "[DONE:3]"), OpenCodeSays("m5", "assistant", `,"agent":"compaction"`, "[DONE:4]"),
+		OpenCodeSays("m5b", "assistant", `,"summary":true,"error":{"name":"MessageAbortedError"}`, "[DONE:6]"),
 		`{"info":{"id":"m6","role":"user"},"parts":[{"type":"text","synthetic":true,"text":"Continue"}]}`,
 		OpenCodeSays("m7", "assistant", "", "[DONE:2]"),
 		OpenCodeSays("m8", "user", "", "undone.md"), OpenCodeSays("m9", "assistant", "", "[DONE:5]")))
 	WantTurns(t, s, "1 turns; a.md@1; [DONE:1]@1; [DONE:2]@1")
-	if s.IsSubagent || s.Markers[0].At.UnixMilli() != 1790000000123 {
+	if s.IsSubagent || s.Compactions != 2 || s.Markers[0].At.UnixMilli() != 1790000000123 {
 		t.Errorf("got %+v", s)
 	}
 }

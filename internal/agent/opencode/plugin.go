@@ -51,7 +51,7 @@ type Payload struct {
 	} `json:"call"`
 	// HadPrompt is set once this OpenCode process has seen a prompt of the session.
 	HadPrompt bool `json:"hadPrompt"`
-	// IsInformed is set if the answer to a prompt, and each since, has reached the model.
+	// IsInformed is set if a prompt, and each call since, was answered in time and with a context.
 	IsInformed bool `json:"isInformed"`
 }
 

@@ -22,6 +22,7 @@ interface Answer {
 	/** Asks for the same call again, with this many messages. */
 	wanted?: number;
 	systemMessage?: string;
+	/** Absent if the call failed, or the model may have lost its briefing. */
 	hookSpecificOutput?: { additionalContext: string };
 }
 
@@ -103,8 +104,9 @@ export const Todosync: Plugin = async ({ client, directory, worktree }) => {
 			const asked = queue.then(() => ask(id, facts)).catch((error) => complain(error?.code === "ENOENT" ? "it is not on PATH" : `${error?.message}`));
 			answer = await awhile((queue = asked));
 		}
-		if (event === "prompt" || !answer) session.isInformed = answer !== undefined;
-		return answer?.hookSpecificOutput?.additionalContext;
+		const text = answer?.hookSpecificOutput?.additionalContext;
+		if (event === "prompt" || text === undefined) session.isInformed = text !== undefined;
+		return text;
 	}
 
 	return {
