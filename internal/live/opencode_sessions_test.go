@@ -24,6 +24,19 @@ func (o *openCode) wantBriefings(what, text string, want int) {
 	}
 }
 
+// replaceTodosync puts a script in its place on OpenCode's PATH, or nothing if that is empty.
+func (o *openCode) replaceTodosync(script string) {
+	o.t.Helper()
+	program := filepath.Join(o.Home, "bin", "todosync")
+	err := os.RemoveAll(program)
+	if err == nil && script != "" {
+		err = os.WriteFile(program, []byte("#!/bin/sh\n"+script+"\n"), 0o777)
+	}
+	if err != nil {
+		o.t.Fatal(err)
+	}
+}
+
 func TestOpenCodeIsBriefedAgainOnlyWhenItHasForgotten(t *testing.T) {
 	t.Parallel()
 	o := newOpenCode(t)
@@ -63,6 +76,9 @@ func TestOpenCodeForkRepeatsNoMarkerAndNoTodo(t *testing.T) {
 	o.prompt("Try another way", write, say("Wire the router [DONE:2]"))
 	o.wantBoxes("PLAN.md", "-x-")
 	o.wantTodos("done", tasks[0], "open", tasks[1])
+	if log := o.Run("todosync", "log", "--json"); gjson.Get(log, "entries.#.action").Raw != `["ticked","reopened","ticked"]` {
+		t.Errorf("the copied marker was dealt with again: %s", log)
+	}
 }
 
 // This is the headless command, which exits as soon as the turn has ended.
@@ -70,6 +86,7 @@ func TestOpenCodeRunWithSubagents(t *testing.T) {
 	t.Parallel()
 	o := newOpenCode(t)
 	o.mirrorPlan()
+	o.replaceTodosync("sleep 0.3; exec " + testkit.Binary(t) + ` "$@"`) // slow enough to be left behind
 	delegate := func(prompt string) step {
 		return use("task", object{"description": "Help", "prompt": prompt, "subagent_type": "general"})
 	}
@@ -85,15 +102,9 @@ func TestOpenCodeCarriesOnWhateverTodosyncDoes(t *testing.T) {
 	t.Parallel()
 	o := newOpenCode(t)
 	o.mirrorPlan()
-	program, calls := filepath.Join(o.Home, "bin", "todosync"), filepath.Join(o.Home, "calls")
+	calls := filepath.Join(o.Home, "calls")
 	for _, script := range []string{"", "echo not JSON", "echo null", "exit 2", "echo called >>" + calls + "; exec sleep 60"} {
-		err := os.RemoveAll(program)
-		if err == nil && script != "" {
-			err = os.WriteFile(program, []byte("#!/bin/sh\n"+script+"\n"), 0o777)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
+		o.replaceTodosync(script)
 		o.wantText("the reply", o.message("build", "Carry on", todoWrite(0, "Sketch the schema"), say("Add the store [DONE:1]")).stdout, "Add the store")
 	}
 	o.settle()
@@ -103,9 +114,7 @@ func TestOpenCodeCarriesOnWhateverTodosyncDoes(t *testing.T) {
 	}
 	o.wantBoxes("PLAN.md", "---")
 
-	if err := os.Rename(program, program+".broken"); err != nil || os.Symlink(testkit.Binary(t), program) != nil {
-		t.Fatal("cannot put todosync back", err)
-	}
+	o.replaceTodosync("exec " + testkit.Binary(t) + ` "$@"`)
 	o.wantBriefings("a prompt once it runs again", o.prompt("And now", say("Fine.")).first(), 1)
 	o.wantTodos("open", "Sketch the schema")
 }
