@@ -59,18 +59,30 @@ func TestABriefingSettlesWhichVersionAMarkerMeans(t *testing.T) {
 	p.wantTicked("PLAN.md", "Document it")
 }
 
-func TestAnInterruptedTurnsMarkerIsNotReadByTheNextBriefing(t *testing.T) {
-	p := newMirrored(t, threeSteps)
-	p.start()
-	p.ask("Go")
-	p.record(said("[DONE:2]"))
-	p.write("PLAN.md", "- [ ] Read the code\n"+threeSteps)
-	release := p.holdGuard()
-	wantSilence(t, p.ask("Go on"))
-	release()
-	p.start()
-	p.answer("Bye")
-	p.wantTicked("PLAN.md")
+func TestABriefingDoesNotSettleAnEarlierMarker(t *testing.T) {
+	const renumbered = "- [ ] Read the code\n" + threeSteps
+	t.Run("that reaches the transcript late", func(t *testing.T) {
+		p := newMirrored(t, threeSteps)
+		p.ask("Go")
+		p.write("PLAN.md", renumbered)
+		p.send(p.event("UserPromptSubmit", object{"prompt": "Go on"}), "claude")
+		p.record(said("[DONE:2]"), prompt("Go on"))
+		p.answer("Bye")
+		p.wantActions("waiting")
+	})
+	t.Run("that is delayed on another branch", func(t *testing.T) {
+		p := newCommitted(t)
+		p.ask("Go")
+		p.write("PLAN.md", renumbered)
+		release := p.holdGuard()
+		p.answer("[DONE:2]")
+		release()
+		p.sh("git checkout -qb other")
+		p.start()
+		p.sh("git checkout -q main")
+		p.start()
+		p.wantActions("waiting")
+	})
 }
 
 func TestABriefingSettlesWhetherANumberIsALabel(t *testing.T) {

@@ -44,16 +44,16 @@ func TestClaudesNamedListSpansSessions(t *testing.T) {
 	c := hookedClaude(t)
 	c.Env = append(c.Env, "CLAUDE_CODE_TASK_LIST_ID=our list")
 	c.write(".pi/todosync.json", `{"followTasks": true}`)
-	c.prompt("Go", append(c.writeList("Add the store", "Wire the router", "Tidy up"), completeTask(1), say("So far."))...)
+	c.prompt("Go", append(c.writeList("Add the store", "Wire the router", "Write the manual", "Tidy up"), completeTask(1), say("So far."))...)
 
 	c.mirrorPlan()
 	c.hasSession = false
-	c.prompt("Go", loadTools("TaskList,TaskUpdate"), use("TaskList", object{}), completeTask(2), say("So far."))
-	c.wantBoxes("PLAN.md", "-x-") // the first task was another session's, and from before the plan
-	c.Run("todosync", "forget", "PLAN.md")
+	c.model.expect(childLane, loadTools("TaskUpdate"), completeTask(3), say("Helped."))
+	c.prompt("Go", loadTools("TaskList,TaskUpdate"), delegate("Help", false), use("TaskList", object{}), completeTask(2), say("So far."))
+	c.wantBoxes("PLAN.md", "-x-") // other agents completed the other tasks
 	c.wantTodos("open", "Tidy up")
-	if n := len(c.todos()); n != 6 {
-		t.Errorf("want three todos for the plan and three for the list: %q", c.todos())
+	if n := len(c.todos()); n != 7 {
+		t.Errorf("want three todos for the plan and four for the list: %q", c.todos())
 	}
 }
 
