@@ -143,6 +143,46 @@ func TestUpgradeFromFormatVersion1(t *testing.T) {
 	u.sh("for kind in git claude pi; do todosync hook uninstall $kind; done; test ! -e .claude; test ! -e .git/hooks/post-commit")
 }
 
+func TestDoctorUpdatesReleasedHooksAndKeepsTheirOptions(t *testing.T) {
+	t.Parallel()
+	u := newUpgrade(t)
+	const install = `todosync init --agents; todosync hook install claude --nudge --plan 'my plan.md'; todosync hook install pi --nudge --no-tick
+		todosync hook install gemini --no-tick; todosync hook install codex --no-tick; todosync hook install git --no-tick`
+	const installed = "cat AGENTS.md CLAUDE.md GEMINI.md .claude/settings.json .gemini/settings.json .codex/hooks.json .pi/extensions/* .git/hooks/post-commit"
+	const start = "git init -q; mkdir .gemini; echo '# Rules' > CLAUDE.md; echo '- [ ] Alpha' > 'my plan.md'\n"
+	u.sh(start + install)
+	codex := u.sh("cat .codex/hooks.json")
+
+	u.install(testkit.Binary(t))
+	before := testkit.Snapshot(t, u.Dir)
+	out := u.sh("todosync doctor --strict --fix --dry-run")
+	for _, want := range []string{
+		`"todosync hook install claude --nudge --plan='my plan.md'"`, `"todosync hook install pi --nudge --no-tick"`,
+		`"todosync hook install gemini --no-tick"`, `"todosync hook install codex --no-tick", and then trust`,
+		"note: AGENTS.md: todosync's block is from another version", "note: CLAUDE.md", "no problems",
+	} {
+		if !strings.Contains(out, want) {
+			t.Errorf("doctor does not say %s:\n%s", want, out)
+		}
+	}
+	if out := u.sh("todosync doctor --json"); !strings.Contains(out, `"findings":[],"notes":[{"code":"outdated-hook"`) || testkit.Snapshot(t, u.Dir) != before {
+		t.Errorf("doctor wrote a file, or says %s", out)
+	}
+
+	// Codex would stop running an entry that was changed, so that update is the user's to make.
+	if out := u.sh("todosync doctor --fix"); strings.Count(out, "fixed: ") != 6 || u.sh("cat .codex/hooks.json") != codex {
+		t.Errorf("doctor --fix says\n%s", out)
+	}
+	u.sh("todosync hook install codex --no-tick")
+	if out := u.sh("todosync doctor --json"); strings.Contains(out, "outdated") {
+		t.Errorf("after the updates, doctor says %s", out)
+	}
+	updated := u.sh(installed)
+	if fresh := u.sh("cd \"$TMPDIR\"; mkdir fresh; cd fresh; {\n" + start + install + "\n} >/dev/null\n" + installed); fresh != updated {
+		t.Errorf("the updated files are\n%s\nand new ones\n%s", updated, fresh)
+	}
+}
+
 func TestARecapAfterAnUpgradeTicksNoLaterPlan(t *testing.T) {
 	t.Parallel()
 	u := newUpgrade(t)

@@ -140,7 +140,9 @@ func (s Site) withImports(ctx context.Context, reader Instructions) map[string]b
 		if read[path] = true; !s.Contains(path) {
 			continue
 		}
-		for _, match := range reader.Import.FindAllStringSubmatch(code.ReplaceAllString(s.ReadText(ctx, path), "code"), -1) {
+		// The bytes are not decoded, since a byte order mark hides an import from some agents.
+		data, _ := s.readTrusted(ctx, path)
+		for _, match := range reader.Import.FindAllStringSubmatch(code.ReplaceAllString(string(data), "code"), -1) {
 			if filepath.IsAbs(match[1]) {
 				queue = append(queue, match[1])
 			} else if match[1] != "" {

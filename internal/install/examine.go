@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -91,8 +92,9 @@ func (s Settings) examineAge(site Site, path string, data []byte, words string) 
 	opts := Options{Nudge: slices.Contains(strings.Fields(s.optionsOf(entries[0])), "--nudge")}
 	lacks := missingEvents(entries, s.events())
 	for _, e := range entries {
-		if matcher := e.matcher().text(); e.event() == s.AfterTool && matcher != "" && matcher != "*" {
-			lacks = append(lacks, slices.DeleteFunc(slices.Clone(s.Tools), func(tool string) bool { return slices.Contains(strings.Split(matcher, "|"), tool) })...)
+		// An empty matcher stands for every tool, and so does "*", which is no expression.
+		if matcher, err := regexp.Compile(e.matcher().text()); e.event() == s.AfterTool && err == nil {
+			lacks = append(lacks, slices.DeleteFunc(slices.Clone(s.Tools), matcher.MatchString)...)
 		}
 	}
 	if len(lacks) == 0 {

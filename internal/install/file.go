@@ -17,8 +17,7 @@ type File struct {
 	Path string
 	// Mark is in every version of the file. One without it is someone else's.
 	Mark string
-	// Render gives JavaScript or TypeScript. If it records the site's program and the
-	// options' flags as {"program":"…","flags":[…]}, an old file can be updated with them.
+	// Render gives the code, as [TypeScript.Render] does. Install adds a seal to it.
 	Render func(Site, Options) []byte
 	// Fault, if set, says why the installed content cannot run, or returns "".
 	Fault func(site Site, installed []byte) string
@@ -73,12 +72,12 @@ func (f File) Examine(ctx context.Context, site Site) State {
 
 func (f File) examineCode(site Site, path string, data []byte) []Finding {
 	code, sealed := unseal(data)
-	chosen, hasChoices := choicesIn(code)
+	chosen, hasCall := callIn(code)
 	opts, asInstalled := Options{Common: chosen.Flags}, site
 	asInstalled.Program = chosen.Program
 	words, version, current := f.Kind+opts.words(), digest(code), f.Render(asInstalled, opts)
 	isUnedited := version == sealed || slices.Contains(f.Unsealed, version)
-	if hasChoices && isUnedited && version != digest(string(current)) && CanRun(chosen.Program, "todosync") {
+	if hasCall && isUnedited && version != digest(string(current)) && CanRun(chosen.Program, "todosync") {
 		return []Finding{site.outdated(words, path, "the hook works, but is from another version of todosync", rewrite(path, data, seal(current)))}
 	}
 	if f.Fault != nil {

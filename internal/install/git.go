@@ -79,13 +79,9 @@ type script struct {
 	kept string
 }
 
-// load returns the script of an event that holds todosync's lines, or should get them.
-func (d hookDir) load(ctx context.Context, event string) (script, error) {
-	scripts, err := d.loadAll(ctx, event)
-	if at := slices.IndexFunc(scripts, script.hasBlock); at >= 0 {
-		return scripts[at], err
-	}
-	return scripts[0], err
+// withBlock returns the one of an event's scripts that holds todosync's lines, or should get them.
+func withBlock(scripts []script) script {
+	return scripts[max(0, slices.IndexFunc(scripts, script.hasBlock))]
 }
 
 // loadAll returns an event's script. "pre-commit install" renames the one that it
@@ -144,11 +140,11 @@ func (Git) Install(ctx context.Context, site Site, opts Options) (change Change,
 		program = site.Program
 	}
 	for _, event := range GitEvents() {
-		s, err := dir.load(ctx, event)
+		scripts, err := dir.loadAll(ctx, event)
 		if err != nil {
 			return change, err
 		}
-		edits, err := dir.install(s, scriptBlock(event, program, opts.words()))
+		edits, err := dir.install(withBlock(scripts), scriptBlock(event, program, opts.words()))
 		if err != nil {
 			return change, err
 		}
@@ -245,6 +241,7 @@ func (Git) Examine(ctx context.Context, site Site) (state State) {
 	}
 	dir, err := openHookDir(ctx, site)
 	var missing []string
+	const isOff = "git skips this hook: it is not executable"
 	lastBlock := ""
 	report := func(path, message string) {
 		// The remedy is run in the project for which the hook was installed.
@@ -256,14 +253,17 @@ func (Git) Examine(ctx context.Context, site Site) (state State) {
 		if err != nil {
 			break
 		}
-		s, _ := dir.load(ctx, event)
+		scripts, _ := dir.loadAll(ctx, event)
+		s := withBlock(scripts)
 		if !s.hasBlock() {
 			missing = append(missing, event)
 			continue
 		}
 		_, lastBlock, _, state.Installed = cutBlock(string(s.data))
-		if s.isOff {
-			report(s.path, "git skips this hook: it is not executable")
+		if s.path != scripts[0].path && scripts[0].isOff {
+			state.Findings = append(state.Findings, site.Finding(BrokenHook, scripts[0].path, isOff, `run "pre-commit install -t `+event+`"`))
+		} else if s.isOff {
+			report(s.path, isOff)
 		}
 	}
 	usual := filepath.Join(site.WorkTree, ".git", "hooks", GitEvents()[0])

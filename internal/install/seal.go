@@ -4,9 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/todosync/todosync/internal/text"
 )
@@ -15,21 +13,17 @@ import (
 // version tell a file that is only old from one that the user has edited.
 const sealLead = "// todosync digest: "
 
-// choicesPattern matches the one part of a File that differs between installations.
-var choicesPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{"program":".*"flags":\[.*\]\}`) })
-
-type choices struct {
-	Program string
-	Flags   []string
+// callIn returns the program and the flags with which a [TypeScript] was installed.
+func callIn(code string) (call installedCall, found bool) {
+	_, encoded, _ := cutInstalled(text.WithLF(code))
+	found = json.Unmarshal([]byte(encoded), &call) == nil
+	return call, found
 }
 
-func choicesIn(code string) (c choices, found bool) {
-	return c, json.Unmarshal([]byte(choicesPattern().FindString(code)), &c) == nil
-}
-
-// digest identifies the version of a File's code.
+// digest identifies the version of a File's code, however it was installed.
 func digest(code string) string {
-	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(choicesPattern().ReplaceAllString(strings.TrimSpace(text.WithLF(code)), ""))))
+	before, _, after := cutInstalled(strings.TrimSpace(text.WithLF(code)))
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(before+installedLead+";\n"+after)))
 }
 
 func seal(code []byte) []byte { return fmt.Appendf(code, "%s%s\n", sealLead, digest(string(code))) }

@@ -236,3 +236,35 @@ func TestUnusableSettingsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+// Codex trusts a hook by its position, so a move would stop this one and the other program's.
+func TestInstallingAgainMovesNoEntry(t *testing.T) {
+	site := newSite(t)
+	const ours = `"command": "command -v todosync >/dev/null 2>&1 && todosync hook claude || echo '{}'"`
+	testkit.Write(t, filepath.Join(site.Root, agent.Path),
+		`{"hooks": {"PostToolUse": [{"hooks": [{`+ours+`, "timeout": 30}], "matcher": "A"}, {"hooks": [{"command": "mine"}]}], "Stop": [{"hooks": [{`+ours+`}]}]}}`)
+	change, err := agent.Install(t.Context(), site, install.Options{NoTick: true})
+	want := `{"hooks": {"PostToolUse": [{"hooks": [{` + strings.Replace(ours, "claude", "claude --no-tick", 1) + `, "timeout": 30}], "matcher": "A|B"}, {"hooks": [{"command": "mine"}]}], `
+	if err != nil || !strings.HasPrefix(string(change.Edits[0].Data), want) || strings.Count(string(change.Edits[0].Data), "--no-tick") != 5 {
+		t.Fatalf("%v: %s", err, change.Edits[0].Data)
+	}
+}
+
+func TestAnUpdateUndoesNoChangeOfTheUsers(t *testing.T) {
+	const ours = `[{"command": "command -v go >/dev/null 2>&1 && go hook claude || echo '{}'"}]`
+	for _, test := range []struct {
+		matcher, stop string
+		isOffered     bool
+	}{
+		{"A", ours, true},
+		{"A|Mine", ours, false},
+		{"A", strings.Replace(ours, "claude", "claude --no-tick", 1), false},
+	} {
+		site := newSite(t)
+		testkit.Write(t, filepath.Join(site.Root, agent.Path), `{"hooks": {"PostToolUse": [{"matcher": "`+test.matcher+`", "hooks": `+ours+`}], "Stop": [{"hooks": `+test.stop+`}]}}`)
+		findings := agent.Examine(t.Context(), site).Findings
+		if len(findings) != 1 || !strings.HasSuffix(findings[0].Message, "SessionStart, B") || (len(findings[0].Update.Edits) > 0) != test.isOffered {
+			t.Errorf("%+v: %+v", test, findings)
+		}
+	}
+}

@@ -15,9 +15,12 @@ import (
 // An examination compares doctor's verdict with what a real agent does.
 type examination struct {
 	*rig
-	// start runs a new session in a directory, and returns the text of its first request.
+	// start runs a new session in a directory, and returns its first request.
 	start func(dir string) string
 }
+
+// firstBody is the whole of the first request, with the tools that it offers.
+func firstBody(played turn) string { return played.in(mainLane)[0].body.Raw }
 
 func newExamination(r *rig, start func(dir string) string) examination {
 	r.mirrorPlan()
@@ -31,7 +34,7 @@ func (e examination) agree(dir, problem string) (hint string) {
 	e.t.Helper()
 	out := e.Try("todosync", "-C", dir, "doctor", "--strict", "--json")
 	findings := gjson.Get(out.Stdout, "findings").Array()
-	briefings := strings.Count(e.start(e.Path(dir)), briefingOnPlan)
+	briefings := strings.Count(e.start(e.Path(dir)), "todosync tracks the plan")
 	if problem == "" && (out.ExitCode != 0 || briefings != 1) {
 		e.t.Errorf("want a hook that runs; the agent got %d briefings, and doctor says %s", briefings, out.Stdout)
 	}
@@ -90,7 +93,7 @@ func examineClaude(t *testing.T) (*claude, examination) {
 	c := newClaude(t)
 	return c, newExamination(c.rig, func(dir string) string {
 		c.dir, c.hasSession = dir, false
-		return c.prompt("Carry on", say("Looking.")).first()
+		return firstBody(c.prompt("Carry on", say("Looking.")))
 	})
 }
 
@@ -119,6 +122,15 @@ func TestDoctorAgreesWithClaudeCode(t *testing.T) {
 	e.Run("sh", "-c", "cd sub; "+remedy[1])
 	e.agree("sub", "")
 	e.agree(".", "")
+
+	e.Run("todosync", "hook", "uninstall", "claude", "--local")
+	source := filepath.Join(e.Home, "source")
+	if err := os.CopyFS(filepath.Join(source, ".claude-plugin"), os.DirFS(filepath.Join(testkit.Root(), ".claude-plugin"))); err != nil {
+		t.Fatal(err)
+	}
+	e.Run(c.program, "plugin", "marketplace", "add", source)
+	e.Run(c.program, "plugin", "install", "todosync@todosync")
+	e.agree("sub", "")
 }
 
 func TestTheBlockReachesClaudeCodeOnce(t *testing.T) {
@@ -138,15 +150,15 @@ func TestDoctorAgreesWithCodex(t *testing.T) {
 	e := newExamination(c.rig, func(dir string) string {
 		cmd := c.command(c.program, "exec", "--sandbox", "read-only", "Carry on")
 		cmd.Dir = dir
-		return c.play(cmd, say("Looking.")).first()
+		return firstBody(c.play(cmd, say("Looking.")))
 	})
 	hooks, user := e.Path(".codex/hooks.json"), filepath.Join(e.Home, ".codex/config.toml")
 	e.agree(".", "new or changed")
 	c.serve() // Codex itself writes the trust
 	c.stopServer()
 	e.agree("sub", "")
-	e.agreeOnTodoTool("codex", "Updates the task plan", true)
-	e.with(user, replaced("tools.update_plan.enabled = true", ""), func() { e.agreeOnTodoTool("codex", "Updates the task plan", false) })
+	e.agreeOnTodoTool("codex", `"update_plan"`, true)
+	e.with(user, replaced("tools.update_plan.enabled = true", ""), func() { e.agreeOnTodoTool("codex", `"update_plan"`, false) })
 
 	e.agreeWith(hooks, prefixed("// Ours\n"), "comment")
 	e.agreeWith(hooks, prefixed("\uFEFF"), "byte order mark")
@@ -170,11 +182,11 @@ func TestDoctorAgreesWithGemini(t *testing.T) {
 	e := newExamination(g.rig, func(dir string) string {
 		cmd := g.command(g.program, "--skip-trust", "--approval-mode", "yolo", "-p", "Carry on")
 		cmd.Dir = dir
-		return g.play(cmd, say("Looking.")).first()
+		return firstBody(g.play(cmd, say("Looking.")))
 	})
 	project, user := e.Path(".gemini/settings.json"), filepath.Join(e.Home, ".gemini/settings.json")
-	e.agreeOnTodoTool("gemini", "tracker_create_task", false)
-	e.with(project, replaced("{", `{"experimental": {"taskTracker": true},`), func() { e.agreeOnTodoTool("gemini", "tracker_create_task", true) })
+	e.agreeOnTodoTool("gemini", `"tracker_create_task"`, false)
+	e.with(project, replaced("{", `{"experimental": {"taskTracker": true},`), func() { e.agreeOnTodoTool("gemini", `"tracker_create_task"`, true) })
 
 	e.agreeWith(project, prefixed("// Ours\n"), "")
 	e.agreeWith(user, replaced("{", `{"hooksConfig": {"enabled": false},`), "hooksConfig.enabled")

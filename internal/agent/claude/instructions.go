@@ -17,7 +17,7 @@ func instructions(ctx context.Context, site install.Site) install.Instructions {
 	found := install.Instructions{
 		Files: instructionFiles(ctx, site, site.Root),
 		// The first two alternatives pass over comments and indented code.
-		Import: regexp.MustCompile(`(?s:<!--.*?-->)|(?:\A|\n\r?\n)(?: {4}|\t).*|(?:^|[\s\[*])@([^\s#\]*]*[^\s#\]*.,;:!?])`),
+		Import: regexp.MustCompile(`(?s:<!--.*?-->)|(?:\A|\n\r?\n)(?: {4}|\t).*|(?:^|[\s\[*\x{FEFF}])@([^\s#\]*]*[^\s#\]*.,;:!?])`),
 	}
 	for _, dir := range install.Upward(site.Root)[1:] {
 		if above := instructionFiles(ctx, site, dir); len(above) > 0 && len(found.Files) == 0 {

@@ -5,7 +5,10 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/install"
@@ -29,7 +32,7 @@ func check(ctx context.Context, site install.Site, extension string) (findings [
 	}
 	// The user's own copy, or the package, is loaded everywhere and needs no trust.
 	settings := read("settings.json")
-	if disk.Exists(install.In(userDir, "extensions/"+filepath.Base(extension))) || strings.Contains(fmt.Sprint(settings.Get("packages")), "todosync") {
+	if disk.Exists(install.In(userDir, "extensions/"+filepath.Base(extension))) || hasPackage(ctx, site, settings) {
 		return nil
 	}
 	if site.Cwd != site.Root && !disk.Exists(filepath.Join(site.Cwd, extension)) {
@@ -47,4 +50,17 @@ func check(ctx context.Context, site install.Site, extension string) (findings [
 			"pi skips the extension: the project is not trusted", "type /trust in pi, or start it with -a"))
 	}
 	return findings
+}
+
+// hasPackage knows a package from a local path by its manifest, and any other by its source's name.
+func hasPackage(ctx context.Context, site install.Site, settings install.Layer) bool {
+	packages, _ := settings.Get("packages").([]any)
+	return slices.ContainsFunc(packages, func(entry any) bool {
+		if table, isTable := entry.(map[string]any); isTable {
+			entry = table["source"]
+		}
+		source := fmt.Sprint(entry)
+		manifest := site.ReadText(ctx, filepath.Join(expand(source, site.InHome(""), filepath.Dir(settings.Path)), "package.json"))
+		return strings.Contains(cmp.Or(gjson.Get(manifest, "name").Str, filepath.Base(source)), "todosync")
+	})
 }
