@@ -23,9 +23,10 @@ type Entry struct {
 // EntriesIn lists todosync's entries in a file, which may be another project's or the user's.
 func (s Settings) EntriesIn(ctx context.Context, site Site, path string) (found []Entry) {
 	data, _ := site.readTrusted(ctx, path)
-	for _, e := range s.entries(document(data)) {
+	d := s.Client.Syntax.document(data)
+	for _, e := range s.entries(d) {
 		entry := Entry{Event: e.event(), Matcher: e.matcher().text(), Group: e.path[3].indexOf(e.path[2]), Index: e.path[1].indexOf(e.path[0]), Options: s.optionsOf(e)}
-		_ = json.Unmarshal([]byte(document(data).raw(e.path[0])), &entry.Fields) // with a comment in it, it has none
+		_ = json.Unmarshal([]byte(d.raw(e.path[0])), &entry.Fields) // with a comment in it, it has none
 		found = append(found, entry)
 	}
 	return found
@@ -55,8 +56,10 @@ func (s Settings) Examine(ctx context.Context, site Site) State {
 }
 
 func (s Settings) examineFile(ctx context.Context, site Site) (installed bool, findings []Finding) {
-	path, data, err := s.load(ctx, site, s.requiredEvents())
-	if err != nil {
+	path := filepath.Join(site.Root, s.Path)
+	saved, _ := site.readTrusted(ctx, path) // the agent follows a link that Install would not
+	data := []byte(s.Client.Syntax.document(saved))
+	if err := s.validate(data, s.requiredEvents()); err != nil {
 		if !s.isMentionedIn(data) {
 			return false, nil
 		}
@@ -82,6 +85,9 @@ func (s Settings) examineFile(ctx context.Context, site Site) (installed bool, f
 	}
 	if len(findings) == 0 {
 		findings = s.examineAge(site, path, data, words)
+	}
+	if len(findings) > 0 && (len(data) != len(saved) || site.CheckWrite(path) != nil) {
+		findings[0].Update = Change{} // Install would refuse this file
 	}
 	return true, findings
 }

@@ -51,8 +51,18 @@ func (layers Layers) Get(keys ...string) (value any, path string) {
 // Syntax is what an agent accepts in a JSON file beyond the standard.
 type Syntax struct {
 	Comments, BOM bool
+	// UTF16 is for the little-endian form with a byte order mark, which Windows writes.
+	UTF16 bool
 	// OnlyKeys, if set, lists all the keys that may stand at the top.
 	OnlyKeys []string
+}
+
+// document returns a file's text as the agent gets it.
+func (s Syntax) document(data []byte) document {
+	if file, err := text.Decode(data); err == nil && s.UTF16 && bytes.HasPrefix(data, []byte("\xff\xfe")) {
+		return document(file.Text)
+	}
+	return document(data)
 }
 
 // check says why an agent refuses a document that todosync can parse.
@@ -86,7 +96,7 @@ func (s Site) ReadLayer(ctx context.Context, path string, decode func(data []byt
 
 // Decode reads JSON as the agent does.
 func (s Syntax) Decode(data []byte, values any) error {
-	d := document(data)
+	d := s.document(data)
 	if _, syntax := d.parse(); syntax != nil {
 		return problem.New("line %d is not valid JSON: %w", syntax.line, syntax.cause)
 	}

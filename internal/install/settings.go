@@ -132,11 +132,15 @@ func (s Settings) load(ctx context.Context, site Site, events []string) (path st
 	if data, err = site.read(ctx, path); err != nil {
 		return path, nil, err
 	}
+	return path, data, s.validate(data, events)
+}
+
+func (s Settings) validate(data []byte, events []string) (err error) {
 	const hint = "correct it, then run the command again"
 	root, syntax := document(data).parse()
 	switch {
 	case bytes.IndexByte(data, 0) >= 0:
-		err = problem.New("%s is UTF-16 or binary, which the agent cannot read", s.Path).Hint("save it as UTF-8")
+		err = problem.New("%s is UTF-16 or binary", s.Path).Hint("save it as UTF-8")
 	case syntax != nil:
 		err = problem.New("%s:%d: not valid JSON: %w", s.Path, syntax.line, syntax.cause).Hint(hint)
 	case !root.exists():
@@ -151,7 +155,7 @@ func (s Settings) load(ctx context.Context, site Site, events []string) (path st
 			}
 		}
 	}
-	return path, data, err
+	return err
 }
 
 // Install adds the entries after those that are there.

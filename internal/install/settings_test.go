@@ -268,3 +268,15 @@ func TestAnUpdateUndoesNoChangeOfTheUsers(t *testing.T) {
 		}
 	}
 }
+
+func TestAHookBehindALinkIsExaminedAndNotUpdated(t *testing.T) {
+	site, outside := newSite(t), t.TempDir()
+	const ours = `[{"hooks": [{"command": "command -v go >/dev/null 2>&1 && go hook claude || echo '{}'"}]}]`
+	testkit.Write(t, filepath.Join(outside, "settings.json"), `{"hooks": {"PostToolUse": [{"matcher": "A", `+ours[2:]+`, "Stop": `+ours+`}}`)
+	if err := os.Symlink(outside, filepath.Join(site.Root, ".claude")); err != nil {
+		t.Skip(err)
+	}
+	if findings := agent.Examine(t.Context(), site).Findings; len(findings) != 1 || !findings[0].IsNote || findings[0].Update.Edits != nil {
+		t.Errorf("%+v", findings)
+	}
+}

@@ -67,6 +67,10 @@ func suffixed(suffix string) func(string) string {
 	return func(old string) string { return old + suffix }
 }
 
+func inUTF16(ascii string) string {
+	return "\xff\xfe" + strings.Join(strings.Split(ascii, ""), "\x00") + "\x00"
+}
+
 func replaced(from, to string) func(string) string {
 	return func(old string) string { return strings.Replace(old, from, to, 1) }
 }
@@ -108,6 +112,8 @@ func TestDoctorAgreesWithClaudeCode(t *testing.T) {
 
 	e.Run("todosync", "hook", "install", "claude", "--no-tick")
 	e.agreeWith(shared, prefixed("\uFEFF"), "")
+	e.agreeWith(shared, inUTF16, "")
+	e.agreeWith(user, func(string) string { return inUTF16(off) }, "disableAllHooks")
 	e.agreeWith(shared, prefixed("// Ours\n"), "comment")
 	e.agreeWith(local, prefixed(off), "disableAllHooks")
 	e.with(user, prefixed(off), func() {

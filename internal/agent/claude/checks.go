@@ -22,7 +22,7 @@ const (
 	todoToolsOn    = "CLAUDE_CODE_ENABLE_TODO_TOOLS"
 )
 
-var syntax = install.Syntax{BOM: true}
+var syntax = install.Syntax{BOM: true, UTF16: true}
 
 func client() install.Client {
 	return install.Client{
