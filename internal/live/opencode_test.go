@@ -124,7 +124,7 @@ func (o *openCode) send(method, path string, body object) gjson.Result {
 		o.t.Errorf("%s: %v", path, err)
 		return gjson.Result{}
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	data, _ := io.ReadAll(response.Body)
 	if response.StatusCode >= 300 {
 		o.t.Errorf("%s: %s: %s", path, response.Status, data)

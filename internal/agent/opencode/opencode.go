@@ -27,7 +27,10 @@ const (
 
 // Format is what "opencode export" prints, and an [Abridged] one.
 func Format() transcript.Format {
-	return transcript.Format{Name: Name, Writers: []string{Title}, Recognise: recognise, NewReader: func() transcript.Reader { return &reader{} }}
+	return transcript.Format{
+		Name: Name, Writers: []string{Title}, Recognise: recognise, NewReader: func() transcript.Reader { return &reader{} },
+		Branch: findBranch,
+	}
 }
 
 type reader struct {
@@ -42,6 +45,28 @@ func recognise(e transcript.Entry) bool {
 	info := e.Get("info")
 	return strings.HasPrefix(info.Get("id").Str, "ses") || info.Get("id").Exists() && info.Get("directory").Exists() ||
 		info.Get("role").Exists() && e.Get("parts").IsArray()
+}
+
+// findBranch is for an export whose keys were reordered, so that the reader
+// would learn of an undo only after the messages.
+func findBranch(in *transcript.Lines, at transcript.Position) (b transcript.Branch, err error) {
+	b.Resumes = true
+	if !at.First.Get("parts").Exists() {
+		return b, nil
+	}
+	var header transcript.Entry
+	err = in.Backward(at.First.Start, func(l transcript.Line) bool {
+		e, ok := l.Entry()
+		if ok && !header.Exists() {
+			header = transcript.Entry{Result: gjson.Parse(strings.Clone(e.Raw)), Start: e.Start}
+		}
+		firstUndone := header.Get("info.revert.messageID").Str
+		if ok && firstUndone != "" && e.Get("info.id").Str == firstUndone {
+			b.Undone = b.Undone.Add(e.Start, header.Start)
+		}
+		return b.Undone == nil && (firstUndone != "" || !header.Exists())
+	})
+	return b, err
 }
 
 func (r *reader) Read(s *transcript.State, e transcript.Entry) {

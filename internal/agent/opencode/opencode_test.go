@@ -22,6 +22,12 @@ func TestCompactionAndUndoneMessagesHoldNothing(t *testing.T) {
 	}
 }
 
+func TestAnUndoCountsWhateverTheOrderOfKeys(t *testing.T) {
+	messages := OpenCodeSays("m1", "assistant", "", "[DONE:1]") + "," + OpenCodeSays("m2", "user", "", "more") + "," + OpenCodeSays("m3", "assistant", "", "[DONE:2]")
+	WantTurns(t, ReadText(t, "{\n"+`"messages":[`+messages+`],"info":{"id":"ses_1","revert":{"messageID":"m2"}}}`), "0 turns; [DONE:1]@0")
+	WantTurns(t, ReadText(t, "{\n"+`"messages":[`+messages+`],"info":{"id":"ses_1"}}`), "1 turns; [DONE:1]@0; [DONE:2]@1")
+}
+
 func TestASessionWithAParentIsASubagents(t *testing.T) {
 	if !ReadText(t, OpenCodeExport(`,"parentID":"ses_0"`)).IsSubagent {
 		t.Error("IsSubagent is false")
