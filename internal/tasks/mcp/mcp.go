@@ -57,7 +57,9 @@ const resultKey = "todosync/result"
 
 // hidesText reports whether a client gives its model a result's structured content
 // in place of the text. That would be the whole list at each call, and no warning.
-func hidesText(client *sdk.Implementation) bool { return client != nil && client.Name == "claude-code" }
+func hidesText(client *sdk.Implementation) bool {
+	return client != nil && (client.Name == "claude-code" || client.Name == "codex-mcp-client")
+}
 
 // call reports every failure as the tool's result, where the model can read it.
 func (s Server) call(ctx context.Context, arguments []byte) *sdk.CallToolResult {

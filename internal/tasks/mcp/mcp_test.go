@@ -40,7 +40,7 @@ func checkStep(t *testing.T, i int, result gjson.Result, listAt string) {
 }
 
 func TestGoClient(t *testing.T) {
-	for client, listAt := range map[string]string{"test": "structuredContent", "claude-code": "_meta.todosync/result"} {
+	for client, listAt := range map[string]string{"test": "structuredContent", "claude-code": "_meta.todosync/result", "codex-mcp-client": "_meta.todosync/result"} {
 		t.Run(client, func(t *testing.T) {
 			p := testkit.NewProject(t)
 			transport := &sdk.CommandTransport{Command: p.Command("todosync", "mcp", "--list", "release")}
