@@ -13,7 +13,8 @@ func newHookPi(cli *program) *cobra.Command {
 		Use:   "pi EVENT",
 		Short: "Answer the pi extension",
 		Long: `This is what the extension from "todosync hook install pi" calls. It reads one
-JSON object and prints one. EVENT is start, sync, tree, poll, tasks or todo_parent.`,
+JSON object and prints one. EVENT is start, prompt, sync, tree, poll, command,
+tasks or todo_parent.`,
 		Example: `  todosync hook install pi
   todosync hook pi sync < payload.json`,
 		Args: cobra.ExactArgs(1),

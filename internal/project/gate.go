@@ -38,6 +38,8 @@ type Gate struct {
 	Notice   string
 	// Dormant is what was mirrored before the gate was turned off. Only read it.
 	Dormant provider.Provider
+	// IsDefault is true if the provider was detected, and no setting or variable has spoken.
+	IsDefault bool
 }
 
 func (p *Project) openGate(opts Options) (Gate, error) {
@@ -81,5 +83,5 @@ func (p *Project) openGate(opts Options) (Gate, error) {
 	if exists && !info.IsDir() {
 		return Gate{}, problem.New("%s is not a directory", p.Show(p.Dir)).Hint("move it away, or name another with --dir")
 	}
-	return Gate{Name: name, Provider: all[name](p.Dir, sharedBy)}, nil
+	return Gate{Name: name, Provider: all[name](p.Dir, sharedBy), IsDefault: chosen.value == ""}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -87,22 +88,15 @@ func (p *Pi) Command(args []string, script ...Response) (cmd *exec.Cmd, collect 
 	}
 	Write(p.t, responses, string(encoded))
 
-	all := []string{p.cli, "--model", "scripted/model", "-e", filepath.Join(Root(), "testdata", "pi", "scripted.ts")}
+	all := []string{"--model", "scripted/model", "-e", filepath.Join(Root(), "testdata", "pi", "scripted.ts")}
 	for _, extension := range p.extensions {
 		all = append(all, "-e", extension)
 	}
 	if p.Session != "" {
 		all = append(all, "--session", p.Session)
 	}
-	ctx, cancel := context.WithTimeout(p.t.Context(), 2*time.Minute)
-	p.t.Cleanup(cancel)
-	cmd = exec.CommandContext(ctx, p.node, append(append(all, p.Args...), args...)...)
-	cmd.Dir, cmd.WaitDelay = p.Dir, 5*time.Second
-	Isolate(p.t, cmd)
-	cmd.Env = append([]string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + p.Home, "USERPROFILE=" + p.Home, "PI_OFFLINE=1",
-		"SCRIPTED_RESPONSES=" + responses, "SCRIPTED_REQUESTS=" + requests, "SCRIPTED_SESSION=" + session,
-	}, p.Env...)
+	cmd = p.process(slices.Concat(all, p.Args, args))
+	cmd.Env = append(cmd.Env, "SCRIPTED_RESPONSES="+responses, "SCRIPTED_REQUESTS="+requests, "SCRIPTED_SESSION="+session)
 
 	return cmd, func() *PiRun {
 		p.t.Helper()
@@ -118,6 +112,25 @@ func (p *Pi) Command(args []string, script ...Response) (cmd *exec.Cmd, collect 
 		}
 		return run
 	}
+}
+
+// Subcommand runs one that needs no model, such as "install", and fails the test unless pi exits 0.
+func (p *Pi) Subcommand(args ...string) {
+	p.t.Helper()
+	if out, err := p.process(args).CombinedOutput(); err != nil {
+		p.t.Fatalf("pi %q: %v\n%s", args, err, out)
+	}
+}
+
+func (p *Pi) process(args []string) *exec.Cmd {
+	p.t.Helper()
+	ctx, cancel := context.WithTimeout(p.t.Context(), 2*time.Minute)
+	p.t.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, p.node, append([]string{p.cli}, args...)...)
+	cmd.Dir, cmd.WaitDelay = p.Dir, 5*time.Second
+	Isolate(p.t, cmd)
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.Home, "USERPROFILE=" + p.Home, "PI_OFFLINE=1"}, p.Env...)
+	return cmd
 }
 
 // readJSONLines decodes the finished lines of a file that may not exist.

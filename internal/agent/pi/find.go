@@ -86,8 +86,10 @@ func agentDir(home, cwd string, getenv func(string) string) string {
 
 func sessionDirSetting(dir string) string { return readSettings(dir).Get("sessionDir").Str }
 
-func readSettings(dir string) gjson.Result {
-	data, _ := disk.Files{}.Read(filepath.Join(dir, "settings.json"), 1<<20)
+func readSettings(dir string) gjson.Result { return readJSON(filepath.Join(dir, "settings.json")) }
+
+func readJSON(path string) gjson.Result {
+	data, _ := disk.Files{}.Read(path, 1<<20)
 	settings, _ := text.Decode(data)
 	return gjson.Parse(settings.Text)
 }

@@ -3,9 +3,11 @@ package pi
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/todosync/todosync/internal/disk"
+	"github.com/todosync/todosync/internal/text"
 )
 
 // HasPlannotator reports whether pi's settings, the project's or the user's, show that plannotator is set up.
@@ -18,4 +20,26 @@ func HasPlannotator(root string, getenv func(string) string) bool {
 		}
 	}
 	return false
+}
+
+// IsPlannotatorMirrorOff reports whether plannotator's own config.json turns its todos off.
+func IsPlannotatorMirrorOff(cwd string, getenv func(string) string) bool {
+	return readJSON(filepath.Join(plannotatorDataDir(cwd, getenv), "config.json")).Get("todoProvider").Str == "off"
+}
+
+// plannotatorDataDir chooses the directory as plannotator does.
+func plannotatorDataDir(cwd string, getenv func(string) string) string {
+	home := cmp.Or(getenv("HOME"), getenv("USERPROFILE"))
+	if named := text.Trim(getenv("PLANNOTATOR_DATA_DIR")); named != "" {
+		return expand(named, home, cwd)
+	}
+	isUsed := func(dir string) bool {
+		return slices.ContainsFunc([]string{"history", "sessions", "drafts", "inbox", "claude-code-mod", "install-flags.json"},
+			func(name string) bool { return disk.Exists(filepath.Join(dir, name)) })
+	}
+	inHome, inXDG := filepath.Join(home, ".plannotator"), filepath.Join(getenv("XDG_DATA_HOME"), "plannotator")
+	if filepath.IsAbs(inXDG) && (!disk.Exists(inHome) || isUsed(inXDG) && !isUsed(inHome)) {
+		return inXDG
+	}
+	return inHome
 }

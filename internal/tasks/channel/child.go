@@ -33,9 +33,20 @@ var errNoParent = errors.New("no parent is listening")
 
 const listFirst = "list the tasks before you repeat the call: the change may have been made"
 
-// ParentSession returns the session that spawned this process, or "".
+// ParentSession returns the parent of the session whose shell runs this process, or "".
 func ParentSession(getenv func(string) string) string {
-	return cmp.Or(text.Trim(getenv("PI_SUBAGENT_ORCHESTRATOR_SESSION_ID")), text.Trim(getenv("PI_SUBAGENT_PARENT_SESSION")))
+	return ParentOf(text.Trim(getenv("PI_SESSION_ID")), getenv)
+}
+
+// ParentOf returns the session that started the given one, or "". pi-subagents names it
+// only to a background child. A foreground child runs in its parent's process, where
+// todosync's extension has put the parent's id in TODOSYNC_PI_SESSION.
+func ParentOf(session string, getenv func(string) string) string {
+	host := text.Trim(getenv("TODOSYNC_PI_SESSION"))
+	if host == session || session == "" {
+		host = ""
+	}
+	return cmp.Or(text.Trim(getenv("PI_SUBAGENT_ORCHESTRATOR_SESSION_ID")), text.Trim(getenv("PI_SUBAGENT_PARENT_SESSION")), host)
 }
 
 // A Child sends calls to one session.

@@ -27,11 +27,12 @@ const protocol = 1
 
 // The events, beside which each tool's name is one.
 const (
-	eventStart  = "start"  // a session was started, resumed, forked or reloaded
-	eventSync   = "sync"   // its branch has grown
-	eventPrompt = "prompt" // the user has sent a prompt, which the branch does not hold yet
-	eventTree   = "tree"   // it has moved to another branch
-	eventPoll   = "poll"   // something changed while pi was not looking
+	eventStart   = "start"   // a session was started, resumed, forked or reloaded
+	eventSync    = "sync"    // its branch has grown
+	eventPrompt  = "prompt"  // the user has sent a prompt, which the branch does not hold yet
+	eventTree    = "tree"    // it has moved to another branch
+	eventPoll    = "poll"    // something changed while pi was not looking
+	eventCommand = "command" // the user has typed /todosync
 )
 
 // A payload is what the extension knows of pi.
@@ -51,13 +52,24 @@ type payload struct {
 	ActiveTools []string            `json:"activeTools"`
 	// Nested is set if the session began while another was open in the same process.
 	Nested bool `json:"nested"`
-	// LacksBriefing is set if the model's context holds none. An older extension never sets it.
-	LacksBriefing bool `json:"lacksBriefing"`
+	// Commands are those that extensions have registered.
+	Commands []string `json:"commands"`
+	// LastBriefing is the newest in the model's context, if that holds any.
+	LastBriefing string `json:"lastBriefing"`
+	// Mode is pi's: tui, rpc, print or json. The first extension sends none.
+	Mode string `json:"mode"`
 	// Columns is 0 unless pi draws on a terminal.
 	Columns int             `json:"columns"`
 	State   state           `json:"state"`
 	Params  json.RawMessage `json:"params"`
 }
+
+// isFirstExtension reports the extension as it was first released. It sends no
+// prompt, and can add words only to a single request.
+func (p *payload) isFirstExtension() bool { return p.Mode == "" }
+
+// hasUI reports that pi shows every message, and can ask. The first extension reveals only a terminal.
+func (p *payload) hasUI() bool { return p.Mode == "tui" || p.Mode == "rpc" || p.Columns > 0 }
 
 // state is what one call leaves for the next. The extension holds it, so it
 // needs no disk that may be failing, and ends when pi closes the session.
@@ -74,6 +86,12 @@ type state struct {
 	// Markers are the keys of those that have been passed on, and Shown the plans in the widget.
 	Markers []string `json:"markers,omitempty"`
 	Shown   []string `json:"shown,omitempty"`
+	// IsHidden is set while the user has hidden the widget.
+	IsHidden bool `json:"isHidden,omitempty"`
+	// IsBriefed is set once a call could brief the model on this branch.
+	IsBriefed bool `json:"isBriefed,omitempty"`
+	// ForRequest is what the first extension is to add to the coming request.
+	ForRequest string `json:"forRequest,omitempty"`
 }
 
 // An Answer is what the extension is to do. It leaves alone what is absent.
@@ -86,11 +104,17 @@ type Answer struct {
 	// Check is due if the run ends here, and Reminder if it goes on.
 	Check    string `json:"check,omitempty"`
 	Reminder string `json:"reminder,omitempty"`
-	// Briefing answers a prompt, and is to stay in the conversation.
-	Briefing string      `json:"briefing,omitempty"`
-	Tools    []tool      `json:"tools,omitempty"`
-	Watch    *watch      `json:"watch,omitempty"`
-	Result   *toolResult `json:"result,omitempty"`
+	// Briefing is to stay in the conversation, and Instructions to join the system prompt.
+	Briefing     string `json:"briefing,omitempty"`
+	Instructions string `json:"instructions,omitempty"`
+	// Say or Ask answers /todosync, and Completions are its arguments.
+	Say         string       `json:"say,omitempty"`
+	Ask         *question    `json:"ask,omitempty"`
+	Completions []completion `json:"completions,omitempty"`
+
+	Tools  []tool      `json:"tools,omitempty"`
+	Watch  *watch      `json:"watch,omitempty"`
+	Result *toolResult `json:"result,omitempty"`
 }
 
 // An entry is a custom entry for the transcript, which the model never sees.
@@ -108,18 +132,21 @@ type watch struct {
 // Handle answers one event, whatever happens.
 func Handle(ctx context.Context, call *hook.Call, event string, opts install.Options) Answer {
 	if event == parentTool {
-		return Answer{Version: protocol, Result: askParent(ctx, call)}
+		return Answer{Version: protocol, Result: askParent(ctx, call).cut()}
 	}
 	out := hook.Run(ctx, call, func(ctx context.Context) (Answer, error) {
 		v := &visit{call: call, event: event, opts: opts}
 		err := v.answer(ctx)
+		if v.out.State != nil { // the payload was sound
+			v.offerTools()
+		}
 		return v.out, err
 	})
 	answer := out.Value
-	answer.Version = protocol
+	answer.Version, answer.Result = protocol, answer.Result.cut()
 	if out.Failure != nil && event == tasksTool && answer.Result == nil {
 		answer.Result = failed(out.Failure)
-	} else if out.IsNews {
+	} else if out.IsNews || out.Failure != nil && event == eventCommand {
 		answer.tell(out.Failure.Error(), problem.HintOf(out.Failure))
 	}
 	answer.warn(out.Warnings)
@@ -138,6 +165,8 @@ type visit struct {
 	session *transcript.Session
 	// gateErr is why the project has no provider, if that is a failure.
 	gateErr error
+	// forModel is what the pipeline has recorded as told, so it must reach the model.
+	forModel string
 }
 
 func (v *visit) answer(ctx context.Context) error {
@@ -145,6 +174,11 @@ func (v *visit) answer(ctx context.Context) error {
 		return err
 	}
 	st, before := v.out.State, v.in.State
+	v.sparePlannotatorsPlan()
+	if v.event == eventCommand {
+		v.runCommand(ctx)
+		v.event = eventPoll // it can come in the middle of a turn, and the widget is to show what it did
+	}
 	if v.session == nil {
 		v.answerUnread(ctx)
 		return nil
@@ -158,11 +192,8 @@ func (v *visit) answer(ctx context.Context) error {
 	v.call.Warn(snapshot)
 	v.draw(snapshot.Sources)
 	v.nudge(list)
-	if v.event == eventPrompt {
-		v.out.Briefing = snapshot.ForAgent
-	} else {
-		v.out.Reminder = strings.TrimSpace(snapshot.ForAgent + "\n\n" + v.out.Reminder)
-	}
+	v.tellModel(before.IsBriefed)
+	v.instructChild(ctx)
 	v.watch(snapshot.Sources)
 	st.Arrival = ""
 	return nil
@@ -174,15 +205,17 @@ func (v *visit) open(ctx context.Context) (err error) {
 	}
 	v.call.About(v.in.Session.ID, v.event)
 	switch v.event {
-	case eventStart, eventPrompt, eventSync, eventTree, eventPoll, tasksTool:
+	case eventStart, eventPrompt, eventSync, eventTree, eventPoll, eventCommand, tasksTool:
 	default:
 		return hook.UnknownShape(problem.New("unknown event %q", v.event))
 	}
 	if v.event == eventStart || v.event == eventTree {
-		v.in.State.Arrival = v.event
+		v.in.State.Arrival, v.in.State.IsBriefed = v.event, false
 	}
 	v.out.State = &v.in.State
-	v.offerTools()
+	if v.event == eventStart {
+		v.out.Completions = completions
+	}
 	if v.app, v.gateErr = v.call.App(ctx, ""); v.gateErr != nil {
 		v.call.Config.Provider = "off"
 		if v.app, err = v.call.App(ctx, ""); err != nil {

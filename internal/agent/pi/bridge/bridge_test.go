@@ -30,7 +30,7 @@ type caller struct {
 func newCaller(t *testing.T) *caller {
 	t.Helper()
 	t.Parallel()
-	c := &caller{project: newProject(t), fields: map[string]any{"version": 1, "activeTools": []string{"tasks"}}}
+	c := &caller{project: newProject(t), fields: map[string]any{"version": 1, "mode": "rpc", "activeTools": []string{"tasks"}}}
 	c.entries = append(c.entries, fmt.Appendf(nil, `{"type": "session", "version": 3, "id": "s1", "cwd": %q}`, c.Dir))
 	c.Run("todosync", "init")
 	return c
@@ -47,6 +47,16 @@ func (c *caller) add(fields string) {
 
 func (c *caller) say(words string) {
 	c.add(fmt.Sprintf(`"type": "message", "message": {"role": "assistant", "content": [{"type": "text", "text": %q}]}`, words))
+}
+
+func (c *caller) hear(prompt string) {
+	c.add(fmt.Sprintf(`"type": "message", "message": {"role": "user", "content": %q}`, prompt))
+}
+
+// round adds a call of a tool and its result, after which the model is awaited.
+func (c *caller) round() {
+	c.add(`"type": "message", "message": {"role": "assistant", "content": [{"type": "toolCall", "name": "bash"}]}`)
+	c.add(`"type": "message", "message": {"role": "toolResult", "toolName": "bash"}`)
 }
 
 func (c *caller) approve(path string) {
@@ -81,6 +91,9 @@ func (c *caller) send(event string) gjson.Result {
 	}
 	for _, entry := range answer.Get("entries").Array() {
 		c.add(`"type": "custom", ` + strings.Trim(entry.Raw, "{}") + "}")
+	}
+	if words := answer.Get("briefing"); words.Exists() {
+		c.fields["lastBriefing"] = words.Str
 	}
 	return answer
 }
@@ -379,9 +392,6 @@ func TestMarkersForOtherWorkLeavePLANAlone(t *testing.T) {
 	planMode := func(c *caller, steps string, executing bool) {
 		c.add(fmt.Sprintf(`"type": "custom", "customType": "plan-mode", "data": {"todos": [%s], "executing": %t}`, steps, executing))
 	}
-	prompt := func(c *caller, words string) {
-		c.add(fmt.Sprintf(`"type": "message", "message": {"role": "user", "content": %q}`, words))
-	}
 	for name, play := range map[string]func(c *caller){
 		"a second plan-mode plan": func(c *caller) {
 			planMode(c, `{"text": "Parse"}`, true)
@@ -400,7 +410,7 @@ func TestMarkersForOtherWorkLeavePLANAlone(t *testing.T) {
 			c.say("[DONE:1]")
 		},
 		"a prompt that names another plan": func(c *caller) {
-			prompt(c, "work through docs/plan.md")
+			c.hear("work through docs/plan.md")
 			c.say("[DONE:1]")
 		},
 	} {
@@ -423,25 +433,8 @@ func TestAChildTicksThePlanThatItsPromptNames(t *testing.T) {
 	c.write("PLAN.md", threeSteps)
 	c.write("docs/plan.md", "- [ ] Paint\n")
 	c.quiet("start")
-	c.add(`"type": "message", "message": {"role": "user", "content": "Do step 1 of docs/plan.md"}`)
+	c.hear("Do step 1 of docs/plan.md")
 	c.say("[DONE:1]")
 	c.quiet("sync")
 	equal(t, "the plans", []string{c.read("PLAN.md"), c.read("docs/plan.md")}, threeSteps, "- [x] Paint\n")
-}
-
-func TestTheModelIsToldOfAWaitBeforeItsNextRequest(t *testing.T) {
-	c := newCaller(t)
-	c.write("PLAN.md", threeSteps)
-	c.quiet("start")
-	c.write("PLAN.md", "- [ ] First\n"+threeSteps)
-	c.say("[DONE:2]")
-	ended := c.send("sync")
-	contains(t, "the notification", ended.Get("notify").Str, "[DONE:2] waits")
-	var reminders []string
-	for range 2 {
-		c.add(`"type": "message", "message": {"role": "user", "content": "Go on"}`)
-		reminders = append(reminders, c.quiet("sync").Get("reminder").Str)
-	}
-	contains(t, "the reminder", reminders[0], `"Wire it in" [DONE:PLAN:3]`)
-	equal(t, "the other reminders", []string{ended.Get("reminder").Str, reminders[1]}, "", "")
 }

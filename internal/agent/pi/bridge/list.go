@@ -1,12 +1,10 @@
 package bridge
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/todosync/todosync/internal/problem"
-	"github.com/todosync/todosync/internal/tasks/freshness"
 	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/internal/text"
 )
@@ -123,17 +121,4 @@ func (v *visit) callTasks(ctx context.Context, list tasklist.Snapshot) tasklist.
 	}
 	v.out.Result.Details = result
 	return result.Snapshot
-}
-
-// nudge adds the check and the reminder that are due, for the session's own list first.
-func (v *visit) nudge(list tasklist.Snapshot) {
-	activity := v.session.Activity
-	activity.Offered = v.in.ActiveTools
-	rounds := freshness.Rounds("", v.app.Settings.ReminderRounds)
-	v.out.Check = freshness.Check(activity, tasksTool, list.Items())
-	v.out.Reminder = freshness.Reminder(activity, tasksTool, list.Items(), rounds)
-	if v.opts.Nudge && v.session.ListTool == rpivTool {
-		v.out.Check = cmp.Or(v.out.Check, freshness.Check(activity, rpivTool, v.session.Items))
-		v.out.Reminder = cmp.Or(v.out.Reminder, freshness.Reminder(activity, rpivTool, v.session.Items, rounds))
-	}
 }

@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -58,19 +59,13 @@ func (v *visit) appEvent() app.Event {
 	st := v.out.State
 	session := &app.SessionEvent{
 		Read: v.session, Path: v.in.Session.File, Moment: app.AtTurnEnd, List: v.in.Session.ID, Assign: true, Heard: st.Markers,
-		IsSubagent: v.isChild() || v.in.Nested,
+		IsSubagent: v.isChild(),
 		IsDrafting: gjson.GetBytes(v.in.Plannotator, "phase").Str == "planning",
 		CarryFork:  st.Arrival == eventStart && !v.isForkedChild(),
-		// Only the answer to a prompt, or to a sync that comes before a request, reaches the model.
-		CanTell:  v.event == eventSync && v.session.AwaitsModel || v.event == eventPrompt,
-		Briefing: app.BriefNever,
+		CanTell:    v.canTell(), Briefing: v.briefingRule(),
 	}
 	if v.event == eventPrompt {
-		session.Moment, session.Prompt, session.Briefing = app.AtPrompt, gjson.GetBytes(v.in.Params, "prompt").Str, app.BriefIfDue
-	}
-	// After a compaction in the middle of a run, each request gets the briefing until a prompt saves one.
-	if v.in.LacksBriefing {
-		session.Briefing = app.BriefAlways
+		session.Moment, session.Prompt = app.AtPrompt, gjson.GetBytes(v.in.Params, "prompt").Str
 	}
 	if st.Arrival != "" || v.event == eventPoll {
 		session.Moment = app.AtStart
@@ -86,11 +81,6 @@ func (v *visit) appEvent() app.Event {
 		ev.Plans = app.PlansInUse // PLAN.md may await approval
 	}
 	return ev
-}
-
-func (v *visit) hasPlannotator() bool {
-	_, found := v.in.Tools["plannotator_submit_plan"]
-	return found
 }
 
 func (v *visit) approval() string {
@@ -112,8 +102,10 @@ func (v *visit) handle(ctx context.Context, a *app.App, ev app.Event) (*view.Sna
 	ctx, cancel := context.WithTimeout(ctx, mirrorTime)
 	defer cancel()
 	snapshot, err := a.Handle(ctx, ev)
+	v.forModel = cmp.Or(snapshot.ForAgent, v.forModel)
 	if err == nil && !ev.Session.IsDrafting {
 		v.out.State.Markers = app.MarkerKeys(v.session)
+		v.out.State.IsBriefed = v.out.State.IsBriefed || ev.Session.CanTell && ev.Session.Briefing != app.BriefNever && !snapshot.IsDelayed
 	}
 	return snapshot, err
 }

@@ -1,13 +1,17 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/todosync/todosync/internal/hook"
+	"github.com/todosync/todosync/internal/install"
 	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/project"
 	"github.com/todosync/todosync/internal/tasks/channel"
 	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/internal/text"
@@ -16,15 +20,16 @@ import (
 // parentTimeout is when the extension gives up on a process that has overrun the channel's own limit.
 const parentTimeout = channel.Timeout + 3*time.Second
 
+// isChild reports a sub-agent, in a process of its own or in its parent's.
 func (v *visit) isChild() bool {
 	env := func(name string) string { return text.Trim(v.call.Config.Getenv("PI_SUBAGENT_" + name)) }
-	return env("CHILD") == "1" || env("SUPERVISOR_CHANNEL_DIR") != ""
+	return v.in.Nested || env("CHILD") == "1" || env("SUPERVISOR_CHANNEL_DIR") != ""
 }
 
 // isForkedChild reports a session that began as a copy of one that goes on. The
 // lists in the copy, and their todos, stay the original's.
 func (v *visit) isForkedChild() bool {
-	return v.session.ParentPath != "" && (v.isChild() || v.in.Nested)
+	return v.session.ParentPath != "" && v.isChild()
 }
 
 // listIsOurs reports whether children mean the list that todosync keeps. If they
@@ -33,8 +38,7 @@ func (v *visit) listIsOurs() bool {
 	if v.session.ListTool == rpivTool {
 		return false
 	}
-	hasRpivTodo := slices.Contains(v.in.Tools[rpivTool], "subject") // pi-todos has titles
-	return !hasRpivTodo || v.app.Lists().Exists(v.in.Session.ID)
+	return !v.hasRpivTodo() || v.app.Lists().Exists(v.in.Session.ID)
 }
 
 // announce tells children, near and far, where the session runs and whose list
@@ -64,6 +68,38 @@ func (v *visit) answerChildren(ctx context.Context) {
 	}
 }
 
+// parentOf returns the id of the session that started a child, or "".
+func parentOf(child payload, getenv func(string) string) string {
+	// This process is no shell of the child's, so PI_SESSION_ID is inherited from whichever pi started the child's.
+	inherited := text.Trim(getenv("PI_SESSION_ID"))
+	if inherited == child.Session.ID {
+		inherited = ""
+	}
+	return cmp.Or(channel.ParentOf(child.Session.ID, getenv), inherited)
+}
+
+const shellInstructions = `The session that started you keeps a task list, which "%[1]s task list --parent" shows. ` +
+	`When you have finished and checked a task of it that you were given, run "%[1]s task update ID --status completed --parent".`
+
+// instructChild sends a child to its shell, if its agent's list of tools leaves out todo_parent.
+func (v *visit) instructChild(ctx context.Context) {
+	if v.event != eventPrompt || !v.isChild() || v.isActive(parentTool) || !v.isActive("bash") {
+		return
+	}
+	getenv := v.call.Config.Getenv
+	hasList := func(l channel.Listener) bool {
+		return l.Kind == channel.Pi && tasklist.Store{Project: &project.Project{Root: l.Project}}.Exists(l.List)
+	}
+	if !slices.ContainsFunc(channel.Listeners(ctx, channel.ParentOf(v.in.Session.ID, getenv), getenv), hasList) {
+		return
+	}
+	program := "todosync"
+	if path, err := os.Executable(); err == nil && !install.CanRun(program) {
+		program = text.ShellWord(path)
+	}
+	v.out.Instructions = fmt.Sprintf(shellInstructions, program)
+}
+
 // askParent carries out a call of todo_parent. It is a tool's call and no hook's,
 // so it may take as long as the channel allows.
 func askParent(ctx context.Context, call *hook.Call) (out *toolResult) {
@@ -81,11 +117,7 @@ func askParent(ctx context.Context, call *hook.Call) (out *toolResult) {
 		return failed(err)
 	}
 	getenv := call.Config.Getenv
-	session := channel.ParentSession(getenv)
-	// A pi that was started from another's shell tool has inherited that one's id.
-	if inherited := text.Trim(getenv("PI_SESSION_ID")); session == "" && inherited != in.Session.ID {
-		session = inherited
-	}
+	session := parentOf(in, getenv)
 
 	ctx, cancel := context.WithTimeout(ctx, channel.Timeout)
 	defer cancel()

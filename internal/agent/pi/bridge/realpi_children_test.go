@@ -39,8 +39,8 @@ func TestPiParentAndChildrenInterleaveWritesAndLoseNone(t *testing.T) {
 		[]testkit.Response{create("tasks", "Plan the work"), testkit.Say("planned")},
 		script(writers[0], "tasks"),
 		[]testkit.Response{create("tasks", "Wrap up"), testkit.Say("wrapped")})...)
-	r.prompt("plan")
-	session := r.sessionID()
+	r.Prompt("plan")
+	session := r.SessionID()
 
 	near, far := p.pi(), p.pi()
 	near.Args = append(near.Args, "--fork", r.collect().Session)
@@ -48,7 +48,7 @@ func TestPiParentAndChildrenInterleaveWritesAndLoseNone(t *testing.T) {
 	far.Dir, far.Env = p.Path("../other"), append(far.Env, "PI_SUBAGENT_CHILD=1", "PI_SUBAGENT_PARENT_SESSION="+session)
 	waitNear := near.Start([]string{"-p", "help"}, script(writers[1], "todo_parent")...)
 	waitFar := far.Start([]string{"-p", "help"}, slices.Insert(script(writers[2], "todo_parent"), 0, complete("todo_parent", 1))...)
-	r.prompt("work")
+	r.Prompt("work")
 	for _, child := range []*testkit.PiRun{waitNear(), waitFar()} {
 		for _, result := range child.ToolResults {
 			if result.IsError {
@@ -57,7 +57,7 @@ func TestPiParentAndChildrenInterleaveWritesAndLoseNone(t *testing.T) {
 		}
 		equal(t, "a child's output", []string{child.Stdout, child.Stderr}, "finished\n", "")
 	}
-	header := func() []string { return r.widget()[:1] }
+	header := func() []string { return r.Widget()[:1] }
 	eventually(t, "the widget", header, "tasks  1/10 done")
 
 	// While the parent is idle it starts no process, and a child's change does not wake its model.
@@ -72,14 +72,14 @@ func TestPiParentAndChildrenInterleaveWritesAndLoseNone(t *testing.T) {
 	p.Env = append(p.Env, "PI_SUBAGENT_PARENT_SESSION="+session)
 	p.Run("todosync", "-C", "../other", "task", "--parent", "create", "Late idea")
 	eventually(t, "the widget", header, "tasks  1/11 done")
-	if now := len(r.collect().Requests); now != requests || len(r.widget()) != 10 {
-		t.Errorf("%d requests woke the model, and the widget is %q", now-requests, r.widget())
+	if now := len(r.collect().Requests); now != requests || len(r.Widget()) != 10 {
+		t.Errorf("%d requests woke the model, and the widget is %q", now-requests, r.Widget())
 	}
 	recorded := r.entries(`customType=="todosync-tasks"`)
 	want = append(want, "Late idea pending")
 	equal(t, "the last custom entry", sorted(subjects(recorded[len(recorded)-1].Get("data"))), sorted(want)...)
 
-	r.prompt("wrap up")
+	r.Prompt("wrap up")
 	results := slices.DeleteFunc(r.collect().ToolResults, func(m testkit.Message) bool { return m.ToolName == "bash" })
 	want = append(want, "Wrap up pending")
 	equal(t, "the parent's next write", sorted(subjects(gjson.ParseBytes(results[len(results)-1].Details))), sorted(want)...)

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/todosync/todosync/internal/testkit"
 )
 
@@ -22,13 +24,13 @@ func TestPiFollowsAPlanThroughALateProviderAndAFailure(t *testing.T) {
 		testkit.Say("Added. [DONE:1]"), testkit.Say("Nothing new."),
 		testkit.Say("[DONE:2]"), testkit.Say("[DONE:3]"), testkit.Say("Repaired."),
 		submit("next.md"), testkit.Say("Submitted."))
-	me := " @" + r.sessionID()
-	equal(t, "the widget before approval", r.widget())
+	me := " @" + r.SessionID()
+	equal(t, "the widget before approval", r.Widget())
 
-	r.prompt("/approve PLAN.md")
-	eventually(t, "the widget with no provider", r.widget, "PLAN.md  0/3 done", "  ○ 1. Add the cache", "  ○ 2. Wire it in", "  ○ 3. Document it")
-	r.prompt("go")
-	equal(t, "the widget after a marker", r.widget()[:2], "PLAN.md  1/3 done", "  ✓ 1. Add the cache")
+	r.Prompt("/approve PLAN.md")
+	eventually(t, "the widget with no provider", r.Widget, "PLAN.md  0/3 done", "  ○ 1. Add the cache", "  ○ 2. Wire it in", "  ○ 3. Document it")
+	r.Prompt("go")
+	equal(t, "the widget after a marker", r.Widget()[:2], "PLAN.md  1/3 done", "  ✓ 1. Add the cache")
 	if _, err := os.Stat(p.Path(".pi/todos")); err == nil {
 		t.Fatal("a todo directory was made")
 	}
@@ -36,28 +38,28 @@ func TestPiFollowsAPlanThroughALateProviderAndAFailure(t *testing.T) {
 	p.Run("todosync", "init")
 	eventually(t, "the todos once there is a provider", p.todos, "done 1. Add the cache", "open 2. Wire it in"+me, "open 3. Document it"+me)
 	p.Run("todosync", "reopen", "1")
-	r.prompt("go on")
+	r.Prompt("go on")
 	contains(t, "the plan after its marker was seen again", p.read("PLAN.md"), "- [ ] Add the cache")
-	equal(t, "notices", r.notices("todosync"))
+	equal(t, "notices", r.Notices("todosync"))
 
 	before, guard := p.todos(), p.Path(".pi/todos/.todosync")
 	if err := os.Rename(guard, p.Path("memories")); err != nil {
 		t.Fatal(err)
 	}
 	testkit.Write(t, guard, "a file in the way")
-	r.prompt("step 2")
-	r.prompt("step 3")
-	equal(t, "the widget while off", r.widget(), "PLAN.md  2/3 done", "  ○ 1. Add the cache", "  ✓ 2. Wire it in", "  ✓ 3. Document it")
+	r.Prompt("step 2")
+	r.Prompt("step 3")
+	equal(t, "the widget while off", r.Widget(), "PLAN.md  2/3 done", "  ○ 1. Add the cache", "  ✓ 2. Wire it in", "  ✓ 3. Document it")
 	if err := os.Remove(guard); err != nil {
 		t.Fatal(err)
 	}
-	r.prompt("it is repaired")
+	r.Prompt("it is repaired")
 	equal(t, "the todos while off", p.todos(), before...)
 
 	p.write("next.md", "- [ ] Ship it\n")
-	r.prompt("plan again")
+	r.Prompt("plan again")
 	equal(t, "the todos after the next plan", p.todos(), "open 1. Add the cache", "open 1. Ship it"+me, "done 2. Wire it in", "done 3. Document it")
-	if notices := r.notices("todosync"); len(notices) != 1 || !strings.Contains(notices[0], "until the next plan") {
+	if notices := r.Notices("todosync"); len(notices) != 1 || !strings.Contains(notices[0], "until the next plan") {
 		t.Errorf("notices: %q", notices)
 	}
 }
@@ -71,24 +73,27 @@ func TestPiBesideAPlannotatorThatMirrors(t *testing.T) {
 	r := startRPC(t, pi,
 		testkit.Say("Drafted."),
 		testkit.Call("plannotator_mark_done", `{"step": 1}`), testkit.Say("[DONE:2]"))
-	me := " @" + r.sessionID()
+	me := " @" + r.SessionID()
 
-	r.prompt("/plannotator")
+	r.Prompt("/plannotator")
 	// plannotator does not count the first box, so its numbers are not todosync's own.
 	p.write("PLAN.md", "+ [ ] Think\n\n"+threeSteps)
-	r.prompt("draft a plan")
+	r.Prompt("draft a plan")
 	equal(t, "the todos of a draft", p.todos())
 
-	r.prompt("/approve PLAN.md")
-	eventually(t, "the widget", r.widget, "PLAN.md  0/3 done", "  ○ 1. Add the cache", "  ○ 2. Wire it in", "  ○ 3. Document it")
+	r.Prompt("/approve PLAN.md")
+	eventually(t, "the plans in use", func() []string {
+		return []string{gjson.Get(p.Run("todosync", "plans", "--json"), "plans.#(inUse==true).total").Raw}
+	}, "3")
 	noted := p.todoOf("Wire it in")
 	testkit.Write(t, noted, testkit.Read(t, noted)+"\nMind the router.\n")
-	r.prompt("go")
+	r.Prompt("go")
 	equal(t, "the todos", p.todos(), "done 1. Add the cache", "done 2. Wire it in", "open 3. Document it"+me)
 	contains(t, "the todo", testkit.Read(t, noted), "Mind the router.")
 	contains(t, "the plan", p.read("PLAN.md"), "+ [ ] Think\n\n# Cache\n- [x] Add the cache\n- [x] Wire it in\n- [ ] Document it\n")
+	equal(t, "the widget beside plannotator's own", r.Widget())
 	// Had todosync undone anything, the stand-in would have written it again.
-	equal(t, "the stand-in's writes", r.notices("stand-in"),
+	equal(t, "the stand-in's writes", r.Notices("stand-in"),
 		"stand-in wrote open 1. Add the cache", "stand-in wrote open 2. Wire it in", "stand-in wrote open 3. Document it",
 		"stand-in wrote done 1. Add the cache", "stand-in wrote done 2. Wire it in")
 }
@@ -112,21 +117,21 @@ func TestPiMirrorsPlanModesSteps(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	p.Run("todosync", "init")
-	pi := p.pi(testkit.NodeModule(t, "@earendil-works/pi-coding-agent/examples/extensions/plan-mode/index.ts"))
+	pi := p.pi(testkit.NodeModule(t, examples+"plan-mode/index.ts"))
 	pi.Args = append(pi.Args, "--plan")
 	r := startRPC(t, pi,
 		testkit.Say("Plan:\n1. Parse the header\n2. Cache the result"),
 		testkit.Say("[DONE:1]"), testkit.Say("Carrying on."), testkit.Say("All steps complete."), testkit.Say("All steps complete."))
-	me := " @" + r.sessionID()
+	me := " @" + r.SessionID()
 
-	r.ask("prompt", "message", "make a plan")
-	choice := r.await("method", "select", 0)
+	r.Ask("prompt", "message", "make a plan")
+	choice := r.Await("method", "select", 0)
 	equal(t, "the todos before approval", p.todos())
-	r.send("extension_ui_response", "id", choice.Get("id").Str, "value", choice.Get("options.0").Str)
-	r.await("type", "agent_settled", 0)
+	r.Send("extension_ui_response", "id", choice.Get("id").Str, "value", choice.Get("options.0").Str)
+	r.Await("type", "agent_settled", 0)
 	equal(t, "the todos", p.todos(), "done 1. Parse the header", "open 2. Cache the result"+me)
-	equal(t, "the widget", r.widget(), "plan-mode  1/2 done", "  ✓ 1. Parse the header", "  ○ 2. Cache the result")
-	r.prompt("finish")
+	equal(t, "the widget beside plan-mode's own", r.Widget())
+	r.Prompt("finish")
 	equal(t, "the todos at the end", p.todos(), "done 1. Parse the header", "done 2. Cache the result")
 }
 
@@ -139,24 +144,24 @@ func TestPiOutlivesAMissingBrokenOrHangingBinary(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := startRPC(t, pi, testkit.Say("one"), testkit.Say("two"), testkit.Say("three"), testkit.Say("four"), testkit.Say("five"))
-	r.prompt("with none")
+	r.Prompt("with none")
 	p.program("echo nonsense; exit 3")
-	r.prompt("with a broken one")
-	equal(t, "notices", r.notices("todosync"), "todosync is not on PATH; nothing is mirrored until it runs")
+	r.Prompt("with a broken one")
+	equal(t, "notices", r.Notices("todosync"), "todosync is not on PATH; nothing is mirrored until it runs")
 
 	p.write("PLAN.md", "- [ ] Ship it\n")
 	p.pi()
-	r.prompt("with a sound one")
-	equal(t, "the widget", r.widget(), "PLAN.md  0/1 done", "  ○ 1. Ship it")
+	r.Prompt("with a sound one")
+	equal(t, "the widget", r.Widget(), "PLAN.md  0/1 done", "  ○ 1. Ship it")
 
 	p.program(`echo hung >>"${0%/*}/calls"; trap "" TERM; exec /bin/sleep 20`)
-	r.prompt("with one that hangs")
-	r.prompt("and again")
+	r.Prompt("with one that hangs")
+	r.Prompt("and again")
 	if calls := strings.Join(p.calls(), " "); strings.Count(calls, "hung") != 1 {
 		t.Errorf("pi waited more than once: %s", calls)
 	}
-	equal(t, "notices", r.notices("todosync")[1:], "todosync gave no answer in 6 s; nothing is mirrored until it runs")
-	if got := r.ask("get_last_assistant_text").Get("text").Str; got != "five" {
+	equal(t, "notices", r.Notices("todosync")[1:], "todosync gave no answer in 6 s; nothing is mirrored until it runs")
+	if got := r.Ask("get_last_assistant_text").Get("text").Str; got != "five" {
 		t.Errorf("the last answer is %q", got)
 	}
 }

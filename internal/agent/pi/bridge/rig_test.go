@@ -1,17 +1,13 @@
 package bridge_test
 
 import (
-	"bufio"
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -24,6 +20,8 @@ import (
 func TestMain(m *testing.M) { testkit.Main(m) }
 
 const threeSteps = "# Cache\n- [ ] Add the cache\n- [ ] Wire it in\n- [ ] Document it\n"
+
+const examples = "@earendil-works/pi-coding-agent/examples/extensions/"
 
 // A project has the extension installed, and a channel root that is its own.
 type project struct {
@@ -132,122 +130,22 @@ func eventually(t *testing.T, what string, get func() []string, want ...string) 
 	equal(t, what, get(), want...)
 }
 
-// An rpc is a running pi, driven as an editor would.
+// An rpc is a running pi with its scripted model.
 type rpc struct {
+	*testkit.PiRPC
 	t       *testing.T
-	in      io.Writer
 	collect func() *testkit.PiRun
-
-	mu     sync.Mutex
-	events []gjson.Result
-	sent   int
 }
 
 func startRPC(t *testing.T, pi *testkit.Pi, script ...testkit.Response) *rpc {
 	t.Helper()
 	cmd, collect := pi.Command([]string{"--mode", "rpc"}, script...)
-	in, errIn := cmd.StdinPipe()
-	out, errOut := cmd.StdoutPipe()
-	cmd.Stderr = t.Output()
-	if err := cmp.Or(errIn, errOut, cmd.Start()); err != nil {
-		t.Fatal(err)
-	}
-	r, finished := &rpc{t: t, in: in, collect: collect}, make(chan struct{})
-	go func() {
-		defer close(finished)
-		for lines := bufio.NewReader(out); ; {
-			line, err := lines.ReadString('\n')
-			if err != nil {
-				return
-			}
-			r.mu.Lock()
-			r.events = append(r.events, gjson.Parse(line))
-			r.mu.Unlock()
-		}
-	}()
-	t.Cleanup(func() {
-		_ = in.Close()
-		_ = cmd.Wait()
-		<-finished
-		for _, failure := range r.find("type", "extension_error") {
-			t.Errorf("an extension failed: %s", failure.Raw)
-		}
-	})
-	r.ask("get_state")
-	return r
+	return &rpc{testkit.StartPiRPC(t, cmd), t, collect}
 }
-
-func (r *rpc) find(key, value string) []gjson.Result {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(r.events), func(e gjson.Result) bool { return e.Get(key).Str != value })
-}
-
-// await returns the event after the first skip that have the value.
-func (r *rpc) await(key, value string, skip int) gjson.Result {
-	r.t.Helper()
-	for end := time.Now().Add(time.Minute); len(r.find(key, value)) <= skip; time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(end) {
-			r.t.Fatalf("pi sent no %s %s", key, value)
-		}
-	}
-	return r.find(key, value)[skip]
-}
-
-func (r *rpc) send(kind string, pairs ...string) {
-	message := map[string]string{"type": kind}
-	for pair := range slices.Chunk(pairs, 2) {
-		message[pair[0]] = pair[1]
-	}
-	if err := json.NewEncoder(r.in).Encode(message); err != nil {
-		r.t.Fatal(err)
-	}
-}
-
-func (r *rpc) ask(kind string, pairs ...string) gjson.Result {
-	r.t.Helper()
-	r.sent++
-	id := fmt.Sprint("request-", r.sent)
-	r.send(kind, append(pairs, "id", id)...)
-	response := r.await("id", id, 0)
-	if !response.Get("success").Bool() {
-		r.t.Fatalf("%s: %s", kind, response.Raw)
-	}
-	return response.Get("data")
-}
-
-// prompt returns when a command has run, or when the run has settled.
-func (r *rpc) prompt(message string) {
-	r.t.Helper()
-	settled := len(r.find("type", "agent_settled"))
-	if r.ask("prompt", "message", message); !strings.HasPrefix(message, "/") {
-		r.await("type", "agent_settled", settled)
-	}
-}
-
-func (r *rpc) sessionID() string { return r.ask("get_state").Get("sessionId").Str }
 
 // entries returns those of the session file that match a gjson query.
 func (r *rpc) entries(query string) []gjson.Result {
 	return gjson.Get(testkit.Read(r.t, r.collect().Session), "..#("+query+")#").Array()
-}
-
-func (r *rpc) widget() (lines []string) {
-	if all := r.find("widgetKey", "todosync"); len(all) > 0 {
-		for _, line := range all[len(all)-1].Get("widgetLines").Array() {
-			lines = append(lines, line.Str)
-		}
-	}
-	return lines
-}
-
-func (r *rpc) notices(prefix string) (messages []string) {
-	for _, e := range r.find("method", "notify") {
-		if message := e.Get("message").Str; strings.HasPrefix(message, prefix) {
-			messages = append(messages, message)
-		}
-	}
-	return messages
 }
 
 // requestsWith returns "request:count" for each request, from 1, that has such user messages.

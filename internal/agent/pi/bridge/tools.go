@@ -2,6 +2,9 @@ package bridge
 
 import (
 	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/todosync/todosync/internal/tasks/tasklist"
 )
@@ -15,13 +18,14 @@ const (
 
 // A tool is a definition for the extension to register.
 type tool struct {
-	Name          string          `json:"name"`
-	Label         string          `json:"label"`
-	Description   string          `json:"description"`
-	PromptSnippet string          `json:"promptSnippet"`
-	Parameters    json.RawMessage `json:"parameters"`
+	Name        string          `json:"name"`
+	Label       string          `json:"label"`
+	Description string          `json:"description"`
+	Parameters  json.RawMessage `json:"parameters"`
 	// Prompt is its part of the system prompt.
 	Prompt string `json:"prompt"`
+	// DefaultActive is false for a tool that the model gets only if the user names it.
+	DefaultActive bool `json:"defaultActive"`
 	// TimeoutMs is set for a tool that waits for another process.
 	TimeoutMs int64 `json:"timeoutMs,omitempty"`
 }
@@ -34,30 +38,58 @@ type toolResult struct {
 
 func failed(err error) *toolResult { return &toolResult{Text: tasklist.ErrorText(err), IsError: true} }
 
-const tasksPrompt = `Use the tasks tool for work of three or more steps; skip it for anything smaller. The user watches this list.
-- Create the tasks in one call before you begin.
-- Set a task in_progress when you start on it, and completed as soon as its work is done and checked, not before.
-- Delete a task that is no longer needed, and leave open one that you cannot finish. Either way, give a note that says why.
-- Sub-agents may change the list, so list it again after one has run.`
+// pi requires a tool to keep its result within these.
+const (
+	maxResultBytes = 50 * 1024
+	maxResultLines = 2000
+)
 
-const parentPrompt = `You are a sub-agent. The todo_parent tool reads and changes the task list of the session that started you.
-- List it first, and change only the tasks that you were given. Add what else you find as new tasks.
-- Complete a task only when its work is done and checked.
-- If a call times out, list before you repeat it.`
+// cut shortens the text to pi's limits. The details, which the model never sees, stay whole.
+func (r *toolResult) cut() *toolResult {
+	if r == nil || len(r.Text) <= maxResultBytes && strings.Count(r.Text, "\n") < maxResultLines {
+		return r
+	}
+	const notice = "\n[Cut after %d of %d bytes. List one status, or get one task; \"todosync task\" prints any of them whole.]"
+	lines := strings.SplitN(r.Text[:min(len(r.Text), maxResultBytes-2*len(notice))], "\n", maxResultLines)
+	// The last line is only a part of one. It stays if it is long, since it may be all that there is.
+	if last := len(lines) - 1; last == maxResultLines-1 || len(lines[last]) < 1000 {
+		lines = lines[:last]
+	}
+	kept := strings.ToValidUTF8(strings.Join(lines, "\n"), "")
+	r.Text = kept + fmt.Sprintf(notice, len(kept), len(r.Text))
+	return r
+}
+
+// Each request pays for these words; a test in internal/live keeps their budget.
+const (
+	tasksPrompt = `Use the tasks tool for work of three or more steps, but never copy a plan's steps into it. Sub-agents may change the list.`
+
+	parentPrompt = `You are a sub-agent. List your parent's tasks with todo_parent, change only those that you were given, and add what else you find. ` +
+		`If a call times out, list before you repeat it.`
+)
+
+func (v *visit) isActive(tool string) bool { return slices.Contains(v.in.ActiveTools, tool) }
+
+// hasRpivTodo tells rpiv-todo's tool from pi-todos', which has titles.
+func (v *visit) hasRpivTodo() bool { return slices.Contains(v.in.Tools[rpivTool], "subject") }
+
+// hasPlanMode knows pi's plan-mode example by its command, since it has no tool.
+func (v *visit) hasPlanMode() bool { return slices.Contains(v.in.Commands, "plan") }
 
 // offerTools offers those that pi lacks. A name that another extension has
 // taken stays its own: pi-todo-parent's todo_parent reaches us just as well.
 func (v *visit) offerTools() {
-	tools := []tool{{
-		Name: tasksTool, Label: "Tasks", Description: tasklist.Description, Parameters: json.RawMessage(tasklist.Schema),
-		PromptSnippet: "Keep a task list for work of several steps", Prompt: tasksPrompt,
-	}}
+	schema := json.RawMessage(tasklist.Schema)
+	tools := []tool{{Name: tasksTool, Label: "Tasks", Description: tasklist.Description, Parameters: schema, Prompt: tasksPrompt, DefaultActive: true}}
+	// rpiv-todo tells the model to use its tool for the same work. Ours then stays only for a list that it has begun.
+	if v.hasRpivTodo() && v.isActive(rpivTool) {
+		tools[0].Prompt, tools[0].DefaultActive = "", v.app != nil && v.app.Lists().Exists(v.in.Session.ID)
+	}
 	if v.isChild() {
 		tools = append(tools, tool{
-			Name: parentTool, Label: "Parent's tasks", Parameters: json.RawMessage(tasklist.Schema),
-			Description:   "Works on the list of the session that started you, without interrupting it.\n" + tasklist.Description,
-			PromptSnippet: "Read and change the task list of the session that started you", Prompt: parentPrompt,
-			TimeoutMs: parentTimeout.Milliseconds(),
+			Name: parentTool, Label: "Parent's tasks", Parameters: schema, Prompt: parentPrompt, DefaultActive: true,
+			Description: "Works on the list of the session that started you, without interrupting it. " + tasklist.Description,
+			TimeoutMs:   parentTimeout.Milliseconds(),
 		})
 	}
 	for _, t := range tools {

@@ -35,15 +35,35 @@ func (v *visit) draw(sources []*view.Source) {
 		if isPlan {
 			plans = append(plans, s.List.ID)
 		}
-		shown = append(shown, v.forWidget(s))
+		if !st.IsHidden && !v.isDrawnByAnother(s) {
+			shown = append(shown, v.forWidget(s))
+		}
 	}
 	st.Shown = plans
+	v.out.Widget = panel.Render(shown, v.panelOptions(widgetLines))
+}
 
-	opts := panel.Options{Width: remoteWidth, Height: widgetLines, Session: v.in.Session.ID}
+// isDrawnByAnother reports whether the extension that a source comes from has it in a widget of its own.
+func (v *visit) isDrawnByAnother(s *view.Source) bool {
+	approval := v.session.Plan
+	isExecuting := approval != nil && approval.Executing && !approval.External
+	switch {
+	case s.List.Kind == provider.Plan:
+		return isExecuting && v.hasPlannotator() && s.List.ID == v.app.ApprovedPlanID(v.session)
+	case s.List.Kind == provider.TaskList:
+		return false
+	case v.session.ListTool == rpivTool:
+		return v.hasRpivTodo() && v.in.Columns > 0 // it draws only on a terminal
+	}
+	return isExecuting && (v.in.isFirstExtension() || v.hasPlanMode())
+}
+
+func (v *visit) panelOptions(height int) panel.Options {
+	opts := panel.Options{Width: remoteWidth, Height: height, Session: v.in.Session.ID}
 	if v.in.Columns > 0 {
 		opts.Width, opts.Bars, opts.Color = max(v.in.Columns-widgetMargin, 1), true, v.call.Config.Getenv("NO_COLOR") == ""
 	}
-	v.out.Widget = panel.Render(shown, opts)
+	return opts
 }
 
 // forWidget leaves out the session's id, which tells its own user nothing.

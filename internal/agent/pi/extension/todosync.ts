@@ -6,6 +6,7 @@ import { spawn } from "node:child_process";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import type { ExtensionAPI, ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { type AutocompleteItem, Text } from "@earendil-works/pi-tui";
 
 const INSTALLED: { program: string; flags: string[] } = {"program":"todosync","flags":[]};
 
@@ -15,6 +16,8 @@ const POLL_MS = 200;
 const BRIEFING = "todosync-briefing";
 /** How long pi is spared another wait after todosync has hung. */
 const REST_MS = 60_000;
+/** How many lines of a tool's result are shown until the user expands it. */
+const FOLDED_LINES = 8;
 
 interface Answer {
 	version: number;
@@ -26,12 +29,18 @@ interface Answer {
 	check?: string;
 	reminder?: string;
 	briefing?: string;
+	/** A part of the system prompt that belongs to no tool. */
+	instructions?: string;
+	completions?: AutocompleteItem[];
+	/** What /todosync prints, or asks. The chosen option's params are sent back. */
+	say?: string;
+	ask?: { title: string; options: { label: string; params: unknown }[] };
 	tools?: Tool[];
 	watch?: { files: string[]; channels: string[] };
 	result?: { text: string; details?: unknown; isError?: boolean };
 }
 
-interface Tool extends Pick<ToolDefinition, "name" | "label" | "description" | "promptSnippet" | "parameters"> {
+interface Tool extends Pick<ToolDefinition, "name" | "label" | "description" | "promptSnippet" | "parameters" | "defaultActive"> {
 	/** Its part of the system prompt. */
 	prompt: string;
 	/** Set if the tool waits for another process. It is then called outside the queue. */
@@ -40,8 +49,14 @@ interface Tool extends Pick<ToolDefinition, "name" | "label" | "description" | "
 
 class Hung extends Error {}
 
-/** The sessions that are open in this process. A sub-agent may share its parent's. */
-const open = ((globalThis as { todosyncSessions?: Set<ExtensionAPI> }).todosyncSessions ??= new Set());
+/** What the copies of this file in one process know of each other. */
+const shared = globalThis as {
+	/** The copy that serves each open session, by id. A sub-agent may run in its parent's process. */
+	todosyncServers?: Map<string, ExtensionAPI>;
+	/** The copies from older versions, which never give way to another. */
+	todosyncSessions?: Set<ExtensionAPI>;
+};
+const servers = (shared.todosyncServers ??= new Map());
 
 /** Runs one hook call. It settles within the timeout, whatever the process does. */
 function run(event: string, payload: object, cwd: string, timeoutMs: number, signal?: AbortSignal): Promise<Answer> {
@@ -95,8 +110,10 @@ function describe(pi: ExtensionAPI, ctx: ExtensionContext) {
 		lastReply: branch.findLast((entry) => entry.type === "message" && entry.message.role === "assistant")?.timestamp,
 		plannotator: plannotator?.type === "custom" ? plannotator.data : undefined,
 		tools: Object.fromEntries(pi.getAllTools().map((tool) => [tool.name, fieldsOf(tool.parameters)])),
-		lacksBriefing: newest?.type !== "custom_message",
+		lastBriefing: newest?.type === "custom_message" ? newest.content : undefined,
 		activeTools: pi.getActiveTools(),
+		commands: pi.getCommands().flatMap((command) => (command.source === "extension" ? command.name : [])),
+		mode: ctx.mode,
 		columns: ctx.mode === "tui" ? process.stdout.columns : undefined,
 	};
 }
@@ -116,17 +133,45 @@ function fingerprint(watch: Answer["watch"]): string {
 	return JSON.stringify([watch?.files.map(stamp), watch?.channels.flatMap(requests), process.stdout.columns]);
 }
 
+/** Draws a call as one line, and its result as the text that the model got. */
+function renderers(name: string): Pick<ToolDefinition, "renderCall" | "renderResult"> {
+	const plain = (text: string) => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ");
+	return {
+		renderCall(args, theme) {
+			// The arguments may be half streamed, or of any shape.
+			const { action, id, status, subject, tasks } = (args ?? {}) as Record<string, unknown>;
+			const words = [action, id && `#${id}`, status, subject, Array.isArray(tasks) && tasks.length > 0 && `${tasks.length} new`];
+			return new Text(`${theme.fg("toolTitle", theme.bold(name))} ${theme.fg("muted", plain(words.filter(Boolean).join(" ")))}`, 0, 0);
+		},
+		renderResult(result, { expanded }, theme, context) {
+			const lines = result.content.flatMap((block) => (block.type === "text" ? block.text.split("\n") : []));
+			const shown = lines.slice(0, expanded ? undefined : FOLDED_LINES).map((line) => theme.fg(context.isError ? "error" : "toolOutput", plain(line)));
+			if (lines.length > shown.length) shown.push(theme.fg("muted", `… ${lines.length - shown.length} more, `) + context.keyHint("app.tools.expand", "to expand"));
+			return new Text(shown.join("\n"), 0, 0);
+		},
+	};
+}
+
 export default function todosync(pi: ExtensionAPI): void {
 	const prompts = new Map<string, string>();
 	let last: Answer = { version: PROTOCOL };
 	let queue: Promise<unknown> = Promise.resolve();
 	let timer: NodeJS.Timeout | undefined;
-	let [nested, closed, complained, restUntil, pending] = [false, false, false, 0, 0];
+	let [sessionId, nested, closed, complained, restUntil, pending] = ["", false, false, false, 0, 0];
 	// What todosync has been shown: the leaf at the last call, and at the last sync.
 	let [seenFiles, seenLeaf, syncedLeaf]: (string | null | undefined)[] = [];
 
-	function notify(ctx: ExtensionContext, message: string): void {
-		if (ctx.hasUI) ctx.ui.notify(message, "warning");
+	/** False if another copy acts for this session. An older one shows itself by sharing our event bus. */
+	function serves(): boolean {
+		let hasOlderCopy = false;
+		const stop = pi.events.on("todosync:probe", () => void (hasOlderCopy = true));
+		for (const older of shared.todosyncSessions ?? []) attempt(() => older.events.emit("todosync:probe", undefined));
+		stop();
+		return !hasOlderCopy && servers.get(sessionId) === pi;
+	}
+
+	function notify(ctx: ExtensionContext, message: string, level: "info" | "warning" = "warning"): void {
+		if (ctx.hasUI) ctx.ui.notify(message, level);
 		else console.error(message);
 	}
 
@@ -161,17 +206,28 @@ export default function todosync(pi: ExtensionAPI): void {
 		return result;
 	}
 
-	/** Like call, but it never fails. */
-	async function tell(event: string, ctx: ExtensionContext): Promise<void> {
-		if (Date.now() >= restUntil) await call(event, ctx).catch(() => {});
+	/** Like call, but it never fails, and does nothing in a copy that has given way. */
+	async function tell(event: string, ctx: ExtensionContext, params?: unknown): Promise<Answer | undefined> {
+		if (Date.now() >= restUntil && serves()) return call(event, ctx, params).catch(() => undefined);
 	}
 
-	async function sync(ctx: ExtensionContext): Promise<Answer> {
+	/** Returns the briefing that is due, and leaves the check and the reminder in last. */
+	async function sync(ctx: ExtensionContext): Promise<string | undefined> {
 		const leaf = ctx.sessionManager.getLeafId();
-		if (leaf !== syncedLeaf) await tell("sync", ctx);
+		const answer = leaf === syncedLeaf ? undefined : await tell("sync", ctx);
 		syncedLeaf = leaf;
 		await queue;
-		return last;
+		if (!serves()) last = { ...last, check: undefined, reminder: undefined };
+		return answer?.briefing;
+	}
+
+	async function command(ctx: ExtensionContext, params: unknown): Promise<void> {
+		complained = false; // the user has asked, so a failure is told again
+		const { say, ask } = (await call("command", ctx, params).catch(() => undefined)) ?? {};
+		if (say) notify(ctx, say, "info");
+		const label = ask && (await ctx.ui.select(ask.title, ask.options.map((option) => option.label)));
+		const chosen = ask?.options.find((option) => option.label === label);
+		if (chosen) await command(ctx, chosen.params);
 	}
 
 	function register({ prompt, timeoutMs, ...tool }: Tool): void {
@@ -179,9 +235,10 @@ export default function todosync(pi: ExtensionAPI): void {
 		prompts.set(tool.name, prompt);
 		pi.registerTool({
 			...tool,
+			...renderers(tool.name),
 			async execute(_id, params, signal, _onUpdate, ctx) {
 				const { result, notify } = await (timeoutMs
-					? run(tool.name, { ...describe(pi, ctx), params }, ctx.cwd, timeoutMs, signal)
+					? run(tool.name, { ...describe(pi, ctx), nested, params }, ctx.cwd, timeoutMs, signal)
 					: call(tool.name, ctx, params));
 				if (!result) throw new Error(notify ?? "todosync gave no result");
 				return { content: [{ type: "text", text: result.text }], details: result.details, isError: result.isError };
@@ -204,37 +261,51 @@ export default function todosync(pi: ExtensionAPI): void {
 	}
 
 	pi.on("session_start", async (event, ctx) => {
-		nested = event.reason === "startup" && open.size > 0;
-		open.add(pi);
+		sessionId = ctx.sessionManager.getSessionId();
+		if (servers.has(sessionId)) return;
+		nested = event.reason === "startup" && servers.size + (shared.todosyncSessions?.size ?? 0) > 0;
+		servers.set(sessionId, pi);
+		// A sub-agent in this process, and its shell, have no other way to name their parent.
+		if (!nested) process.env.TODOSYNC_PI_SESSION = sessionId;
+		if (!serves()) return;
+		pi.registerCommand("todosync", {
+			description: "Show the plan, choose one, tick a step, or hide the widget",
+			getArgumentCompletions: (typed) => last.completions?.filter(({ value }) => value.startsWith(typed) && value !== typed) ?? null,
+			handler: (args, ctx) => command(ctx, { args }),
+		});
 		await tell("start", ctx);
 		startPolling(ctx);
 	});
 	pi.on("before_agent_start", async (event, ctx) => {
-		const answer = Date.now() < restUntil ? undefined : await call("prompt", ctx, { prompt: event.prompt }).catch(() => undefined);
-		const parts = pi.getActiveTools().flatMap((name) => prompts.get(name) ?? []);
+		const answer = await tell("prompt", ctx, { prompt: "prompt" in event ? event.prompt : undefined });
+		const parts = [...pi.getActiveTools().map((name) => prompts.get(name)), last.instructions].filter(Boolean);
 		if (parts.length > 0) event.systemPromptOptions.sections.todosync = parts.join("\n\n");
 		if (answer?.briefing) return { message: { customType: BRIEFING, content: answer.briefing, display: false } };
 	});
-	pi.on("context", async (event, ctx) => {
-		const { reminder } = await sync(ctx);
-		if (reminder) return { messages: [...event.messages, { role: "user", content: reminder, timestamp: Date.now() }] };
+	// A change made in "context" would move pi's later system messages to the front, and so lose the cached prefix.
+	pi.on("context_with_system", async (event, ctx) => {
+		const content = [await sync(ctx), last.reminder].filter(Boolean).join("\n\n");
+		if (content) return { messages: [...event.messages, { role: "user", content, timestamp: Date.now() }] };
 	});
-	pi.on("turn_end", async (_event, ctx) => void (await sync(ctx)));
+	pi.on("turn_end", async (event, ctx) => {
+		const content = await sync(ctx);
+		if (content) return { entries: [...event.entries, { type: "custom_message", customType: BRIEFING, content, display: false }] };
+	});
 	pi.on("agent_before_settle", async (event, ctx) => {
-		const { check } = await sync(ctx);
-		if (!check || event.outcome !== "completed" || event.continue) return;
-		return { entries: [...event.entries, { type: "custom_message", customType: "todosync-check", content: check, display: true }], continue: true };
+		await sync(ctx);
+		if (!last.check || event.outcome !== "completed" || event.continue) return;
+		return { entries: [...event.entries, { type: "custom_message", customType: "todosync-check", content: last.check, display: true }], continue: true };
 	});
-	pi.on("session_before_tree", (_event, ctx) => tell("poll", ctx));
+	pi.on("session_before_tree", async (_event, ctx) => void (await tell("poll", ctx)));
 	pi.on("session_tree", async (_event, ctx) => {
 		syncedLeaf = undefined;
-		await call("tree", ctx).catch(() => {});
+		if (serves()) await call("tree", ctx).catch(() => {});
 	});
 	pi.on("session_shutdown", async (_event, ctx) => {
 		clearInterval(timer);
-		open.delete(pi);
 		if (ctx.sessionManager.getLeafId() !== seenLeaf || fingerprint(last.watch) !== seenFiles) await tell("sync", ctx);
 		await queue;
+		if (servers.get(sessionId) === pi) servers.delete(sessionId);
 		closed = true;
 	});
 }

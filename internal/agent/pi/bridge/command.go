@@ -1,0 +1,192 @@
+package bridge
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/todosync/todosync/internal/app"
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/progress"
+	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/internal/ui/panel"
+	"github.com/todosync/todosync/internal/view"
+	"github.com/todosync/todosync/provider"
+)
+
+const (
+	// maxShownLines keeps a long plan from pushing the conversation out of sight.
+	maxShownLines = 60
+	maxLabel      = 100
+)
+
+// A completion is one argument that /todosync offers.
+type completion struct {
+	Value       string `json:"value"`
+	Label       string `json:"label"`
+	Description string `json:"description"`
+}
+
+var completions = []completion{
+	{"use", "use [PLAN]", "Choose the plan for this branch"},
+	{"done", "done [STEP...]", "Tick steps of the plan"},
+	{"hide", "hide", "Hide the widget"},
+	{"show", "show", "Show the widget again"},
+}
+
+// A question is a dialog. The extension sends the chosen option's params as another command.
+type question struct {
+	Title   string   `json:"title"`
+	Options []option `json:"options"`
+}
+
+type option struct {
+	Label  string        `json:"label"`
+	Params commandParams `json:"params"`
+}
+
+type commandParams struct {
+	// Args is what follows /todosync.
+	Args string `json:"args"`
+	// Step is the text of the step that the user picked, which Args must still address.
+	Step string `json:"step,omitempty"`
+}
+
+// runCommand carries out /todosync. A failure is told each time, since the user has asked.
+func (v *visit) runCommand(ctx context.Context) {
+	var params commandParams
+	err := json.Unmarshal(v.in.Params, &params)
+	verb, rest, _ := strings.Cut(strings.TrimSpace(params.Args), " ")
+	switch rest = strings.TrimSpace(rest); {
+	case err != nil:
+	case verb == "":
+		err = v.showPlan(ctx)
+	case verb == "use" && rest == "":
+		err = v.askForPlan(ctx, "")
+	case verb == "use":
+		err = v.usePlan(ctx, rest)
+	case verb == "done" && rest == "":
+		err = v.askForStep(ctx)
+	case verb == "done":
+		err = v.tickSteps(ctx, rest, params.Step)
+	case verb == "hide" && rest == "":
+		v.out.State.IsHidden, v.out.Say = true, "The widget is hidden until /todosync show."
+	case verb == "show" && rest == "":
+		v.out.State.IsHidden, v.out.Say = false, "The widget is shown when it has something to show."
+	default:
+		err = problem.New("unknown arguments %q", text.Shorten(params.Args, maxLabel)).Hint("type /todosync alone, or with use, done, hide or show")
+	}
+	if err != nil {
+		v.out.tell(err.Error(), problem.HintOf(err))
+	}
+}
+
+func (v *visit) showPlan(ctx context.Context) error {
+	snapshot, err := v.app.ShowPlan(ctx, "")
+	if problem.ChoicesOf(err) != nil {
+		return v.askForPlan(ctx, "No plan is current. ")
+	}
+	if err == nil {
+		v.out.Say = strings.Join(panel.Render([]*view.Source{v.forWidget(snapshot.Sources[0])}, v.panelOptions(maxShownLines)), "\n")
+	}
+	return err
+}
+
+func (v *visit) askForPlan(ctx context.Context, reason string) error {
+	plans, _, err := v.app.Plans(ctx)
+	if err != nil {
+		return err
+	}
+	var options []option
+	for _, p := range slices.DeleteFunc(plans, func(p view.Plan) bool { return p.Finished }) {
+		label := fmt.Sprintf("%s  %d/%d done", text.Line(p.ID), p.Done, p.Total)
+		if p.Current {
+			label += " · current"
+		}
+		options = append(options, option{label, commandParams{Args: "use " + filepath.Join(v.app.Root, p.ID)}})
+	}
+	return v.ask(reason+"Use which plan?", options, problem.New("no unfinished plan was found").Hint("type /todosync use and the plan's path"))
+}
+
+func (v *visit) usePlan(ctx context.Context, name string) error {
+	// pi completes a path after an @, and quotes one that has a space.
+	snapshot, _, err := v.app.Use(ctx, strings.Trim(strings.TrimPrefix(name, "@"), `"`))
+	if err == nil {
+		v.out.Say = "Using " + v.summary(snapshot.Sources[0])
+	}
+	return err
+}
+
+func (v *visit) askForStep(ctx context.Context) error {
+	snapshot, err := v.app.ShowPlan(ctx, "")
+	if err != nil {
+		return err
+	}
+	plan := snapshot.Sources[0]
+	return v.ask("Tick which step of "+text.Line(plan.List.ID)+"?", openSteps(plan, plan.List.Items),
+		problem.New("%s has no open step", plan.List.ID))
+}
+
+func openSteps(plan *view.Source, items []provider.Item) (options []option) {
+	for i := range items {
+		item := &items[i]
+		if progress.IsOpen(item) {
+			label := strings.Repeat("  ", item.Depth) + text.Line(plan.Title(item.Number, text.Shorten(item.Text, maxLabel)))
+			options = append(options, option{label, commandParams{Args: "done " + plan.Lead(item.Number), Step: item.Text}})
+		}
+		options = append(options, openSteps(plan, item.Substeps)...)
+	}
+	return options
+}
+
+func (v *visit) tickSteps(ctx context.Context, steps, pickedText string) error {
+	if pickedText != "" {
+		snapshot, err := v.app.ShowPlan(ctx, "")
+		if err != nil {
+			return err
+		}
+		plan, picked := snapshot.Sources[0], commandParams{Args: "done " + steps, Step: pickedText}
+		if !slices.ContainsFunc(openSteps(plan, plan.List.Items), func(o option) bool { return o.Params == picked }) {
+			return problem.New("the plan has changed since its steps were listed, so nothing was ticked").Hint("type /todosync done again")
+		}
+	}
+	// A heading's label may be quoted, as in a shell.
+	request := app.StepRequest{Steps: strings.Fields(strings.ReplaceAll(steps, `"`, "")), Becomes: provider.Done}
+	if !request.NamesSteps() {
+		return problem.New("no step is named").Hint("type /todosync done alone to pick one")
+	}
+	snapshot, err := v.app.Handle(ctx, app.Event{Steps: &request})
+	var lines []string
+	for _, s := range snapshot.Sources {
+		for _, step := range s.Marked {
+			lines = append(lines, "✓ "+text.Line(s.Title(step.Number, text.Shorten(step.Text, maxLabel))))
+		}
+		lines = append(lines, v.summary(s))
+	}
+	v.out.Say = strings.Join(lines, "\n")
+	v.call.Warn(snapshot)
+	return err
+}
+
+// ask opens a dialog, or fails with ifNone. Where pi has no UI, it lists the options.
+func (v *visit) ask(title string, options []option, ifNone error) error {
+	switch {
+	case len(options) == 0:
+		return ifNone
+	case v.in.hasUI():
+		v.out.Ask = &question{title, options}
+	default:
+		v.out.Say = title
+		for _, o := range options {
+			v.out.Say += "\n" + o.Label
+		}
+	}
+	return nil
+}
+
+func (v *visit) summary(s *view.Source) string {
+	return text.Line(panel.Name(s.List) + "  " + panel.Summary(s, v.in.Session.ID))
+}
