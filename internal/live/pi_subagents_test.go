@@ -22,16 +22,16 @@ func TestPiSubagentsReachTheirParentsListAndKeepTheirAnswers(t *testing.T) {
 		use("tasks", object{"action": "create", "subject": "The child's own"}), use("bash", object{"command": "true"}),
 	}
 	for name, test := range map[string]struct {
-		isBackground bool
-		settings     object
-		script       []step
-		told         string
+		launch   object
+		settings object
+		script   []step
+		told     string
 	}{
-		"in the background with no setting":  {true, object{}, byShell, instruction},
-		"in the foreground with no setting":  {false, object{}, byShell, ""},
-		"in the foreground with the setting": {false, object{"defaultSubagentOnlyExtensions": loadInChildren}, byShell, instruction},
+		"in the background with no setting": {object{"async": true}, object{}, byShell, instruction},
+		"in the foreground with no setting": {object{"async": false}, object{}, byShell, ""},
+		"in a worktree with the setting":    {object{"async": false, "worktree": true}, object{"defaultSubagentOnlyExtensions": loadInChildren}, byShell, instruction},
 		"in the foreground with every tool": {
-			false, object{"defaultSubagentOnlyExtensions": loadInChildren, "agentOverrides": object{"worker": object{"tools": "inherit"}}},
+			object{"async": false}, object{"defaultSubagentOnlyExtensions": loadInChildren, "agentOverrides": object{"worker": object{"tools": "inherit"}}},
 			byTool, "with todo_parent",
 		},
 	} {
@@ -41,10 +41,13 @@ func TestPiSubagentsReachTheirParentsListAndKeepTheirAnswers(t *testing.T) {
 			p.Run("todosync", "hook", "install", "pi")
 			p.mirrorPlan()
 			p.write(".pi/settings.json", toJSON(object{"packages": []string{testkit.NodeModule(t, "pi-subagents")}, "subagents": test.settings}))
-			launch := use("subagent", object{"agent": "worker", "task": "Do task 1 " + piChildMark, "async": test.isBackground})
-			script := append(p.writeList("Sketch the schema", "Try the importer"), use("subagents_enable", object{}), launch)
+			p.write(".gitignore", ".pi/todos/\n") // pi-subagents makes a worktree only from a clean tree
+			p.Run("git", "add", ".")
+			p.Run("git", "commit", "-qm", "Set pi up")
+			test.launch["agent"], test.launch["task"] = "worker", "Do task 1 "+piChildMark
+			script := append(p.writeList("Sketch the schema", "Try the importer"), use("subagents_enable", object{}), use("subagent", test.launch))
 			answer := say("The schema is sketched. [DONE:1]")
-			if test.isBackground { // the child ends only once its parent has gone on, so that it wakes the parent
+			if test.launch["async"] == true { // the child ends only once its parent has gone on, so that it wakes the parent
 				parentWentOn, goOn := context.WithCancel(t.Context())
 				defer goOn()
 				script = append(script, after(func(request) { goOn() }, say("It is under way.")))

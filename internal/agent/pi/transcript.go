@@ -67,7 +67,7 @@ func ReadMessage(s *transcript.State, e transcript.Entry, message gjson.Result, 
 	case "user":
 		text := transcript.TextOf(content)
 		if s.Run.Begin(transcript.IsCheck(text)); !transcript.IsCheck(text) {
-			s.BeginTurn(transcript.MentionedPaths(userWords(text)), timeOf(e, message))
+			s.BeginTurn(transcript.MentionedPaths(UserWords(text)), timeOf(e, message))
 		}
 		// plannotator takes the steps from the file again at each prompt.
 		if p := s.Plan; p != nil && p.Kind == transcript.ApprovedFile && p.Executing && p.Text == "" {
@@ -101,9 +101,9 @@ func timeOf(e transcript.Entry, message gjson.Result) time.Time {
 	return transcript.TimeOf(message.Get("timestamp"))
 }
 
-// userWords leaves out the skills and files that pi puts into a prompt, but for
+// UserWords leaves out the skills and files that pi puts into a prompt, but for
 // the names of the files, which the user gave.
-func userWords(text string) string {
+func UserWords(text string) string {
 	text, _ = transcript.WithoutElements(text, "skill")
 	words, _ := transcript.WithoutElements(text, "file")
 	var names strings.Builder

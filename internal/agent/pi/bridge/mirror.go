@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/todosync/todosync/internal/agent/pi"
 	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/problem"
@@ -65,7 +66,7 @@ func (v *visit) appEvent() app.Event {
 		CanTell:    v.canTell(), Briefing: v.briefingRule(),
 	}
 	if v.event == eventPrompt {
-		session.Moment, session.Prompt = app.AtPrompt, gjson.GetBytes(v.in.Params, "prompt").Str
+		session.Moment, session.Prompt = app.AtPrompt, pi.UserWords(gjson.GetBytes(v.in.Params, "prompt").Str)
 	}
 	if st.Arrival != "" || v.event == eventPoll {
 		session.Moment = app.AtStart

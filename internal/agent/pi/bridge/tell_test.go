@@ -65,6 +65,7 @@ func TestWhenAPromptIsBriefed(t *testing.T) {
 func TestAPromptThatNamesAPlanIsBriefedOnIt(t *testing.T) {
 	c := briefedCaller(t)
 	c.write("docs/plan.md", "- [ ] Paint\n")
+	equal(t, "the briefing for a skill's example", []string{c.prompt(`<skill name="plans">Such as docs/plan.md</skill> Go on`)}, "")
 	contains(t, "the briefing", c.prompt("Work through docs/plan.md"), `1 "Paint"`)
 }
 
