@@ -45,7 +45,7 @@ func All() []Agent {
 			Name: gemini.Name, Title: gemini.Title, Formats: formats{gemini.Format()}, Nudges: true,
 			BriefsAfter: gemini.WorkTools(), IgnoresStart: gemini.IgnoresStart,
 		}),
-		{Name: opencode.Name, Title: opencode.Title, Formats: formats{opencode.Format()}},
+		{Name: opencode.Name, Title: opencode.Title, Formats: formats{opencode.Format()}, Installer: opencode.Installer()},
 		{Name: sigrun.Name, Title: sigrun.Name, Formats: formats{sigrun.Format()}},
 	}
 }

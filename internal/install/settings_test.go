@@ -14,7 +14,7 @@ import (
 
 func TestMain(m *testing.M) { testkit.Main(m) }
 
-var agent = install.Settings{Kind: "claude", Path: ".claude/settings.json", AfterTool: "PostToolUse", AfterTurn: "Stop", BeforeTurn: "UserPromptSubmit", AfterSubagent: "SubagentStop", Tools: []string{"A", "B"}, Timeout: 10}
+var agent = install.Settings{Kind: "claude", Path: ".claude/settings.json", AfterTool: "PostToolUse", AfterTurn: "Stop", BeforeTurn: "UserPromptSubmit", AfterSubagent: "SubagentStop", Tools: []string{"A", "B"}, Timeout: 10, Client: install.Client{Syntax: install.Syntax{Comments: true, BOM: true}}}
 
 func newSite(t testing.TB) install.Site {
 	return install.Site{Project: &project.Project{Root: project.Resolve(t.TempDir())}, Program: "todosync"}
@@ -101,8 +101,12 @@ func TestAnEarlierHookWorksAndGainsTheNewEntries(t *testing.T) {
 					t.Fatal(err)
 				}
 				state, installed := agent.Examine(t.Context(), site), testkit.Read(t, path)
-				if !state.Installed || len(state.Findings) > 0 || strings.Count(installed, "&& go hook claude ||") != entries[installer.BeforeTurn+installer.AfterSubagent] {
-					t.Errorf("%s: %+v\n%s", name, state, installed)
+				isRight := len(state.Findings) == 0
+				if installer.AfterSubagent == "" {
+					isRight = len(state.Findings) == 1 && state.Findings[0].IsNote && strings.Count(string(state.Findings[0].Update.Edits[0].Data), "&& go hook") == 5
+				}
+				if !state.Installed || !isRight || strings.Count(installed, "&& go hook claude ||") != entries[installer.BeforeTurn+installer.AfterSubagent] {
+					t.Errorf("%s: %d findings for\n%s", name, len(state.Findings), installed)
 				}
 			}
 			change, err := agent.Uninstall(t.Context(), site)
@@ -230,5 +234,49 @@ func TestUnusableSettingsAreRefused(t *testing.T) {
 		if _, err := roundTrip(t, original); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: %v, want %s", original, err, want)
 		}
+	}
+}
+
+// Codex trusts a hook by its position, so a move would stop this one and the other program's.
+func TestInstallingAgainMovesNoEntry(t *testing.T) {
+	site := newSite(t)
+	const ours = `"command": "command -v todosync >/dev/null 2>&1 && todosync hook claude || echo '{}'"`
+	testkit.Write(t, filepath.Join(site.Root, agent.Path),
+		`{"hooks": {"PostToolUse": [{"hooks": [{`+ours+`, "timeout": 30}], "matcher": "A"}, {"hooks": [{"command": "mine"}]}], "Stop": [{"hooks": [{`+ours+`}]}]}}`)
+	change, err := agent.Install(t.Context(), site, install.Options{NoTick: true})
+	want := `{"hooks": {"PostToolUse": [{"hooks": [{` + strings.Replace(ours, "claude", "claude --no-tick", 1) + `, "timeout": 30}], "matcher": "A|B"}, {"hooks": [{"command": "mine"}]}], `
+	if err != nil || !strings.HasPrefix(string(change.Edits[0].Data), want) || strings.Count(string(change.Edits[0].Data), "--no-tick") != 5 {
+		t.Fatalf("%v: %s", err, change.Edits[0].Data)
+	}
+}
+
+func TestAnUpdateUndoesNoChangeOfTheUsers(t *testing.T) {
+	const ours = `[{"command": "command -v go >/dev/null 2>&1 && go hook claude || echo '{}'"}]`
+	for _, test := range []struct {
+		matcher, stop string
+		isOffered     bool
+	}{
+		{"A", ours, true},
+		{"A|Mine", ours, false},
+		{"A", strings.Replace(ours, "claude", "claude --no-tick", 1), false},
+	} {
+		site := newSite(t)
+		testkit.Write(t, filepath.Join(site.Root, agent.Path), `{"hooks": {"PostToolUse": [{"matcher": "`+test.matcher+`", "hooks": `+ours+`}], "Stop": [{"hooks": `+test.stop+`}]}}`)
+		findings := agent.Examine(t.Context(), site).Findings
+		if len(findings) != 1 || !strings.HasSuffix(findings[0].Message, "SessionStart, B") || (len(findings[0].Update.Edits) > 0) != test.isOffered {
+			t.Errorf("%+v: %+v", test, findings)
+		}
+	}
+}
+
+func TestAHookBehindALinkIsExaminedAndNotUpdated(t *testing.T) {
+	site, outside := newSite(t), t.TempDir()
+	const ours = `[{"hooks": [{"command": "command -v go >/dev/null 2>&1 && go hook claude || echo '{}'"}]}]`
+	testkit.Write(t, filepath.Join(outside, "settings.json"), `{"hooks": {"PostToolUse": [{"matcher": "A", `+ours[2:]+`, "Stop": `+ours+`}}`)
+	if err := os.Symlink(outside, filepath.Join(site.Root, ".claude")); err != nil {
+		t.Skip(err)
+	}
+	if findings := agent.Examine(t.Context(), site).Findings; len(findings) != 1 || !findings[0].IsNote || findings[0].Update.Edits != nil {
+		t.Errorf("%+v", findings)
 	}
 }
