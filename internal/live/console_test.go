@@ -16,6 +16,7 @@ const (
 	enter     = "\r"
 	eraseLine = "\x15"
 	endKey    = "\x1b[F"
+	arrowUp   = "\x1b[A"
 )
 
 // A console is a terminal with an agent in it.

@@ -93,3 +93,25 @@ func TestGeminisCompressionAfterAnInsertedStepTicksNothing(t *testing.T) {
 	g.wantNoText("the request after the compression", last, long)
 	g.wantBoxes("PLAN.md", "--x-")
 }
+
+func TestGeminiIsBriefedAfterAClearAndARewind(t *testing.T) {
+	t.Parallel()
+	g := startGemini(t)
+	g.mirrorPlan()
+	screen := g.open("yolo")
+	wantOneBriefing := func(when string) {
+		g.promptOn(screen, "Carry on", say("Looking."))
+		last := g.model.finish().last()
+		g.wantNoText("the request "+when, last, "Looking.")
+		if n := strings.Count(last, briefingOnPlan); n != 1 {
+			t.Errorf("the request %s holds %d briefings", when, n)
+		}
+	}
+	wantOneBriefing("at the start")
+	screen.submit("/clear", "Tips for getting started")
+	wantOneBriefing("after /clear")
+	screen.submit("/rewind", "Stay at current position")
+	screen.press(arrowUp+enter, "Rewind conversation")
+	screen.press(enter, "Tips for getting started")
+	wantOneBriefing("after /rewind")
+}
