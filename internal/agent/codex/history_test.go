@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	. "github.com/todosync/todosync/internal/agent/agenttest" //nolint:revive // its names read as a transcript does
@@ -57,11 +58,13 @@ func TestARewindKeepsWhatCameBeforeIt(t *testing.T) {
 		t.Error("only a file that has a base may take long to read")
 	}
 
+	repeats := h.save(day, "s1_r4", goesOn("s1", "", "s1", kept)+CodexMessage("assistant", "[DONE:1]"))
+	withBase := MustRead(t, repeats, transcript.Options{})
 	if err := os.Remove(h.save(day, "s1", "")); err != nil {
 		t.Fatal(err)
 	}
 	WantFacts(t, MustRead(t, path, transcript.Options{Checkpoint: second.Checkpoint}), "list update_plan; 1 open A; markers 1 2")
-	if alone := MustRead(t, path, transcript.Options{}); alone.Markers[0].Key != second.Markers[1].Key {
+	if alone := MustRead(t, repeats, transcript.Options{}); alone.Markers[0].Key != withBase.Markers[0].Key {
 		t.Error("a marker's key depends on whether its base can be read")
 	}
 }
@@ -82,13 +85,14 @@ func TestAForkHasItsParentsListAndPlanButNotItsMarkers(t *testing.T) {
 
 func TestABaseThatCannotBeReadIsSaid(t *testing.T) {
 	kept := CodexHeader + works("Go", "c1", "A", "Done.")
-	for name, base := range map[string]string{"missing": "", "cut": kept[:len(kept)/2], "no rollout": fmt.Sprintf("%*s", len(kept), "text"), "a cycle": goesOn("s1", "", "r1", kept) + fmt.Sprintf("%*s", len(kept), "")} {
+	padding := strings.Repeat("\n", len(kept))
+	for name, base := range map[string]string{"missing": "", "cut": kept[:len(kept)/2], "no rollout": "text" + padding, "a cycle": goesOn("s1", "", "r1", kept) + padding} {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)
 			if base != "" {
 				h.save(day, "s1", base)
 			}
-			s := MustRead(t, h.save(day, "s1_r1", goesOn("s1", "", "s1", kept)+CodexMessage("assistant", "[DONE:1]")), transcript.Options{})
+			s := MustRead(t, h.save(day, "s1_r1", goesOn("s1", "", "s1", kept)+padding+CodexMessage("assistant", "[DONE:1]")), transcript.Options{})
 			WantFacts(t, s, "markers 1; warning 0: the active branch starts at an entry whose parent is missing; what came before it is not read")
 		})
 	}

@@ -118,7 +118,7 @@ func (r *reader) ReadCall(s *transcript.State, c transcript.ToolCall, response g
 		s.Run.Touch(trackerUpdate)
 		r.track(shownTasks(display), r.newest.Created)
 		r.listTracked(s)
-		return len(r.Tracked) > 0
+		return s.List.Tool == trackerUpdate && s.List.Readable()
 	}
 	return false
 }

@@ -98,3 +98,13 @@ func TestTheTrackersTasksKeepTheirPlaces(t *testing.T) {
 	testkit.Write(t, path, chat+GeminiWrites("m3", "C"))
 	WantFacts(t, MustRead(t, path, transcript.Options{}), "list write_todos; 1 open C")
 }
+
+func TestATrackerOfAnUnknownShapeIsSaid(t *testing.T) {
+	lists := func(entries ...string) string {
+		return GeminiHeader + GeminiCalls("m1", GeminiCall("tracker_list_tasks", "success", "{}", shown(entries...)))
+	}
+	RunCases(t, [][3]string{
+		{"one task", lists("task: A (1a)|pending", "B|pending"), "list tracker_update_task; 1 open A key=task-1a; warning 0: skipped a task that has no title (1 in all)"},
+		{"every task", lists("B|pending"), "warning 0: the newest list from tracker_update_task is of an unknown shape"},
+	})
+}

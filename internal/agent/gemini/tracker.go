@@ -32,6 +32,8 @@ func shownTasks(display gjson.Result) (tasks []transcript.Task) {
 		_, titled, _ := strings.Cut(transcript.Str(entry, "description"), ": ")
 		if at := strings.LastIndex(titled, " ("); at >= 0 && strings.HasSuffix(titled, ")") {
 			tasks = append(tasks, transcript.Task{ID: keyPrefix + titled[at+2:len(titled)-1], Subject: titled[:at], Status: transcript.Str(entry, "status")})
+		} else {
+			tasks = append(tasks, transcript.Task{}) // a task without a title is warned of
 		}
 	}
 	return tasks
@@ -88,7 +90,11 @@ func storedTasks(s *transcript.State) (tasks []transcript.Task) {
 
 // listTracked makes the tracker's tasks the session's list, unless it has none.
 func (r *reader) listTracked(s *transcript.State) {
-	if r.track(storedTasks(s), r.newest.Created); len(r.Tracked) > 0 {
+	if stored := storedTasks(s); len(stored) > 0 {
+		r.Tracked = slices.DeleteFunc(r.Tracked, func(task transcript.Task) bool { return task.ID == "" })
+		r.track(stored, r.newest.Created)
+	}
+	if len(r.Tracked) > 0 {
 		encoded, _ := json.Marshal(r.Tracked) // it holds only strings
 		s.List = transcript.RawList{Tool: trackerUpdate, Shape: transcript.ShapeTasks, Title: "subject", JSON: string(encoded)}
 	}
