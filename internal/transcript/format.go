@@ -23,6 +23,9 @@ type Format struct {
 	// UserWords, if set, takes out of a prompt what the agent sends in the
 	// user's name. isPrompt is false if that was all of it.
 	UserWords func(text string) (prompt string, isPrompt bool)
+	// CutShort, if set, explains a document that has this beginning and cannot be parsed.
+	// It returns nil for one of another format.
+	CutShort func(head string) error
 	// HasLeaves is true if Branch follows [Options.Leaf].
 	HasLeaves bool
 	// Portable is true if message ids tell sessions apart by themselves, so

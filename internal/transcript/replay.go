@@ -22,7 +22,7 @@ func convertAndReplay(raw *Lines, saved *State, opts Options) (s *State, convert
 	defer spools[1].close()
 	in, err := convert(raw, &spools)
 	if errors.Is(err, errSyntax) {
-		err = problem.New("%w", err).Hint("export or copy the transcript again")
+		err = cutShort(raw, opts.Formats)
 	}
 	if err != nil {
 		return nil, false, err
@@ -32,6 +32,19 @@ func convertAndReplay(raw *Lines, saved *State, opts Options) (s *State, convert
 	}
 	s, err = replay(in, saved, opts)
 	return s, converted, err
+}
+
+func cutShort(in *Lines, formats []Format) error {
+	head, _ := in.head() // it has been read once
+	for _, f := range formats {
+		if f.CutShort == nil {
+			continue
+		}
+		if err := f.CutShort(decodeHead(head)); err != nil {
+			return problem.New("%w: %w", errSyntax, err).Hint("%s", problem.HintOf(err))
+		}
+	}
+	return problem.New("%w", errSyntax).Hint("export or copy the transcript again")
 }
 
 // replay brings saved up to date, or starts afresh if it is nil or on another

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/transcript"
 )
 
@@ -29,8 +30,16 @@ const (
 func Format() transcript.Format {
 	return transcript.Format{
 		Name: Name, Writers: []string{Title}, Recognise: recognise, NewReader: func() transcript.Reader { return &reader{} },
-		Branch: findBranch,
+		Branch: findBranch, CutShort: cutShort,
 	}
+}
+
+func cutShort(head string) error {
+	if !strings.HasPrefix(gjson.Get(head, "info.id").Str, "ses") {
+		return nil
+	}
+	return problem.New("OpenCode loses the end of a large export that it writes into a pipe").
+		Hint(`run "opencode export SESSION > session.json", and give todosync that file`)
 }
 
 type reader struct {
