@@ -22,7 +22,7 @@ var layers = []string{
 	"internal/git internal/state internal/tasks/tasklist",
 	"internal/catalog internal/journal internal/install internal/tasks/...",
 	"internal/commits internal/view internal/agent/...",
-	"internal/agent/sigrun", // it embeds pi's messages
+	"internal/agent/sigrun internal/agent/pi/extension", // they build on pi's package
 	"internal/agent internal/ui/...",
 	"internal/app",
 	"internal/hook",

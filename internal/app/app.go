@@ -123,7 +123,9 @@ type run struct {
 	typed       map[string]catalog.Plan // the plans that the user named, by id
 	executing   map[string]bool         // by plan id: whether plannotator executes it
 	executingIn map[string]string
-	approvals   map[string]*approval
+	// plannotatorsPlan is the one that plannotator executes, or has executed, in the run's session.
+	plannotatorsPlan string
+	approvals        map[string]*approval
 	// approvedSteps tells the agent the steps of a plan that the run has just saved.
 	approvedSteps, approvedPlan string
 	// tasks are the items of the session's own list.

@@ -165,7 +165,7 @@ func (r *run) plansNamedIn(ev SessionEvent) (plans []catalog.Plan) {
 
 // lastBriefing returns what the session was last told of a plan, if that was before it wrote a marker.
 func (s *sessionDecider) lastBriefing(p catalog.Plan, m transcript.Marker) (last told, wasBriefed bool) {
-	record, _ := briefings.Load(s.state, sessionKey(s.speech.ID))
+	record, _ := briefings.Load(s.state, sessionKey(s.ID))
 	last, found := record.Plans[p.ID]
 	// A marker that only a payload holds has no time, and is of the turn that ends.
 	isLater := m.Turn > last.Turn || m.At.After(last.At) || m.At.IsZero() && m.Turn == s.Turn && s.Moment == AtTurnEnd

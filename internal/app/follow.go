@@ -32,8 +32,8 @@ var completedTasks = state.Kind[tasksRecord]{Name: "completed-tasks", Version: 1
 // a section of its plan, for a report. Without the setting, it only earns a hint.
 func (r *run) followTasks(ev Event) (hint string, err error) {
 	session := ev.Session
-	tasks := r.tasksOf(*session)
-	if len(tasks) == 0 || session.IsSubagent || session.IsDrafting || r.hold.keepsPlans || r.stateErr != nil {
+	tasks, canTick := r.tasksOf(*session), !r.hold.keepsPlans && r.stateErr == nil
+	if len(tasks) == 0 || session.IsSubagent || session.IsDrafting || !canTick {
 		return "", nil
 	}
 	key := sessionKey(session.Read.ID)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/todosync/todosync/internal/agent/pi"
 	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/provider"
 )
@@ -84,7 +85,7 @@ func (r *run) syncPlan(s *view.Source, req provider.Request) (err error) {
 	if r.mode != rehearsing && req.RenamedFrom == "" {
 		req.RenamedFrom = r.catalog.MovedFrom(id)
 	}
-	isHeld := r.hold.operation != "" && !s.Wrote || r.hold.keepsTodos
+	isHeld := r.hold.operation != "" && !s.Wrote || r.hold.keepsTodos || !req.Revive && r.isTurnedOffInPlannotator(id)
 	if r.store != nil && (isHeld || r.mode == showing || r.isChecking && req.RenamedFrom != "") {
 		// The todos of a plan that has moved still carry its old id, and are not out of date for that.
 		list := s.List
@@ -105,4 +106,10 @@ func (r *run) syncPlan(s *view.Source, req provider.Request) (err error) {
 		r.catalog.NoteMirrored(id, today.IsFinished())
 	}
 	return r.catalog.History(id).Note(today)
+}
+
+// isTurnedOffInPlannotator reports whether a plan is plannotator's, whose own settings
+// turn todos off while ours say nothing. Only a mirror by name then gives it todos.
+func (r *run) isTurnedOffInPlannotator(id string) bool {
+	return r.Gate.IsDefault && (id == r.plannotatorsPlan || r.plannotatorExecutes(id)) && pi.IsPlannotatorMirrorOff(r.Cwd, r.config.Getenv)
 }

@@ -183,6 +183,9 @@ func (r *run) noteExecuting(session *transcript.Session, file string) {
 		return
 	}
 	isExecuting := session.Plan.Executing && !session.Plan.External
+	if !session.Plan.External {
+		r.plannotatorsPlan = id
+	}
 	if r.executing == nil {
 		r.executing = map[string]bool{}
 	}

@@ -16,18 +16,16 @@ import (
 
 // KeepsSession reports whether the plan of a session that began here is only here,
 // as an untracked one is, and the work tree that it has entered has none to go on with.
-func (a *App) KeepsSession(ctx context.Context, id, entered string) (keeps bool) {
-	_, _ = a.do(ctx, showing, func(r *run) error { // the call that follows reports a failure
-		session, _ := sessions.Load(r.state, sessionKey(id))
-		own, there := r.planByID(session.Plan), r.runAt(entered)
-		if session.Plan == "" || there == nil || own.Err != nil || !there.planByID(own.ID).IsMissing() {
-			return nil
-		}
-		_, hasNone := there.catalog.Current()
-		keeps = hasNone != nil || session.FollowsApproval && !r.catalog.IsFinished(own) && there.catalog.Chosen() == ""
-		return nil
-	})
-	return keeps
+func (a *App) KeepsSession(ctx context.Context, id, entered string) bool {
+	r := a.newRun(ctx, showing)
+	defer r.closeRepos()
+	session, _ := sessions.Load(r.state, sessionKey(id))
+	own, there := r.planByID(session.Plan), r.runAt(entered)
+	if session.Plan == "" || there == nil || own.Err != nil || !there.planByID(own.ID).IsMissing() {
+		return false
+	}
+	_, hasNone := there.catalog.Current()
+	return hasNone != nil || session.FollowsApproval && !r.catalog.IsFinished(own) && there.catalog.Chosen() == ""
 }
 
 // HandleAway follows the call that another work tree has handled for a session of this one.
@@ -75,7 +73,7 @@ func (s *sessionDecider) seenAtHome(p catalog.Plan, here []*marker.Version) []*m
 		return here
 	}
 	since := s.session.FirstSeen
-	if record, _ := briefings.Load(home.state, sessionKey(s.speech.ID)); record.Plans[p.ID].At.After(since) {
+	if record, _ := briefings.Load(home.state, sessionKey(s.ID)); record.Plans[p.ID].At.After(since) {
 		since = record.Plans[p.ID].At
 	}
 	there, _ := home.catalog.History(p.ID).Between(since, s.FrozenAt) // it may never have had the plan

@@ -2,7 +2,6 @@ package hook
 
 import (
 	"github.com/todosync/todosync/internal/agent"
-	"github.com/todosync/todosync/internal/agent/pi"
 	"github.com/todosync/todosync/internal/install"
 )
 
@@ -21,9 +20,6 @@ func Kinds() []Kind {
 	kinds := []Kind{{Name: "git", Installer: install.Git{}}}
 	for _, a := range agent.All() {
 		kind := Kind{Name: a.Name, Nudges: a.Nudges, Installer: a.Installer}
-		if file, isFile := a.Installer.(install.File); isFile && a.Name == pi.Name {
-			kind.Installer = pi.WithChecks(file)
-		}
 		if a.Hooks != nil && a.Hooks.Client.LocalPath != "" {
 			kind.Local = a.Hooks.Local()
 		}

@@ -17,10 +17,8 @@ type File struct {
 	Path string
 	// Mark is in every version of the file. One without it is someone else's.
 	Mark string
-	// Render gives the code, as [TypeScript.Render] does. Install adds a seal to it.
-	Render func(Site, Options) []byte
-	// Fault, if set, says why the installed content cannot run, or returns "".
-	Fault func(site Site, installed []byte) string
+	// Code is what Install writes, with a seal after it.
+	Code  TypeScript
 	Notes []string
 	// Check, if set, says why the agent, started in site.Cwd, would not load the file.
 	Check func(context.Context, Site) []Finding
@@ -43,7 +41,7 @@ func (f File) Install(ctx context.Context, site Site, opts Options) (Change, err
 	if len(old) > 0 && !bytes.Contains(old, []byte(f.Mark)) {
 		return Change{}, problem.New("%s is there already, and todosync did not write it", f.Path).Hint("rename it, then run the command again")
 	}
-	change := Change{Edits: []Edit{rewrite(path, old, seal(f.Render(site, opts)))}, Notes: f.Notes}
+	change := Change{Edits: []Edit{rewrite(path, old, seal(f.Code.render(site, opts)))}, Notes: f.Notes}
 	change.Findings = f.Examine(ctx, site.after(change)).Findings
 	return change, nil
 }
@@ -75,15 +73,16 @@ func (f File) examineCode(site Site, path string, data []byte) []Finding {
 	chosen, hasCall := callIn(code)
 	opts, asInstalled := Options{Common: chosen.Flags}, site
 	asInstalled.Program = chosen.Program
-	words, version, current := f.Kind+opts.words(), digest(code), f.Render(asInstalled, opts)
+	words, version, current := f.Kind+opts.words(), digest(code), f.Code.render(asInstalled, opts)
 	isUnedited := version == sealed || slices.Contains(f.Unsealed, version)
 	if hasCall && isUnedited && version != digest(string(current)) && CanRun(chosen.Program, "todosync") {
 		return []Finding{site.outdated(words, path, "the hook works, but is from another version of todosync", rewrite(path, data, seal(current)))}
 	}
-	if f.Fault != nil {
-		if fault := f.Fault(site, []byte(code)); fault != "" {
-			return []Finding{site.broken(words, path, fault)}
-		}
+	switch {
+	case !hasCall || version != digest(string(current)) && !isUnedited:
+		return []Finding{site.broken(words, path, "it has been edited")}
+	case !CanRun(chosen.Program, "todosync"):
+		return []Finding{site.broken(words, path, "it runs "+chosen.Program+", which cannot be found")}
 	}
 	return nil
 }

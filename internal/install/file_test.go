@@ -11,7 +11,7 @@ import (
 
 func fileOfVersion(version string) install.File {
 	source := install.TypeScript("// ours\nconst INSTALLED: { program: string; flags: string[] } = {};\nrun(" + version + ");\n")
-	return install.File{Kind: "pi", Path: "hook.ts", Mark: "ours", Render: source.Render, Fault: source.Fault}
+	return install.File{Kind: "pi", Path: "hook.ts", Mark: "ours", Code: source}
 }
 
 func TestAnOldFileIsToldFromAnEditedOne(t *testing.T) {

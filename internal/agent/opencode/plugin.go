@@ -13,7 +13,7 @@ var source install.TypeScript
 // Installer writes the plugin where OpenCode looks for a project's own.
 func Installer() install.Installer {
 	return install.File{
-		Kind: Name, Path: ".opencode/plugins/todosync.ts", Render: source.Render, Fault: source.Fault,
+		Kind: Name, Path: ".opencode/plugins/todosync.ts", Code: source,
 		// The mark must stay as it is, or files that were installed earlier become someone else's.
 		Mark:  `Written by "todosync hook install opencode"`,
 		Notes: []string{"OpenCode loads it when it next starts"},

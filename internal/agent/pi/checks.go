@@ -14,15 +14,12 @@ import (
 	"github.com/todosync/todosync/internal/install"
 )
 
-// WithChecks returns the extension's installer, made to know when pi does not load it.
-func WithChecks(file install.File) install.File {
-	file.Unsealed = []string{"22592e91398737dd"}
-	file.Check = func(ctx context.Context, site install.Site) []install.Finding { return check(ctx, site, file.Path) }
-	return file
-}
+// ExtensionPath is where pi looks for a project's own copy of the extension.
+const ExtensionPath = ".pi/extensions/todosync.ts"
 
-// check says nothing of a project on which pi has no decision, since pi asks, or is given -a.
-func check(ctx context.Context, site install.Site, extension string) (findings []install.Finding) {
+// CheckExtension says why pi would not load the extension. It says nothing of a
+// project on which pi has no decision, since pi asks, or is given -a.
+func CheckExtension(ctx context.Context, site install.Site) (findings []install.Finding) {
 	userDir := ""
 	if home := site.InHome(""); cmp.Or(home, site.Env("PI_CODING_AGENT_DIR")) != "" {
 		userDir = agentDir(home, site.Cwd, site.Env)
@@ -32,10 +29,10 @@ func check(ctx context.Context, site install.Site, extension string) (findings [
 	}
 	// The user's own copy, or the package, is loaded everywhere and needs no trust.
 	settings := read("settings.json")
-	if disk.Exists(install.In(userDir, "extensions/"+filepath.Base(extension))) || hasPackage(ctx, site, settings) {
+	if disk.Exists(install.In(userDir, "extensions/"+filepath.Base(ExtensionPath))) || hasPackage(ctx, site, settings) {
 		return nil
 	}
-	if site.Cwd != site.Root && !disk.Exists(filepath.Join(site.Cwd, extension)) {
+	if site.Cwd != site.Root && !disk.Exists(filepath.Join(site.Cwd, ExtensionPath)) {
 		findings = append(findings, site.NotLoadedHere(Name))
 	}
 	decisions, isTrusted := read("trust.json"), settings.Get("defaultProjectTrust") != "never"
@@ -46,7 +43,7 @@ func check(ctx context.Context, site install.Site, extension string) (findings [
 		}
 	}
 	if !isTrusted {
-		findings = append(findings, site.Finding(install.UntrustedHook, filepath.Join(site.Root, extension),
+		findings = append(findings, site.Finding(install.UntrustedHook, filepath.Join(site.Root, ExtensionPath),
 			"pi skips the extension: the project is not trusted", "type /trust in pi, or start it with -a"))
 	}
 	return findings

@@ -2,6 +2,7 @@ package pi
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,7 +25,8 @@ func HasPlannotator(root string, getenv func(string) string) bool {
 
 // IsPlannotatorMirrorOff reports whether plannotator's own config.json turns its todos off.
 func IsPlannotatorMirrorOff(cwd string, getenv func(string) string) bool {
-	return readJSON(filepath.Join(plannotatorDataDir(cwd, getenv), "config.json")).Get("todoProvider").Str == "off"
+	_, isOverruled := os.LookupEnv("PLANNOTATOR_TODO_PROVIDER") // for plannotator, even an empty one decides
+	return !isOverruled && readJSON(filepath.Join(plannotatorDataDir(cwd, getenv), "config.json")).Get("todoProvider").Str == "off"
 }
 
 // plannotatorDataDir chooses the directory as plannotator does.

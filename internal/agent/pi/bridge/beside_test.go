@@ -77,6 +77,7 @@ func TestPlannotatorsOwnSettingKeepsItsPlanFromBeingMirrored(t *testing.T) {
 			c.approve("PLAN.md")
 			c.quiet("start")
 			c.tasks(`{"action": "create", "subject": "Tidy up"}`)
+			c.Run("todosync", "mirror")
 			c.say("[DONE:1]")
 			c.quiet("sync")
 			c.add(`"type": "custom", "customType": "plannotator", "data": {"phase": "idle"}`)

@@ -174,7 +174,6 @@ func (v *visit) answer(ctx context.Context) error {
 		return err
 	}
 	st, before := v.out.State, v.in.State
-	v.sparePlannotatorsPlan()
 	if v.event == eventCommand {
 		v.runCommand(ctx)
 		v.event = eventPoll // it can come in the middle of a turn, and the widget is to show what it did

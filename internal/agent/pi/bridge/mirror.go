@@ -123,3 +123,8 @@ func (v *visit) show(ctx context.Context, ev app.Event) (snapshot *view.Snapshot
 	snapshot.Warnings = nil // they are given when it is mirrored
 	return snapshot
 }
+
+func (v *visit) hasPlannotator() bool {
+	_, found := v.in.Tools["plannotator_submit_plan"]
+	return found
+}

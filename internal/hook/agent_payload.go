@@ -1,0 +1,140 @@
+package hook
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/todosync/todosync/internal/agent"
+	"github.com/todosync/todosync/internal/agent/claude"
+	"github.com/todosync/todosync/internal/app"
+	"github.com/todosync/todosync/internal/install"
+	"github.com/todosync/todosync/internal/transcript"
+)
+
+// An agentPayload holds the fields that Claude Code, Codex and Gemini CLI send.
+type agentPayload struct {
+	Event      string `json:"hook_event_name"`
+	Session    string `json:"session_id"`
+	Transcript string `json:"transcript_path"`
+	Cwd        string `json:"cwd"`
+
+	Subagent           string  `json:"agent_id"`
+	SubagentType       *string `json:"agent_type"`
+	SubagentTranscript string  `json:"agent_transcript_path"`
+
+	Tool     string          `json:"tool_name"`
+	CallID   string          `json:"tool_use_id"`
+	Input    json.RawMessage `json:"tool_input"`
+	Response json.RawMessage `json:"tool_response"`
+
+	Prompt      string `json:"prompt"`
+	Continued   bool   `json:"stop_hook_active"`
+	LastMessage string `json:"last_assistant_message"`
+	Reply       string `json:"prompt_response"`
+	// Background is nil unless a Claude Code that has background tasks ends a turn.
+	Background []struct{ Status string } `json:"background_tasks"`
+
+	// Codex's notify setting sends these instead.
+	Type            string   `json:"type"`
+	Thread          string   `json:"thread-id"`
+	LastOfNotify    string   `json:"last-assistant-message"`
+	TurnOfNotify    string   `json:"turn-id"`
+	PromptsOfNotify []string `json:"input-messages"`
+}
+
+// otherEvents are known, and need nothing done. Someone may hook them by hand.
+func otherEvents() []string {
+	return []string{
+		install.SessionStart, "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUseFailure", "PermissionRequest", "Notification",
+		"SubagentStart", "SubagentStop", "TaskCreated", "TaskCompleted", "PreCompact", "PostCompact", "PostToolBatch", "BeforeTool", "BeforeAgent",
+	}
+}
+
+func (c *Call) agentPayload(ctx context.Context, client agent.Agent, args []string) (in agentPayload, err error) {
+	if len(args) > 0 {
+		c.Stdin = strings.NewReader(args[len(args)-1])
+	}
+	if err := c.Payload(ctx, &in); err != nil {
+		return in, err
+	}
+	if in.Type == "agent-turn-complete" {
+		in.Event, in.Session = client.Hooks.AfterTurn, in.Thread
+	}
+	c.About(in.Session, in.Event)
+	c.learn(func(f *facts) {
+		f.cwd = cmp.Or(c.Config.Cwd, projectDir(c.Config.Getenv(client.ProjectVariable), in.Cwd))
+	})
+	switch {
+	case in.Event == "":
+		err = errors.New("the hook's payload names no event")
+	case slices.Contains(otherEvents(), in.Event):
+	case in.Event != client.Hooks.AfterTool && in.Event != client.Hooks.AfterTurn:
+		err = fmt.Errorf("the hook's payload names the unknown event %.60q", in.Event)
+	case in.Event == client.Hooks.AfterTool && in.Tool == "":
+		err = errors.New("the hook's payload names no tool")
+	case in.Session == "" && in.Transcript == "":
+		err = errors.New("the hook's payload has neither a transcript nor a session id")
+	}
+	if err != nil {
+		return in, UnknownShape(err)
+	}
+	return in, nil
+}
+
+// eventOf returns nil for an event that needs nothing done. isOtherTool is set
+// for a call of a tool that keeps neither a list nor a plan.
+func eventOf(client agent.Agent, in agentPayload, opts install.Options) (ev *app.Event, isOtherTool bool) {
+	session := &app.SessionEvent{Options: transcript.Options{SessionID: in.Session}, SaveApproved: true, CanTell: true, CarryFork: true}
+	ev = &app.Event{Unattended: true, NoTick: opts.NoTick, Session: session}
+	switch {
+	case in.Event == client.Hooks.AfterSubagent:
+		// Claude Code also sends this event for its own requests, such as compaction, with an empty type.
+		if in.SubagentTranscript == "" || in.SubagentType != nil && *in.SubagentType == "" {
+			return nil, false
+		}
+		session.Moment, session.IsSubagent, session.CanTell, session.SaveApproved = app.AtTurnEnd, true, false, false
+		session.Options.PendingText = in.LastMessage
+	case in.Subagent != "" && in.Event == client.Hooks.AfterTool && claude.WritesStore(in.Tool):
+		session.Moment, session.CanTell = app.AtTool, false // the list is its parent's
+	case in.Subagent != "":
+		return nil, false
+	case in.Event == client.Hooks.AfterTurn:
+		// At the end of a turn, context would keep the agent running.
+		session.Moment, session.CanTell, ev.Plans = app.AtTurnEnd, false, app.PlansInUseOrDefault
+		session.Options.PendingText, session.Options.TurnID = cmp.Or(in.LastMessage, in.Reply, in.LastOfNotify), in.TurnOfNotify
+		session.EarlierPrompts = strings.Join(in.PromptsOfNotify, "\n")
+	case in.Event == client.Hooks.BeforeTurn:
+		prompt, isPrompt := userWords(client, in.Prompt)
+		if !isPrompt {
+			return nil, false
+		}
+		session.Moment, session.Prompt, session.Options.PendingPrompt = app.AtPrompt, prompt, in.Prompt
+	case in.Event == install.SessionStart && !client.IgnoresStart:
+		session.Moment = app.AtStart
+	case in.Event != client.Hooks.AfterTool:
+		return nil, false
+	case carriesBriefing(client, in):
+		session.Moment = app.AtTool
+	case slices.Contains(client.Hooks.Tools, in.Tool):
+		session.Moment = app.AtTool
+		session.Options.Pending = &transcript.Call{Format: client.Name, ID: in.CallID, Tool: in.Tool, Input: in.Input, Response: in.Response}
+	default:
+		session.Moment, isOtherTool = app.AtTool, true
+	}
+	return ev, isOtherTool
+}
+
+// userWords reads a payload's prompt as the agent's transcript would be read.
+func userWords(client agent.Agent, sent string) (prompt string, isPrompt bool) {
+	for _, f := range client.Formats {
+		if f.UserWords != nil {
+			return f.UserWords(sent)
+		}
+	}
+	return sent, true
+}
