@@ -116,7 +116,7 @@ func (c *Call) Agent(ctx context.Context, args []string, opts install.Options) (
 	} else {
 		told, err = c.handle(ctx, a, home, *ev)
 	}
-	if opts.Nudge && told == "" && in.Subagent == "" && !ev.Session.IsSubagent && !(isTool && session.AwaitsSubagent) {
+	if opts.Nudge && told == "" && in.Subagent == "" && !ev.Session.IsSubagent && (!isTool || !session.AwaitsSubagent) {
 		reply = nudge(ctx, cmp.Or(home, a), *ev.Session, in)
 	}
 	if told != "" {

@@ -15,7 +15,7 @@ import (
 func TestWrongCommandLineExitsZero(t *testing.T) {
 	p := newProject(t)
 	for _, line := range []string{
-		"hook claude --bogus", "--bogus hook claude", "hook gemini --wait never", "hook codex --nudge", "hook nobody",
+		"hook claude --bogus", "--bogus hook claude", "hook gemini --wait never", "hook codex --nudge=often", "hook nobody",
 		"hook git", "hook git pre-push", "hook git post-commit --bogus", "hook git post-commit", "hook git post-commit -C missing",
 	} {
 		out := p.Try("todosync", strings.Fields(line)...)

@@ -63,7 +63,7 @@ func TestGeminisTrackerIsMirrored(t *testing.T) {
 	}
 	// The sub-agent works on the same tracker, and its parent's chat shows none of that.
 	var first string
-	closeFirst := func(req request) reply {
+	closeFirst := func(request) reply {
 		return reply{calls: []call{{tool: "tracker_update_task", args: object{"id": first, "status": "closed"}}, create("Read the logs")}}
 	}
 	g.model.expect(childLane, closeFirst, endGeneralist)

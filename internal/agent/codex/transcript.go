@@ -89,10 +89,11 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 		r.Unpaired = ""
 		// Calls are one round until an output comes between them.
 		s.Run.Call("calling", c.Tool)
-		if c.Tool == updatePlan {
+		switch c.Tool {
+		case updatePlan:
 			c.Input = strings.Clone(item.Get("arguments").Raw)
 			s.Calls.Begin(c)
-		} else if c.Tool == "exec" {
+		case "exec":
 			readScript(s, c, item.Get("input").Str)
 		}
 	case "function_call_output", "custom_tool_call_output":
