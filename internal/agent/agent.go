@@ -28,8 +28,6 @@ type Agent struct {
 	Hooks *install.Settings
 	// BriefsAfter names tools that keep no list, and whose results carry a briefing that is due.
 	BriefsAfter []string
-	// IgnoresStart is true if the first prompt, and not the start event, must carry the briefing.
-	IgnoresStart bool
 	// ProjectVariable, if set, names the directory in which a session began.
 	ProjectVariable string
 }
@@ -43,7 +41,7 @@ func All() []Agent {
 		withHooks(codex.Hooks(), Agent{Name: codex.Name, Title: codex.Title, Formats: formats{codex.Format(), codex.ExecFormat()}, Nudges: true}),
 		withHooks(gemini.Hooks(), Agent{
 			Name: gemini.Name, Title: gemini.Title, Formats: formats{gemini.Format()}, Nudges: true,
-			BriefsAfter: gemini.WorkTools(), IgnoresStart: gemini.IgnoresStart,
+			BriefsAfter: gemini.WorkTools(),
 		}),
 		{Name: opencode.Name, Title: opencode.Title, Formats: formats{opencode.Format()}, Installer: opencode.Installer()},
 		{Name: sigrun.Name, Title: sigrun.Name, Formats: formats{sigrun.Format()}},

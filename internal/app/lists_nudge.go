@@ -3,9 +3,9 @@ package app
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/tasks/freshness"
 	"github.com/todosync/todosync/internal/tasks/tasklist"
 	"github.com/todosync/todosync/internal/transcript"
 	"github.com/todosync/todosync/internal/view"
@@ -66,7 +66,7 @@ func (r *run) keptLists(session *transcript.Session, own *view.Source, name stri
 		kept = append(kept, KeptList{activity, "tasks", list.Items()})
 	}
 	// A client names an MCP tool after its server, and keeps no snapshot of its results.
-	if at := slices.IndexFunc(activity.Offered, func(tool string) bool { return strings.HasSuffix(tool, "todosync__todo") }); at >= 0 {
+	if at := slices.IndexFunc(activity.Offered, freshness.IsMCPTool); at >= 0 {
 		list, _, err := r.Lists().Load(r.ctx, tasklist.ChooseName(name, r.config.Getenv))
 		if err != nil {
 			return kept, err

@@ -50,7 +50,7 @@ type agentPayload struct {
 // otherEvents are known, and need nothing done. Someone may hook them by hand.
 func otherEvents() []string {
 	return []string{
-		install.SessionStart, "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUseFailure", "PermissionRequest", "Notification",
+		"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUseFailure", "PermissionRequest", "Notification",
 		"SubagentStart", "SubagentStop", "TaskCreated", "TaskCompleted", "PreCompact", "PostCompact", "PostToolBatch", "BeforeTool", "BeforeAgent",
 	}
 }
@@ -114,7 +114,7 @@ func eventOf(client agent.Agent, in agentPayload, opts install.Options) (ev *app
 			return nil, false
 		}
 		session.Moment, session.Prompt, session.Options.PendingPrompt = app.AtPrompt, prompt, in.Prompt
-	case in.Event == install.SessionStart && !client.IgnoresStart:
+	case in.Event == client.Hooks.AtStart:
 		session.Moment = app.AtStart
 	case in.Event != client.Hooks.AfterTool:
 		return nil, false

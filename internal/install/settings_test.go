@@ -14,7 +14,7 @@ import (
 
 func TestMain(m *testing.M) { testkit.Main(m) }
 
-var agent = install.Settings{Kind: "claude", Path: ".claude/settings.json", AfterTool: "PostToolUse", AfterTurn: "Stop", BeforeTurn: "UserPromptSubmit", AfterSubagent: "SubagentStop", Tools: []string{"A", "B"}, Timeout: 10, Client: install.Client{Syntax: install.Syntax{Comments: true, BOM: true}}}
+var agent = install.Settings{Kind: "claude", Path: ".claude/settings.json", AfterTool: "PostToolUse", AfterTurn: "Stop", AtStart: "SessionStart", BeforeTurn: "UserPromptSubmit", AfterSubagent: "SubagentStop", Tools: []string{"A", "B"}, Timeout: 10, Client: install.Client{Syntax: install.Syntax{Comments: true, BOM: true}}}
 
 func newSite(t testing.TB) install.Site {
 	return install.Site{Project: &project.Project{Root: project.Resolve(t.TempDir())}, Program: "todosync"}

@@ -89,12 +89,6 @@ func TestClaudesCheckWaitsForBackgroundTasks(t *testing.T) {
 	c.wantNoText("what Claude Code said", run.stdout+run.last(), "Stop hook feedback", "hook error", "blocking error")
 }
 
-func TestClaudesCheckCoversTheMCPList(t *testing.T) {
-	c := hookedClaude(t, "--nudge")
-	script := append(c.callMCP(object{"action": "create", "subject": "First task"}), c.shell("true"), say("All done."), say("It is still open."))
-	c.wantText("the last request", c.prompt("Go", script...).last(), "[todo check]", "#1 First task")
-}
-
 // The plugin is installed as a user would, from a marketplace at a local path.
 func TestClaudesPluginWorksInASubdirectoryAndBesideTheHook(t *testing.T) {
 	t.Parallel()

@@ -161,3 +161,14 @@ func commandsWorkInItsShell(t *testing.T, start starter) {
 	r.wantBoxes("PLAN.md", "x--")
 	r.wantTodos("done", "Add the store")
 }
+
+func TestTheCheckCoversTheMCPList(t *testing.T) {
+	for _, name := range []string{"Claude Code", "Gemini CLI"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r, a := starters[name](t, "--nudge")
+			script := append(a.callMCP(object{"action": "create", "subject": "First task"}), a.shell("true"), say("All done."), say("It is still open."))
+			r.wantText("the last request", a.prompt("Go", script...).last(), "[todo check]", "#1 First task")
+		})
+	}
+}

@@ -92,8 +92,14 @@ func workingDirectory(dir string) (string, error) {
 
 // IsWorkTree reports whether dir is the top of a git work tree.
 func IsWorkTree(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, ".git"))
-	return err == nil
+	path := filepath.Join(dir, ".git")
+	info, err := os.Lstat(path)
+	if err != nil || !info.IsDir() || info.Mode()&0o200 != 0 {
+		return err == nil
+	}
+	// Codex's sandbox mounts an empty, read-only .git in the directory where it was started.
+	entries, err := os.ReadDir(path)
+	return err != nil || len(entries) > 0
 }
 
 // WorkTreeOf returns the top of the git work tree around an absolute path, or "".

@@ -28,7 +28,7 @@ func Format() transcript.Format {
 func Hooks() install.Settings {
 	return install.Settings{
 		Kind: Name, Path: ".claude/settings.json", Sign: "CLAUDE.md", Timeout: 10,
-		BeforeTurn: "UserPromptSubmit", AfterTool: "PostToolUse", AfterTurn: "Stop", AfterSubagent: "SubagentStop",
+		AtStart: "SessionStart", BeforeTurn: "UserPromptSubmit", AfterTool: "PostToolUse", AfterTurn: "Stop", AfterSubagent: "SubagentStop",
 		Tools:  []string{todoWrite, taskCreate, taskUpdate, ExitPlanMode},
 		Client: client(),
 	}

@@ -31,7 +31,7 @@ func ExecFormat() transcript.Format {
 func Hooks() install.Settings {
 	return install.Settings{
 		Kind: Name, Path: ".codex/hooks.json", Timeout: 10,
-		BeforeTurn: "UserPromptSubmit", AfterTool: "PostToolUse", AfterTurn: "Stop", Tools: []string{updatePlan},
+		AtStart: "SessionStart", BeforeTurn: "UserPromptSubmit", AfterTool: "PostToolUse", AfterTurn: "Stop", Tools: []string{updatePlan},
 		Client: client(),
 	}
 }

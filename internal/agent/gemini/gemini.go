@@ -12,11 +12,6 @@ const (
 	Title = "Gemini CLI"
 )
 
-// IgnoresStart is true because SessionStart does harm. At a resume it names an empty chat, which
-// would make every old marker look new. Without a terminal its context is put before the prompt,
-// and a resume then drops that prompt from the history.
-const IgnoresStart = true
-
 // Format is a chat file.
 func Format() transcript.Format {
 	return transcript.Format{
@@ -30,6 +25,10 @@ func Format() transcript.Format {
 func WorkTools() []string { return []string{"write_file", "replace", "run_shell_command"} }
 
 // Hooks says where the hooks are set, and on which events.
+//
+// SessionStart does harm. At a resume it names an empty chat, which
+// would make every old marker look new. Without a terminal its context is put before the prompt,
+// and a resume then drops that prompt from the history.
 func Hooks() install.Settings {
 	return install.Settings{
 		Kind: Name, Path: ".gemini/settings.json", Sign: "GEMINI.md", Timeout: 10_000, // milliseconds

@@ -112,16 +112,23 @@ func lines(open []provider.Item) string {
 	return strings.Join(out, "\n")
 }
 
+// IsMCPTool reports whether an agent's name for a tool is that of todosync's MCP tool.
+func IsMCPTool(tool string) bool {
+	return strings.HasSuffix(tool, "todosync__todo") || strings.HasSuffix(tool, "todosync_todo")
+}
+
 // A usage says how one tool drops an item, and where it can keep a reason.
 type usage struct{ drop, keep string }
 
 func usageOf(tool string) usage {
 	switch {
-	case tool == "tasks", strings.HasSuffix(tool, "__todo"):
+	case tool == "tasks", IsMCPTool(tool):
 		return usage{"delete it, with a note that says why", "with a note that says what is left"}
 	case tool == "todo": // several tools have this name, and only some have a note field
 		const where = " (in its description, if the tool has no note field)"
 		return usage{"delete it, with a note that says why" + where, "with a note that says what is left" + where}
+	case tool == "tracker_update_task": // it cannot delete
+		return usage{"close it, with a note in its description that says why", "with a note in its description that says what is left"}
 	case tool == "TaskUpdate":
 		return usage{"delete it (status deleted), with a note in your reply that says why", "with a note in its description that says what is left"}
 	}

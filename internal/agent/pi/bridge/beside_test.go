@@ -1,6 +1,7 @@
 package bridge_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -77,7 +78,9 @@ func TestPlannotatorsOwnSettingKeepsItsPlanFromBeingMirrored(t *testing.T) {
 			c.approve("PLAN.md")
 			c.quiet("start")
 			c.tasks(`{"action": "create", "subject": "Tidy up"}`)
-			c.Run("todosync", "mirror")
+			session, _ := json.Marshal(c.entries)
+			c.write("../session.json", string(session))
+			c.Run("sh", "-c", "PI_SESSION_FILE=$PWD/../session.json todosync mirror")
 			c.say("[DONE:1]")
 			c.quiet("sync")
 			c.add(`"type": "custom", "customType": "plannotator", "data": {"phase": "idle"}`)
