@@ -37,7 +37,10 @@ func All() []Agent {
 	type formats = []transcript.Format
 	return []Agent{
 		{Name: pi.Name, Title: pi.Name, Formats: formats{pi.Format()}, Installer: extension.Installer(), Nudges: true},
-		withHooks(claude.Hooks(), Agent{Name: claude.Name, Title: claude.Title, Formats: formats{claude.Format()}, Nudges: true, ProjectVariable: claude.ProjectVariable}),
+		withHooks(claude.Hooks(), Agent{
+			Name: claude.Name, Title: claude.Title, Formats: formats{claude.Format()}, Nudges: true,
+			BriefsAfter: claude.WorkTools(), ProjectVariable: claude.ProjectVariable,
+		}),
 		withHooks(codex.Hooks(), Agent{Name: codex.Name, Title: codex.Title, Formats: formats{codex.Format(), codex.ExecFormat()}, Nudges: true}),
 		withHooks(gemini.Hooks(), Agent{
 			Name: gemini.Name, Title: gemini.Title, Formats: formats{gemini.Format()}, Nudges: true,

@@ -38,12 +38,21 @@ type briefingRecord struct {
 
 // A told is the version of a plan whose addresses a session was given, and when.
 type told struct {
-	Version   string    `json:"version"`
-	At        time.Time `json:"at"`
-	Turn      int       `json:"turn"`
-	Addresses []string  `json:"addresses,omitempty"`
+	Version string    `json:"version"`
+	At      time.Time `json:"at"`
+	Turn    int       `json:"turn"`
+	// Compactions is the session's count then. After another, the model may have only an older briefing.
+	Compactions int      `json:"compactions,omitempty"`
+	StartCause  string   `json:"startCause,omitempty"`
+	Addresses   []string `json:"addresses,omitempty"`
 	// ByApproval is set if the addresses were those of an approval, which has rules of its own.
 	ByApproval bool `json:"byApproval,omitempty"`
+}
+
+// repeats reports whether two hooks, such as a plugin's and a project's, have answered one start.
+func (t told) repeats(last told) bool {
+	const hookTimeout = 10 * time.Second
+	return t.StartCause != "" && t.StartCause == last.StartCause && t.Version == last.Version && t.Turn == last.Turn && t.At.Sub(last.At) < hookTimeout
 }
 
 var briefings = state.Kind[briefingRecord]{Name: "briefings", Version: 1}
@@ -112,7 +121,10 @@ func (r *run) brief(ev SessionEvent, hasWait bool) (all []string, err error) {
 		if err != nil || record.Plans[p.ID].At.Equal(r.now) {
 			continue // a call that mirrors the plan reports a failure
 		}
-		now := told{Version: catalog.KeyOf(today), At: r.now, Turn: ev.Read.Turn}
+		now := told{Version: catalog.KeyOf(today), At: r.now, Turn: ev.Read.Turn, Compactions: ev.Read.Compactions, StartCause: ev.StartCause}
+		if now.repeats(record.Plans[p.ID]) {
+			continue
+		}
 		if p.ID == r.approvedPlan {
 			now.ByApproval = true
 			record.Plans[p.ID] = now
@@ -144,7 +156,8 @@ func (r *run) plansToBrief(ev SessionEvent) []catalog.Plan {
 		(session.FollowsApproval || p.ID == "" || p.ID == session.CurrentThen) {
 		p = own
 	}
-	if p.ID == "" || !r.catalog.IsInUse(p.ID) && r.config.Plan == "" {
+	home := r.runAt(ev.Home)
+	if isInUse := r.catalog.IsInUse(p.ID) || home != nil && home.catalog.IsInUse(p.ID); p.ID == "" || !isInUse && r.config.Plan == "" {
 		return nil
 	}
 	return []catalog.Plan{p}
@@ -169,5 +182,14 @@ func (s *sessionDecider) lastBriefing(p catalog.Plan, m transcript.Marker) (last
 	last, found := record.Plans[p.ID]
 	// A marker that only a payload holds has no time, and is of the turn that ends.
 	isLater := m.Turn > last.Turn || m.At.After(last.At) || m.At.IsZero() && m.Turn == s.Turn && s.Moment == AtTurnEnd
-	return last, found && !last.ByApproval && isLater && s.At.After(last.At) && !s.isAsked && !m.Superseded
+	return last, found && !last.ByApproval && last.Compactions == s.Compactions && isLater && s.At.After(last.At) && !s.isAsked && !m.Superseded
+}
+
+// briefedInstead returns the plans that the session was briefed on, if it was never told the steps of its approval.
+func (s *sessionDecider) briefedInstead() []catalog.Plan {
+	record, _ := briefings.Load(s.state, sessionKey(s.ID))
+	if _, wasTold := record.Plans[s.session.Plan]; wasTold || !s.session.FollowsApproval || s.session.Plan == "" {
+		return nil
+	}
+	return s.plansByID(slices.Sorted(maps.Keys(record.Plans))...)
 }

@@ -199,6 +199,12 @@ func (s *sessionDecider) decideMarker(rep report, m transcript.Marker, isFirstSi
 	if err != nil || len(candidates) == 0 {
 		return err
 	}
+	for i, c := range candidates {
+		candidates[i].ChecksWords = true
+		if s.isCopyIn(m.WorkTree, c.Plan) && doubt == nil {
+			doubt = errors.New("it was written in the work tree " + s.Show(m.WorkTree) + ", whose work may not be here")
+		}
+	}
 	isUnknown := func(c marker.Candidate) bool {
 		return !c.Weak && c.Today != nil && (m.At.IsZero() || !s.catalog.History(c.Plan).KnownAt(m.At))
 	}

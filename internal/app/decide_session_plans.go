@@ -39,7 +39,7 @@ func (s *sessionDecider) candidates(rep report, m transcript.Marker) (candidates
 			return nil, nil, nil
 		}
 	default:
-		strong, weak = s.plansInReach(m.Turn), s.plansByID(s.session.Former...)
+		strong, weak = append(s.plansInReach(m.Turn), s.briefedInstead()...), s.plansByID(s.session.Former...)
 		if s.isAsked { // a marker of any age may be from the time of a former plan
 			strong, weak = append(strong, weak...), nil
 		}

@@ -45,6 +45,8 @@ type SessionEvent struct {
 	// CanTell is set if the answer to this call reaches the model.
 	CanTell  bool
 	Briefing BriefingRule
+	// StartCause is why the session starts, where the agent says so.
+	StartCause string
 
 	// SaveApproved saves a copy of an approved plan that has no file in the project.
 	SaveApproved bool
@@ -66,14 +68,15 @@ type SessionEvent struct {
 
 // A speech is what a session has said that bears on plans.
 type speech struct {
-	ID         string    `json:"id"`
-	Transcript string    `json:"transcript,omitempty"`
-	Moment     Moment    `json:"moment"`
-	Turn       int       `json:"turn,omitempty"`
-	Began      time.Time `json:"began,omitzero"`
-	Latest     time.Time `json:"latest,omitzero"`
-	IsSubagent bool      `json:"isSubagent,omitempty"`
-	IsFork     bool      `json:"isFork,omitempty"`
+	ID          string    `json:"id"`
+	Transcript  string    `json:"transcript,omitempty"`
+	Moment      Moment    `json:"moment"`
+	Turn        int       `json:"turn,omitempty"`
+	Compactions int       `json:"compactions,omitempty"`
+	Began       time.Time `json:"began,omitzero"`
+	Latest      time.Time `json:"latest,omitzero"`
+	IsSubagent  bool      `json:"isSubagent,omitempty"`
+	IsFork      bool      `json:"isFork,omitempty"`
 	// The mentions' paths are plan ids. PromptMentions come after the markers.
 	Mentions       []transcript.Mention `json:"mentions,omitempty"`
 	PromptMentions []transcript.Mention `json:"promptMentions,omitempty"`
@@ -100,7 +103,7 @@ func keysOf(m transcript.Marker) []string {
 func (r *run) speechOf(ev SessionEvent, isAsked bool) *speech {
 	session := ev.Read
 	s := &speech{
-		ID: session.ID, Transcript: ev.Path, Moment: ev.Moment, Turn: session.Turn, Began: session.Began, Latest: session.Latest,
+		ID: session.ID, Transcript: ev.Path, Moment: ev.Moment, Turn: session.Turn, Compactions: session.Compactions, Began: session.Began, Latest: session.Latest,
 		IsSubagent: ev.IsSubagent || session.IsSubagent, IsFork: session.ParentPath != "", Markers: session.Markers,
 		SaveApproved: ev.SaveApproved, Assign: ev.Assign, JustApproved: session.JustApproved, Home: ev.Home,
 	}

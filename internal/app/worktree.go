@@ -7,6 +7,7 @@ import (
 	"github.com/todosync/todosync/internal/catalog"
 	"github.com/todosync/todosync/internal/git"
 	"github.com/todosync/todosync/internal/marker"
+	"github.com/todosync/todosync/internal/project"
 	"github.com/todosync/todosync/internal/state"
 	"github.com/todosync/todosync/internal/view"
 )
@@ -19,7 +20,10 @@ import (
 func (a *App) KeepsSession(ctx context.Context, id, entered string) bool {
 	r := a.newRun(ctx, showing)
 	defer r.closeRepos()
-	session, _ := sessions.Load(r.state, sessionKey(id))
+	session, isKnown := sessions.Load(r.state, sessionKey(id))
+	if current, _ := r.current(); !isKnown && r.catalog.IsInUse(current.ID) {
+		session.Plan = current.ID
+	}
 	own, there := r.planByID(session.Plan), r.runAt(entered)
 	if session.Plan == "" || there == nil || own.Err != nil || !there.planByID(own.ID).IsMissing() {
 		return false
@@ -48,6 +52,11 @@ func (a *App) HandleAway(ctx context.Context, ev SessionEvent) (*view.Snapshot, 
 		}
 		return r.mirrorSession(ev)
 	})
+}
+
+// isCopyIn reports whether a work tree other than this one has, or had, its own copy of a plan.
+func (s *sessionDecider) isCopyIn(tree, plan string) bool {
+	return tree != "" && !s.isAsked && project.Resolve(tree) != s.WorkTree && s.repo != nil && s.repo.Tracks(s.ctx, s.planByID(plan).Path)
 }
 
 // runAt returns a run that shows this project in the work tree at top, or nil.

@@ -46,7 +46,7 @@ func (c *Call) Agent(ctx context.Context, args []string, opts install.Options) (
 		c.idle()
 		return Reply{}, nil
 	}
-	a, home, broken := c.projects(ctx, c.Config.Getenv(client.ProjectVariable), in, ev.Session)
+	a, home, broken := c.projects(ctx, claude.Began(c.Config.Getenv(client.ProjectVariable)), in, ev.Session)
 	if a == nil {
 		return Reply{}, broken
 	}

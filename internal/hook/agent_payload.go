@@ -32,6 +32,7 @@ type agentPayload struct {
 	Input    json.RawMessage `json:"tool_input"`
 	Response json.RawMessage `json:"tool_response"`
 
+	Source      string `json:"source"`
 	Prompt      string `json:"prompt"`
 	Continued   bool   `json:"stop_hook_active"`
 	LastMessage string `json:"last_assistant_message"`
@@ -115,7 +116,9 @@ func eventOf(client agent.Agent, in agentPayload, opts install.Options) (ev *app
 		}
 		session.Moment, session.Prompt, session.Options.PendingPrompt = app.AtPrompt, prompt, in.Prompt
 	case in.Event == client.Hooks.AtStart:
-		session.Moment = app.AtStart
+		session.Moment, session.StartCause = app.AtStart, in.Source
+	case in.Event == client.Hooks.AtEnd:
+		session.Moment, session.CanTell = app.AtPrompt, false // like a prompt, it comes after the last turn
 	case in.Event != client.Hooks.AfterTool:
 		return nil, false
 	case carriesBriefing(client, in):

@@ -168,3 +168,80 @@ func TestACompletedTaskIsAReportOnlyWithTheSetting(t *testing.T) {
 		p.wantTicked("PLAN.md")
 	})
 }
+
+func TestARewoundBriefingSettlesNothing(t *testing.T) {
+	p := newMirrored(t, threeSteps)
+	after := func(parent, text string) string {
+		return strings.Replace(prompt(text), "{", `{"parentUuid": "`+parent+`", `, 1)
+	}
+	submit := func() { p.send(p.event("UserPromptSubmit", object{"prompt": "Go"}), "claude") }
+	submit()
+	p.record(after("a", "Go"))
+	p.write("PLAN.md", "- [ ] Read the code\n"+threeSteps)
+	submit()
+	p.record(after("b", "Go on"))
+	submit()
+	p.record(after("b", "Go on, after a rewind"))
+	p.answer("[DONE:2]")
+	p.wantActions("waiting")
+	wantText(t, p.send(p.called("t1", "Edit", object{}, object{}), "claude").Context.Text, `3 "Write tests"`)
+}
+
+func TestAMarkerWithAnotherStepsWordsWaits(t *testing.T) {
+	for says, want := range map[string][]string{
+		"Write tests [DONE:1]":                         nil,
+		"Cached, so tests can be written [DONE:1]":     {"Add the cache"},
+		"[DONE:1] Add the cache [DONE:2] Write tests":  {"Add the cache", "Write tests"},
+		"Add the cache [DONE:1], write tests [DONE:2]": {"Add the cache", "Write tests"},
+	} {
+		t.Run(says, func(t *testing.T) {
+			p := newMirrored(t, threeSteps)
+			p.ask("Go")
+			p.answer(says)
+			if p.wantTicked("PLAN.md", want...); want == nil {
+				wantText(t, p.ask("Go on"), `those of another step, "Write tests"`, "[DONE:PLAN:2]")
+			}
+		})
+	}
+}
+
+func TestAnApprovalThatClearsTheContext(t *testing.T) {
+	begin := func(t *testing.T) project {
+		p := newMirrored(t, threeSteps)
+		p.start()
+		p.record(strings.Replace(prompt("Implement the following plan"), "{", `{"planContent": `+encode(authPlan)+", ", 1))
+		return p
+	}
+	t.Run("is told at the first edit", func(t *testing.T) {
+		p := begin(t)
+		wantText(t, p.send(p.called("t1", "Write", object{}, object{}), "claude").Context.Text, "2. Add logout")
+		p.answer("[DONE:2]")
+		p.wantAllTicked(".", "plan.md: Add logout")
+	})
+	t.Run("competes with the briefing until then", func(t *testing.T) {
+		p := begin(t)
+		p.answer("[DONE:2]")
+		p.wantActions("waiting")
+	})
+}
+
+func TestAnInterruptedTurnsMarkerIsAppliedWhenTheSessionEnds(t *testing.T) {
+	p := newMirrored(t, threeSteps)
+	p.ask("Go")
+	p.record(said("Add the cache [DONE:1]"))
+	wantEmpty(t, p.send(p.event("SessionEnd", object{"reason": "clear"}), "claude"))
+	p.wantTicked("PLAN.md", "Add the cache")
+}
+
+func TestThePluginYieldsOnlyToAHookWithOptions(t *testing.T) {
+	for flag, want := range map[string][]string{"--nudge": {"Add the cache"}, "--no-tick": nil} {
+		t.Run(flag, func(t *testing.T) {
+			p := newMirrored(t, threeSteps)
+			p.sh("todosync hook install claude " + flag)
+			p.Env = append(p.Env, "CLAUDE_PLUGIN_ROOT=/plugin", "CLAUDE_PROJECT_DIR="+p.Dir)
+			p.ask("Go")
+			p.answer("[DONE:1]")
+			p.wantTicked("PLAN.md", want...)
+		})
+	}
+}

@@ -27,8 +27,9 @@ type Settings struct {
 	// BeforeTurn and AfterSubagent, if set, name the events of a prompt and of a sub-agent's
 	// end. Earlier versions installed no entries for them, so a hook that lacks one is not broken.
 	BeforeTurn, AfterSubagent string
-	// AtStart is like them, for a start, a resume, a cleared context and a compaction.
-	AtStart string
+	// AtStart is like them, for a start, a resume, a cleared context and a compaction,
+	// and AtEnd for the end of a session, which may follow an interrupted turn.
+	AtStart, AtEnd string
 }
 
 // requiredEvents returns the events without which the hook does not work.
@@ -36,7 +37,7 @@ func (s Settings) requiredEvents() []string { return []string{s.AfterTool, s.Aft
 
 // events returns the events for which Install writes an entry.
 func (s Settings) events() []string {
-	return slices.DeleteFunc(append(s.requiredEvents(), s.BeforeTurn, s.AfterSubagent, s.AtStart), func(event string) bool { return event == "" })
+	return slices.DeleteFunc(append(s.requiredEvents(), s.BeforeTurn, s.AfterSubagent, s.AtStart, s.AtEnd), func(event string) bool { return event == "" })
 }
 
 // Local returns the hook that is in the agent's [Client.LocalPath].

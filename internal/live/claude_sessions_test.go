@@ -120,3 +120,31 @@ func TestClaudesPluginWorksInASubdirectoryAndBesideTheHook(t *testing.T) {
 		t.Errorf("the plugin has the hooks\n%s\nand an installation\n%s", packaged, installed)
 	}
 }
+
+func TestClaudeStartedInANewWorkTree(t *testing.T) {
+	for name, committed := range map[string]string{".claude/worktrees/cache/PLAN.md": "PLAN.md", "PLAN.md": ".claude"} {
+		t.Run(committed, func(t *testing.T) {
+			c := hookedClaude(t)
+			c.mirrorPlan()
+			c.Run("git", "add", ".claude", committed)
+			c.Run("git", "commit", "-qm", "Hook")
+			c.args = []string{"--worktree", "cache"}
+			c.wantText("the first request", c.prompt("Go", append(c.writeList("First task"), say("[DONE:1]"))...).first(), `1 "Add the store"`)
+			c.wantTodos("open", "First task")
+			c.wantBoxes(name, "x--")
+		})
+	}
+}
+
+func TestAMarkerFromADiscardedWorkTreeWaits(t *testing.T) {
+	c := hookedClaude(t)
+	c.mirrorPlan()
+	c.Run("git", "add", "PLAN.md", ".claude")
+	c.Run("git", "commit", "-qm", "Plan")
+	leave := func(request) reply {
+		return reply{"Add the store [DONE:1]", []call{{tool: "ExitWorktree", args: object{"action": "remove", "discard_changes": true}}}}
+	}
+	c.prompt("Go", loadTools("EnterWorktree,ExitWorktree"), use("EnterWorktree", object{"name": "cache"}), leave, say("It is gone."))
+	c.wantBoxes("PLAN.md", "---")
+	c.wantText("the log", c.Run("todosync", "log", "--waiting"), "written in the work tree .claude/worktrees/cache")
+}

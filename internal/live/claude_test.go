@@ -91,7 +91,7 @@ func newClaude(t *testing.T) *claude {
 }
 
 func (c *claude) headless(mode string, args ...string) *exec.Cmd {
-	all := append([]string{"--allowedTools", "Bash,Write,Agent,EnterWorktree,mcp__todosync__todo,mcp__plugin_todosync_todosync__todo"}, c.args...)
+	all := append([]string{"--allowedTools", "Bash,Write,Agent,EnterWorktree,ExitWorktree,mcp__todosync__todo,mcp__plugin_todosync_todosync__todo"}, c.args...)
 	if c.hasSession {
 		all = append(all, "-c")
 	}

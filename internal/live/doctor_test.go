@@ -107,6 +107,7 @@ func TestDoctorAgreesWithClaudeCode(t *testing.T) {
 	const off, on = `{"disableAllHooks": true}`, `{"disableAllHooks": false}`
 	c.Env = append(c.Env, "CLAUDE_CODE_ENABLE_TODO_TOOLS=")
 	e.agreeOnTodoTool("claude", "TaskCreate", false)
+	e.agreeWith(shared, replaced(`"hooks": {`, `"hooks": {"PreToolUse": [{"matcher": "Bash", "command": "true"}],`), `has no "hooks" list`)
 	e.with(shared, replaced("{", `{"env": {"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"},`), func() { e.agreeOnTodoTool("claude", "TaskCreate", true) })
 	e.with(user, prefixed(`{"model": "claude-opus-4-5"}`), func() { e.agreeOnTodoTool("claude", "TaskCreate", true) })
 

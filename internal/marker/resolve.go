@@ -31,6 +31,8 @@ type Candidate struct {
 	ByPosition bool
 	// Given holds the addresses of a briefing. If "3." is one, any other meaning of "3" is weak.
 	Given []string
+	// ChecksWords is set if the writer was asked for a step's words, so that another step's raise a doubt.
+	ChecksWords bool
 	// MayOmitCriteria is set if the writer may have counted only the steps that are no criteria.
 	MayOmitCriteria bool
 }
@@ -103,6 +105,9 @@ func Resolve(m Marker, candidates []Candidate, doubt error) (v Verdict) {
 			readings = append(readings, reading{competing: Reading{Target: "unreadable"}})
 		}
 	}
+	if other := stepCalledInstead(m, candidates, readings); other != nil && doubt == nil {
+		readings, doubt = append(readings, *other), fmt.Errorf("its words are those of another step, %q", text.Shorten(other.Text, 50))
+	}
 	competing := make([]Reading, len(readings))
 	for i := range readings {
 		competing[i] = readings[i].competing
@@ -140,6 +145,23 @@ func Resolve(m Marker, candidates []Candidate, doubt error) (v Verdict) {
 		v.Reason = fmt.Errorf("it may mean %s", describeTargets(all))
 	}
 	return v
+}
+
+// stepCalledInstead returns the open step whose whole text the marker's words are, if no reading leads to it.
+func stepCalledInstead(m Marker, candidates []Candidate, readings []reading) *reading {
+	if len(m.Addresses) != 1 || len(readings) == 0 || slices.ContainsFunc(readings, func(r reading) bool { return isWholeText(m.Words, r.Text) }) {
+		return nil
+	}
+	for _, c := range candidates {
+		for n := 1; c.ChecksWords && !c.Weak && c.Today != nil && n <= len(c.Today.Steps); n++ {
+			isRead := func(r reading) bool { return r.Plan == c.Plan && slices.Contains(r.Steps, n) }
+			if words := c.Today.Box(n).Text; c.Today.CanTick(n) && !c.Today.IsDone(n) && isWholeText(m.Words, words) && !slices.ContainsFunc(readings, isRead) {
+				target := Target{Plan: c.Plan, Today: c.Today, Steps: []int{n}, Text: words}
+				return &reading{target, Reading{Target: target.key(), Text: words}}
+			}
+		}
+	}
+	return nil
 }
 
 // knownAddresses parts the addresses that some version has from the others.

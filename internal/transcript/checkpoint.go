@@ -9,7 +9,7 @@ import (
 	"slices"
 )
 
-const checkpointVersion = 10
+const checkpointVersion = 11
 
 // A file up to probes × probeSize is compared in full with what its checkpoint
 // saw. A larger one is compared at that many evenly spread places.

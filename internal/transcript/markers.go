@@ -28,6 +28,8 @@ type Message struct {
 	Rewound int64 `json:",omitzero"`
 	// IsCopy is true for a summary or a copy made by compaction.
 	IsCopy bool `json:",omitzero"`
+	// WorkTree is set if the agent wrote the message in a work tree that it had made.
+	WorkTree string `json:",omitzero"`
 }
 
 // A markerLog holds a session's newest markers.
@@ -51,13 +53,14 @@ type period struct {
 // logged is a marker as the log keeps it.
 type logged struct {
 	marker.Marker
-	Order   int
-	Turn    int       `json:",omitzero"`
-	Run     int       `json:",omitzero"`
-	Name    string    // what the key is made from
-	CopyKey string    `json:",omitzero"`
-	Message string    `json:",omitzero"` // the message's id
-	At      time.Time `json:",omitzero"`
+	Order    int
+	Turn     int       `json:",omitzero"`
+	Run      int       `json:",omitzero"`
+	Name     string    // what the key is made from
+	CopyKey  string    `json:",omitzero"`
+	Message  string    `json:",omitzero"` // the message's id
+	At       time.Time `json:",omitzero"`
+	WorkTree string    `json:",omitzero"`
 }
 
 func isReport(m marker.Marker) bool { return m.NoReport == "" }
@@ -125,7 +128,7 @@ func (l *markerLog) markers(scope, approvalScope string) []Marker {
 	markers := slices.Grow([]Marker(nil), len(places))
 	for _, p := range places {
 		markers = append(markers, Marker{
-			Marker: p.Marker, Key: Digest(scope, p.Name, p.spelling), CopyKey: p.CopyKey, Turn: p.Turn, At: p.At,
+			Marker: p.Marker, Key: Digest(scope, p.Name, p.spelling), CopyKey: p.CopyKey, Turn: p.Turn, At: p.At, WorkTree: p.WorkTree,
 			Approval: approvalKeys[p.period], Superseded: l.Periods[p.period].Approvals < l.Approvals,
 		})
 	}
@@ -186,7 +189,7 @@ func (s *State) log(m Message, found marker.Marker, spelling, name, variant stri
 	if m.IsCopy || name == "" {
 		return
 	}
-	added := logged{Marker: found, Turn: s.Turns.Count, Run: s.Run.Number, Name: name, Message: m.ID, At: m.At}
+	added := logged{Marker: found, Turn: s.Turns.Count, Run: s.Run.Number, Name: name, Message: m.ID, At: m.At, WorkTree: m.WorkTree}
 	if variant != "" {
 		added.Name = Digest(name, variant)
 	}

@@ -90,8 +90,8 @@ type Session struct {
 
 	// Turn is the number of the newest turn. Only the user's prompts begin turns.
 	Turn int
-	// Compactions is how often a summary has replaced the model's context. A
-	// rewind can lower it. Not every format tells.
+	// Compactions changes whenever the model's context loses earlier turns, to a
+	// summary or a rewind. Not every format tells.
 	Compactions int
 	// Mentions are the newest 32 Markdown paths that prompts named, oldest first.
 	Mentions []Mention
@@ -151,6 +151,8 @@ type Marker struct {
 	Approval string `json:",omitzero"`
 	// Superseded is true if the marker was written before the newest approval.
 	Superseded bool `json:",omitzero"`
+	// WorkTree is [Message.WorkTree].
+	WorkTree string `json:",omitzero"`
 }
 
 // An ApprovalKind says where an approved plan's steps are.

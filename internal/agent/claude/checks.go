@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -93,6 +94,12 @@ func check(ctx context.Context, site install.Site, hook install.Settings) (findi
 		findings, layers = append(findings, notLoadedHere(ctx, site, hook)), settingsFor(ctx, site, site.Root)
 	}
 	findings = append(findings, unreadableHooks(ctx, site, layers)...)
+	for _, layer := range layers {
+		if event := malformedEvent(layer); event != "" && hasEntries(layer) {
+			findings = append(findings, site.Finding(install.BrokenHook, layer.Path, Title+" ignores this file's hooks: an entry for "+event+` has no "hooks" list`,
+				`write each entry as {"hooks": [{"type": "command", "command": "..."}]}`))
+		}
+	}
 	if path := turnsHooksOff(layers); path != "" {
 		findings = append(findings, site.Finding(install.BrokenHook, path, "the hook is off: "+hooksOff+" is set",
 			"remove that setting, or set it to false in "+localSettings))
@@ -104,6 +111,21 @@ func check(ctx context.Context, site install.Site, hook install.Settings) (findi
 		}
 	}
 	return append(findings, checkRepeats(ctx, site, hook, layers)...)
+}
+
+// malformedEvent returns an event that has an entry without a list of hooks, or "".
+func malformedEvent(layer install.Layer) string {
+	events, _ := layer.Get("hooks").(map[string]any)
+	for _, event := range slices.Sorted(maps.Keys(events)) {
+		groups, _ := events[event].([]any)
+		for _, group := range groups {
+			fields, _ := group.(map[string]any)
+			if _, isList := fields["hooks"].([]any); !isList {
+				return event
+			}
+		}
+	}
+	return ""
 }
 
 func notLoadedHere(ctx context.Context, site install.Site, hook install.Settings) install.Finding {
@@ -129,9 +151,6 @@ func turnsHooksOff(layers install.Layers) string {
 // checkRepeats finds hooks that disagree. Claude Code runs equal commands once, and others side by side.
 func checkRepeats(ctx context.Context, site install.Site, hook install.Settings, layers install.Layers) []install.Finding {
 	first, options := "", ""
-	if enablesPlugin(layers) {
-		first = "the plugin"
-	}
 	for _, layer := range layers {
 		switch entries := hook.EntriesIn(ctx, site, layer.Path); {
 		case len(entries) == 0 || layer.Err != nil:

@@ -24,12 +24,16 @@ func Format() transcript.Format {
 	}
 }
 
+// WorkTools are the tools with which a step gets done. No event follows a rewind, or an
+// approval that clears the context, so only a tool's result can tell the model the steps.
+func WorkTools() []string { return []string{"Write", "Edit", "Bash"} }
+
 // Hooks says where the hooks are set, and on which events.
 func Hooks() install.Settings {
 	return install.Settings{
 		Kind: Name, Path: ".claude/settings.json", Sign: "CLAUDE.md", Timeout: 10,
-		AtStart: "SessionStart", BeforeTurn: "UserPromptSubmit", AfterTool: "PostToolUse", AfterTurn: "Stop", AfterSubagent: "SubagentStop",
-		Tools:  []string{todoWrite, taskCreate, taskUpdate, ExitPlanMode},
+		AtStart: "SessionStart", BeforeTurn: "UserPromptSubmit", AfterTool: "PostToolUse", AfterTurn: "Stop", AfterSubagent: "SubagentStop", AtEnd: "SessionEnd",
+		Tools:  append([]string{todoWrite, taskCreate, taskUpdate, ExitPlanMode}, WorkTools()...),
 		Client: client(),
 	}
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/todosync/todosync/internal/project"
 )
 
-// IsSparePluginCall reports whether a plugin makes this call in a session that also
-// has a hook from the project's settings. That hook may have options, so it acts alone.
+// IsSparePluginCall reports whether a plugin makes this call in a project whose own hook has
+// an option, such as --no-tick, that the plugin would overrule. Without one, both may act.
 func IsSparePluginCall(ctx context.Context, getenv func(string) string) bool {
 	began := getenv(ProjectVariable)
 	if getenv("CLAUDE_PLUGIN_ROOT") == "" || began == "" {
@@ -24,7 +24,7 @@ func IsSparePluginCall(ctx context.Context, getenv func(string) string) bool {
 	top := cmp.Or(project.WorkTreeOf(began), began)
 	for _, path := range []string{filepath.Join(began, ".claude", "settings.json"), filepath.Join(top, ".claude", "settings.local.json")} {
 		data, _ := disk.From(ctx).Read(path, maxSettings)
-		if gjson.ValidBytes(data) && strings.Contains(gjson.GetBytes(data, "hooks.Stop").Raw, " hook "+Name) {
+		if gjson.ValidBytes(data) && strings.Contains(strings.ReplaceAll(gjson.GetBytes(data, "hooks.Stop").Raw, " --nudge", ""), " hook "+Name+" --") {
 			return true
 		}
 	}

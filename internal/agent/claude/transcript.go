@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -21,6 +22,8 @@ type reader struct {
 	Command string `json:",omitzero"`
 	// HasMessage is true once a message has shown whose transcript this is.
 	HasMessage bool `json:",omitzero"`
+	// Parents names the lines that the newest prompts followed. A second prompt after one of them is a rewind.
+	Parents []string `json:",omitempty"`
 }
 
 func recognise(e transcript.Entry) bool {
@@ -61,7 +64,7 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 		return
 	}
 	if found := transcript.MarkersIn(content); len(found) > 0 {
-		s.MarkCounted(transcript.Message{Markers: found, At: e.Time(), CopyName: copyName(e, content)})
+		s.MarkCounted(transcript.Message{Markers: found, At: e.Time(), CopyName: copyName(e, content), WorkTree: WorkTreeOf(transcript.Str(e.Result, "cwd"))})
 	}
 	if s.IsSubagent {
 		return // its calls work on its parent's list
@@ -167,6 +170,7 @@ func (r *reader) readUser(s *transcript.State, e transcript.Entry, content gjson
 		s.Run.Begin(false)
 		if prompt, ok := userWords(text); ok && !e.Get("isSynthetic").Bool() {
 			s.BeginTurn(transcript.MentionedPaths(prompt), e.Time())
+			r.noteRewind(s, e.Get("parentUuid").Str)
 			if isCommand(prompt) {
 				r.Command = transcript.MessageName(transcript.Str(e.Result, "uuid"), e)
 			}
@@ -174,6 +178,17 @@ func (r *reader) readUser(s *transcript.State, e transcript.Entry, content gjson
 	}
 	if approved != "" {
 		s.Approve(transcript.Approval{Kind: transcript.ApprovedText, Key: transcript.Digest(approved), Text: approved, Executing: true})
+	}
+}
+
+func (r *reader) noteRewind(s *transcript.State, parent string) {
+	const maxParents = 100
+	switch name := transcript.Digest(parent)[:8]; {
+	case parent == "":
+	case slices.Contains(r.Parents, name):
+		s.Compactions++
+	default:
+		r.Parents = append(r.Parents[max(0, len(r.Parents)-maxParents+1):], name)
 	}
 }
 
