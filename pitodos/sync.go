@@ -97,9 +97,24 @@ func (y *syncing) load() (err error) {
 			return err
 		}
 		y.history = cmp.Or(parseHistory(string(data)), y.history)
+	} else if old = y.restoredOwner(); old != "" {
+		y.req.RenamedFrom, y.tags = old, append(y.tags, sourceTag(list.Kind, old))
 	}
 	y.gather()
 	return nil
+}
+
+// restoredOwner returns the session or list from which this one took its todos, if
+// an undo or git has since put back the files as they were. Plans are left to the
+// caller, since their files go back too.
+func (y *syncing) restoredOwner() string {
+	list := &y.req.List
+	for _, row := range y.rows() {
+		if e := y.mirrors[row.todo]; e != nil && list.Kind != provider.Plan && e.block.kind == list.Kind && e.owner != y.tags[0] && y.isOurs(e) {
+			return e.block.source
+		}
+	}
+	return ""
 }
 
 // gather collects the source's todos.

@@ -19,8 +19,9 @@ import (
 
 // A tasksRecord says which tasks of a session's own list have been dealt with as completed.
 type tasksRecord struct {
-	// Done holds digests of their texts.
-	Done []string `json:"done,omitempty"`
+	// Done holds digests of their texts, and Reopened those of the ones that are open again.
+	Done     []string `json:"done,omitempty"`
+	Reopened []string `json:"reopened,omitempty"`
 	// Hint is what the model is still to be told. A session gets one.
 	Hint    string `json:"hint,omitempty"`
 	HadHint bool   `json:"hadHint,omitempty"`
@@ -42,11 +43,16 @@ func (r *run) followTasks(ev Event) (hint string, err error) {
 	var entries []journal.Entry
 	for _, task := range tasks {
 		digest := memory.Digest(match.Identity(task.Text))
-		if task.State != provider.Done && !slices.Contains(before.Done, digest) {
+		wasDone, wasReopened := slices.Contains(before.Done, digest), slices.Contains(before.Reopened, digest)
+		if task.State != provider.Done {
+			if wasDone || wasReopened {
+				record.Reopened = append(record.Reopened, digest)
+			}
 			continue
 		}
-		// What was completed before todosync saw the list may be of another plan's time.
-		if record.Done = append(record.Done, digest); !isKnown || slices.Contains(before.Done, digest) {
+		// What was completed before todosync saw the list may be of another plan's time,
+		// and a return to an earlier branch of the session reports nothing anew.
+		if record.Done = append(record.Done, digest); !isKnown || wasDone || wasReopened && session.Moment == AtStart {
 			continue
 		}
 		for _, p := range r.plansToBrief(*session) {
@@ -82,14 +88,18 @@ func (r *run) tasksOf(ev SessionEvent) (tasks []provider.Item) {
 	if !listsApprovedSteps(ev.Read) {
 		tasks = slices.Clone(r.tasks)
 	}
-	for i := range tasks {
-		if ev.Read.Format == claude.Name && claude.KeepsList(ev.Read) && !slices.Contains(ev.Read.Completed, tasks[i].Key) {
-			tasks[i].State = provider.Open
-		}
+	firstShared := len(tasks)
+	if ev.Read.Format == claude.Name && claude.KeepsList(ev.Read) {
+		firstShared = 0
 	}
 	for _, s := range r.snapshot.Sources {
 		if s.List.Kind == provider.TaskList && s.List.ID == ev.List {
 			tasks = append(tasks, s.List.Items...)
+		}
+	}
+	for i := firstShared; i < len(tasks); i++ {
+		if !slices.Contains(ev.Read.Completed, tasks[i].Key) {
+			tasks[i].State = provider.Open
 		}
 	}
 	return tasks

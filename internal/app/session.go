@@ -253,18 +253,24 @@ func (r *run) mirrorSession(ev SessionEvent) error {
 		return err
 	}
 	var req provider.Request
-	if ev.CarryFork {
-		req.RenamedFrom = r.ifUnmirrored(s, ev.FormerList)
+	if ev.CarryFork && ev.FormerList != "" {
+		// The fork of a fork may hold a copy that still has the first session's name.
+		req.RenamedFrom = r.ifUnmirrored(s, r.sessionIDOf(session.ParentPath), ev.FormerList)
 	}
 	return cmp.Or(err, r.sync(s, req))
 }
 
-// ifUnmirrored returns former for a source that has no todos of its own yet, else "".
-func (r *run) ifUnmirrored(s *view.Source, former string) string {
+// ifUnmirrored returns the first of formers that is mirrored, for a source that is not yet. Else it returns "".
+func (r *run) ifUnmirrored(s *view.Source, formers ...string) string {
 	if known, err := r.findMirrored(s.List.Kind, s.List.ID); known != nil || err != nil {
 		return "" // the sync reports the failure
 	}
-	return former
+	for _, id := range formers {
+		if known, _ := r.findMirrored(s.List.Kind, id); known != nil {
+			return id
+		}
+	}
+	return ""
 }
 
 // listOf returns nil for a session that holds no list, which is not an empty list,

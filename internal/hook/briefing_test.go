@@ -151,6 +151,9 @@ func TestACompletedTaskIsAReportOnlyWithTheSetting(t *testing.T) {
 		p.sh("todosync undo")
 		write(p, "t3", "completed", "completed", "pending")
 		p.wantTicked("PLAN.md", "Open the file", "Parse it")
+		write(p, "t4", "completed", "in_progress", "pending")
+		write(p, "t5", "completed", "completed", "pending")
+		p.wantTicked("PLAN.md", "Open the file", "Parse it", "Fix")
 	})
 	t.Run("off", func(t *testing.T) {
 		p := newMirrored(t, plan)

@@ -25,6 +25,16 @@ type Client struct {
 	Instructions func(context.Context, Site) Instructions
 }
 
+func todoToolNotes(ctx context.Context, site Site, noteOf func(context.Context, Site) string) []string {
+	if noteOf == nil {
+		return nil
+	}
+	if note := noteOf(ctx, site); note != "" {
+		return []string{note + "; plans and markers work without one"}
+	}
+	return nil
+}
+
 // Instructions are the files from which one agent takes a project's instructions.
 type Instructions struct {
 	// Files are absolute. The first is the place for todosync's block, and need not exist.

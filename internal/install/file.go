@@ -22,6 +22,8 @@ type File struct {
 	Notes []string
 	// Check, if set, says why the agent, started in site.Cwd, would not load the file.
 	Check func(context.Context, Site) []Finding
+	// TodoToolNote is as in [Client].
+	TodoToolNote func(context.Context, Site) string
 	// Unsealed lists the digests of the versions that were released without a seal.
 	Unsealed []string
 }
@@ -41,7 +43,7 @@ func (f File) Install(ctx context.Context, site Site, opts Options) (Change, err
 	if len(old) > 0 && !bytes.Contains(old, []byte(f.Mark)) {
 		return Change{}, problem.New("%s is there already, and todosync did not write it", f.Path).Hint("rename it, then run the command again")
 	}
-	change := Change{Edits: []Edit{rewrite(path, old, seal(f.Code.render(site, opts)))}, Notes: f.Notes}
+	change := Change{Edits: []Edit{rewrite(path, old, seal(f.Code.render(site, opts)))}, Notes: slices.Concat(f.Notes, todoToolNotes(ctx, site, f.TodoToolNote))}
 	change.Findings = f.Examine(ctx, site.after(change)).Findings
 	return change, nil
 }

@@ -180,11 +180,7 @@ func (s Settings) Install(ctx context.Context, site Site, opts Options) (Change,
 	} else if site.Program != "todosync" {
 		change.Notes = append(change.Notes, fmt.Sprintf("the hook runs %s; to share %s, put todosync on the PATH and install again", site.Program, s.Path))
 	}
-	if s.Client.TodoToolNote != nil {
-		if note := s.Client.TodoToolNote(ctx, site); note != "" {
-			change.Notes = append(change.Notes, note+"; plans and markers work without one")
-		}
-	}
+	change.Notes = append(change.Notes, todoToolNotes(ctx, site, s.Client.TodoToolNote)...)
 	change.Findings = s.Examine(ctx, site.after(change)).Findings
 	return change, nil
 }

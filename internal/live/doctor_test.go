@@ -223,4 +223,21 @@ func TestDoctorAgreesWithPi(t *testing.T) {
 	e.agree(".", "")
 	e.agree("sub", "started in sub")
 	e.agreeWith(filepath.Join(e.Home, ".pi/agent/trust.json"), replaced("true", "false"), "not trusted")
+	e.agreeWith(e.Path(".pi/settings.json"), prefixed(`{"extensions": ["-extensions/todosync.ts"]}`), "turns it off")
+	e.agreeWith(e.Path(".pi/settings.json"), prefixed(`{"extensions": ["!todo*"]}`), "turns it off")
+	e.agreeWith(e.Path(".pi/settings.json"), prefixed(`{"extensions": ["+./extensions/todosync.ts", "!todo*"]}`), "")
+}
+
+func TestDoctorAgreesWithOpenCode(t *testing.T) {
+	t.Parallel()
+	o := newOpenCode(t)
+	e := newExamination(o.rig, func(dir string) string {
+		cmd := o.command(o.program, "run", "Carry on")
+		cmd.Dir = dir
+		return firstBody(o.play(cmd, say("Looking.")))
+	})
+	e.agreeOnTodoTool("opencode", `"todowrite"`, true)
+	e.with(e.Path(".opencode/opencode.jsonc"), prefixed("// Ours\n"+`{"permission": {"todowrite": "deny"}}`), func() { e.agreeOnTodoTool("opencode", `"todowrite"`, false) })
+	o.Env = append(o.Env, "OPENCODE_PURE=1")
+	e.agree(".", "OPENCODE_PURE")
 }

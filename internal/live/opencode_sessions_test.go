@@ -81,6 +81,22 @@ func TestOpenCodeForkRepeatsNoMarkerAndNoTodo(t *testing.T) {
 	}
 }
 
+// An undo puts back the todo files that name the parent.
+func TestOpenCodeUndoInAForkMintsNoTodo(t *testing.T) {
+	t.Parallel()
+	o := newOpenCode(t)
+	tasks := []string{"Sketch the schema", "Try the importer"}
+	o.prompt("Carry on", todoWrite(0, tasks...), say("Listed."))
+	o.session = o.post("fork", object{}).Get("id").Str
+	undone := o.prompt("Try another way", todoWrite(1, tasks...), say("Tried."))
+	o.post("revert", object{"messageID": gjson.Get(undone.stdout, "info.parentID").Str})
+	o.wantTodos("open", tasks[0])
+	o.prompt("Try a third way", todoWrite(2, tasks...), say("Tried."))
+	if o.wantTodos("done", tasks[0], "done", tasks[1]); len(o.todos()) != 2 {
+		t.Errorf("want two todos: %q", o.todos())
+	}
+}
+
 // This is the headless command, which exits as soon as the turn has ended.
 func TestOpenCodeRunWithSubagents(t *testing.T) {
 	t.Parallel()

@@ -10,10 +10,12 @@ import (
 //go:embed todosync.ts
 var source install.TypeScript
 
+const pluginPath = ".opencode/plugins/todosync.ts"
+
 // Installer writes the plugin where OpenCode looks for a project's own.
 func Installer() install.Installer {
 	return install.File{
-		Kind: Name, Path: ".opencode/plugins/todosync.ts", Code: source,
+		Kind: Name, Path: pluginPath, Code: source, Check: check, TodoToolNote: todoToolNote,
 		// The mark must stay as it is, or files that were installed earlier become someone else's.
 		Mark:  `Written by "todosync hook install opencode"`,
 		Notes: []string{"OpenCode loads it when it next starts"},

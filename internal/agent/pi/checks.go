@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/tidwall/gjson"
 
 	"github.com/todosync/todosync/internal/disk"
@@ -35,6 +36,11 @@ func CheckExtension(ctx context.Context, site install.Site) (findings []install.
 	if site.Cwd != site.Root && !disk.Exists(filepath.Join(site.Cwd, ExtensionPath)) {
 		findings = append(findings, site.NotLoadedHere(Name))
 	}
+	own := site.ReadLayer(ctx, filepath.Join(site.Root, ".pi", "settings.json"), install.Syntax{BOM: true}.Decode)
+	if rule := ruleAgainst(own, filepath.Join(site.Root, ExtensionPath)); rule != "" {
+		findings = append(findings, site.Finding(install.BrokenHook, own.Path,
+			fmt.Sprintf("pi skips the extension: %q in \"extensions\" turns it off", rule), "remove that entry"))
+	}
 	decisions, isTrusted := read("trust.json"), settings.Get("defaultProjectTrust") != "never"
 	for _, dir := range install.Upward(site.Root) {
 		if decision, isMade := decisions.Get(dir).(bool); isMade {
@@ -47,6 +53,32 @@ func CheckExtension(ctx context.Context, site install.Site) (findings []install.
 			"pi skips the extension: the project is not trusted", "type /trust in pi, or start it with -a"))
 	}
 	return findings
+}
+
+// ruleAgainst returns the entry of pi's settings that turns an extension off, or "".
+// "-path" outranks "+path", which outranks "!glob".
+func ruleAgainst(settings install.Layer, extension string) (excluding string) {
+	relative, _ := filepath.Rel(filepath.Dir(settings.Path), extension)
+	paths := []string{filepath.ToSlash(relative), filepath.ToSlash(extension)}
+	entries, _ := settings.Get("extensions").([]any)
+	isForced := false
+	for _, entry := range entries {
+		rule := cmp.Or(fmt.Sprint(entry), " ")
+		isNamed := slices.Contains(paths, strings.TrimPrefix(rule[1:], "./"))
+		matches := func(path string) bool { return doublestar.MatchUnvalidated(rule[1:], path) }
+		switch {
+		case rule[0] == '-' && isNamed:
+			return rule
+		case rule[0] == '+' && isNamed:
+			isForced = true
+		case rule[0] == '!' && (slices.ContainsFunc(paths, matches) || matches(filepath.Base(extension))):
+			excluding = rule
+		}
+	}
+	if isForced {
+		return ""
+	}
+	return excluding
 }
 
 // hasPackage knows a package from a local path by its manifest, and any other by its source's name.

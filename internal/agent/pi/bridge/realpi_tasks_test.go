@@ -85,6 +85,22 @@ func TestPiRestoresTheBranchsListOnAMoveAndAFork(t *testing.T) {
 	}
 	equal(t, "the fork's list", listOf(r.SessionID()), "Draft schema pending")
 	equal(t, "the original's list", listOf(original), "Draft schema completed", "Migrate pending")
+
+	r.Ask("clone")
+	equal(t, "the todos of the fork's fork", p.todos(), "open 1. Draft schema", "closed Migrate")
+}
+
+func TestPiFollowsOnlyTheTasksThatItsOwnModelCompleted(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.write("PLAN.md", threeSteps)
+	p.write(".pi/todosync.json", `{"followTasks": true}`)
+	p.Run("sh", "-c", "todosync init && todosync mirror PLAN.md")
+	r := startRPC(t, p.pi(), create("tasks", "Add the cache"), create("tasks", "Wire it in"), testkit.Say("first"), complete("tasks", 2), testkit.Say("second"))
+	r.Prompt("one")
+	p.Run("todosync", "task", "update", "1", "--status", "completed", "--list", r.SessionID())
+	r.Prompt("two")
+	contains(t, "the plan", p.read("PLAN.md"), "- [ ] Add the cache\n- [x] Wire it in")
 }
 
 func TestPiNudgesForRpivTodoOnlyIfAsked(t *testing.T) {

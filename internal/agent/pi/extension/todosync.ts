@@ -16,8 +16,8 @@ const POLL_MS = 200;
 const BRIEFING = "todosync-briefing";
 /** How long pi is spared another wait after todosync has hung. */
 const REST_MS = 60_000;
-/** How many lines of a tool's result are shown until the user expands it. */
-const FOLDED_LINES = 8;
+/** How many rows of the screen a tool's result takes until the user expands it. */
+const FOLDED_ROWS = 8;
 
 interface Answer {
 	version: number;
@@ -145,9 +145,14 @@ function renderers(name: string): Pick<ToolDefinition, "renderCall" | "renderRes
 		},
 		renderResult(result, { expanded }, theme, context) {
 			const lines = result.content.flatMap((block) => (block.type === "text" ? block.text.split("\n") : []));
-			const shown = lines.slice(0, expanded ? undefined : FOLDED_LINES).map((line) => theme.fg(context.isError ? "error" : "toolOutput", plain(line)));
-			if (lines.length > shown.length) shown.push(theme.fg("muted", `… ${lines.length - shown.length} more, `) + context.keyHint("app.tools.expand", "to expand"));
-			return new Text(shown.join("\n"), 0, 0);
+			const whole = new Text(lines.map((line) => theme.fg(context.isError ? "error" : "toolOutput", plain(line))).join("\n"), 0, 0);
+			function render(width: number) {
+				const rows = whole.render(width);
+				if (expanded || rows.length <= FOLDED_ROWS) return rows;
+				const more = theme.fg("muted", `… ${rows.length - FOLDED_ROWS} more, `) + context.keyHint("app.tools.expand", "to expand");
+				return [...rows.slice(0, FOLDED_ROWS), ...new Text(more, 0, 0).render(width)];
+			}
+			return { render, invalidate: () => whole.invalidate() };
 		},
 	};
 }
