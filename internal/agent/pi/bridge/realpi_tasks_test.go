@@ -85,9 +85,20 @@ func TestPiRestoresTheBranchsListOnAMoveAndAFork(t *testing.T) {
 	}
 	equal(t, "the fork's list", listOf(r.SessionID()), "Draft schema pending")
 	equal(t, "the original's list", listOf(original), "Draft schema completed", "Migrate pending")
+}
 
-	r.Ask("clone")
-	equal(t, "the todos of the fork's fork", p.todos(), "open 1. Draft schema", "closed Migrate")
+func TestPiCarriesTheTodosToTheForkOfAFork(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.Run("todosync", "init")
+	r := startRPC(t, p.pi(), create("tasks", "Draft schema"), testkit.Say("first"), testkit.Say("second"), testkit.Say("third"))
+	for _, prompt := range []string{"one", "two", "three"} {
+		r.Prompt(prompt)
+	}
+	for _, message := range []string{"2", "1"} {
+		r.Ask("fork", "entryId", r.Ask("get_fork_messages").Get("messages."+message+".entryId").Str)
+		equal(t, "the todos after a fork at message "+message, p.todos(), "open 1. Draft schema")
+	}
 }
 
 func TestPiFollowsOnlyTheTasksThatItsOwnModelCompleted(t *testing.T) {
