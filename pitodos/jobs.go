@@ -58,6 +58,7 @@ func (y *syncing) updates() []update {
 			now: y.start.Add(time.Duration(i) * time.Millisecond),
 		}
 		u.reset, u.close = reset[u.number] || y.overwritten[c], closing[u.number]
+		u.reassign, u.note = y.req.Reassign[u.number], y.req.AddNotes[u.number]
 		switch {
 		case u.state == provider.Dropped:
 		case c != nil && c.entry != nil:
@@ -98,7 +99,7 @@ func (y *syncing) report(i int, t *todo, e *entry) {
 }
 
 func (y *syncing) createJob(i int, u *update) *job {
-	j := &job{number: u.number, text: u.text, isNew: true}
+	j := &job{number: u.number, text: u.text, isNew: true, addsNote: u.note != ""}
 	if !y.opts.DryRun {
 		j.id = y.newID()
 	}
@@ -111,9 +112,9 @@ func (y *syncing) createJob(i int, u *update) *job {
 }
 
 func (y *syncing) updateJob(i int, u *update, c *candidate) *job {
-	j := &job{id: c.entry.id, number: u.number, text: u.text, scanned: c.entry}
+	j := &job{id: c.entry.id, number: u.number, text: u.text, scanned: c.entry, addsNote: u.note != ""}
 	j.rewrite = func(e *entry) (todo, provider.Change) {
-		if e == nil && u.state == provider.Done {
+		if e == nil && u.state == provider.Done && u.note == "" {
 			y.result.Todos[i] = provider.Todo{}
 			return todo{}, provider.Change{}
 		}
@@ -125,6 +126,7 @@ func (y *syncing) updateJob(i int, u *update, c *candidate) *job {
 		}
 		t, change := u.merge(e)
 		y.report(i, &t, e)
+		u.note = "" // the job runs again if a duplicate has changed
 		return t, change
 	}
 	for _, duplicate := range c.duplicates {

@@ -22,6 +22,8 @@ type update struct {
 	// reset and close override, and imitate, a status set by a person.
 	reset, close bool
 	assign       string
+	reassign     provider.Reassignment
+	note         string
 	duplicates   []*entry
 	now          time.Time
 	// notBefore is the earliest created_at that keeps the open todos in order.
@@ -57,13 +59,19 @@ func (u *update) merge(e *entry) (todo, provider.Change) {
 
 	t.status = u.status(e)
 	ticked := u.state == provider.Done && last.state != provider.Done || u.close && !isClosed(e.status)
+	if t.assignee == u.reassign.From {
+		t.assignee = u.reassign.To
+	}
 	if u.state == provider.Done || u.close {
 		t.assignee = ""
+	}
+	if u.note != "" {
+		t.body = strings.TrimRightFunc(t.body, text.IsSpace) + paragraph(u.note)
 	}
 	switch {
 	case !isClosed(t.status):
 		t.createdAt = restamp(t.createdAt, u.notBefore)
-	case ticked && e.notes() != "", len(u.duplicates) > 0 && t.body != e.body:
+	case ticked && e.notes() != "", u.note != "", len(u.duplicates) > 0 && t.body != e.body:
 		// The collector goes by created_at, and would take an old todo's notes at once.
 		t.createdAt = restamp(t.createdAt, u.now)
 	}

@@ -185,7 +185,7 @@ func (y *syncing) needsTodo(i int) bool {
 	case state == provider.Dropped, c != nil && (c.entry != nil || c.damaged != nil):
 		return false
 	case state == provider.Done:
-		return c == nil && (y.history != nil || len(y.entries) == 0)
+		return c == nil && (y.history != nil || len(y.entries) == 0) || y.req.AddNotes[y.items[i].number] != ""
 	}
 	return true
 }

@@ -17,10 +17,10 @@ import (
 
 // A job is the work on one todo, done under its lock.
 type job struct {
-	id     string
-	number int
-	text   string
-	isNew  bool
+	id              string
+	number          int
+	text            string
+	isNew, addsNote bool
 	// scanned stands in for the fresh read in a dry run.
 	scanned *entry
 	// rewrite is given the todo as it is now, or nil if it is gone. It returns
@@ -133,7 +133,7 @@ func (y *syncing) write(j *job) error {
 	err := y.files.Replace(disk.Replacement{
 		Path: y.path(j.id), Data: data, Temp: y.memory.Temp(), Like: info,
 		// A sync costs more than all the rest, so it is spent on what could be lost.
-		Durable: current != nil && !current.isRebuildable(),
+		Durable: j.addsNote || current != nil && !current.isRebuildable(),
 	})
 	if err != nil {
 		return err

@@ -60,7 +60,14 @@ type Request struct {
 	// Reset gives the todos of these item numbers their item's status,
 	// whatever a person has set.
 	Reset []int
+	// Reassign changes the assignees of open todos, by item number.
+	Reassign map[int]Reassignment
+	// AddNotes appends to the todos of these item numbers.
+	AddNotes map[int]string
 }
+
+// A Reassignment takes effect only if the todo is still assigned to From. Either name may be empty.
+type Reassignment struct{ From, To string }
 
 // A Source is something that has been mirrored.
 type Source struct {

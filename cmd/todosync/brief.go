@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -16,7 +15,6 @@ type briefJSON struct {
 }
 
 func newBrief(cli *program) *cobra.Command {
-	var session string
 	cmd := &cobra.Command{
 		Use:   "brief",
 		Short: "Print what an agent needs to know of the plan",
@@ -25,18 +23,18 @@ open steps, and how to report one. Hooks give agents the same text. For a plan t
 is finished it prints nothing on standard output. It writes nothing.`,
 		Example: "  todosync brief",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return runBrief(cmd.Context(), cli, session) },
+		RunE:    func(cmd *cobra.Command, _ []string) error { return runBrief(cmd.Context(), cli) },
 	}
-	cmd.Flags().StringVar(&session, "as", "", "the `SESSION` whose claims and waiting markers are your own (default $PI_SESSION_ID)")
+	cli.addAsFlag(cmd)
 	return cmd
 }
 
-func runBrief(ctx context.Context, cli *program, session string) error {
+func runBrief(ctx context.Context, cli *program) error {
 	a, err := cli.open(ctx)
 	if err != nil {
 		return err
 	}
-	words, snapshot, err := a.Brief(ctx, cmp.Or(session, cli.getenv("PI_SESSION_ID")))
+	words, snapshot, err := a.Brief(ctx)
 	switch {
 	case err != nil:
 		return err

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/todosync/todosync/internal/address"
+	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/progress"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/internal/ui/panel"
@@ -19,31 +20,48 @@ type nextJSON struct {
 }
 
 func newNext(cli *program) *cobra.Command {
-	return &cobra.Command{
+	var claim bool
+	cmd := &cobra.Command{
 		Use:   "next",
 		Short: "Print the first step that is free to work on",
 		Long: `Next prints the address and text of the step or sub-step to work on: the first
-that is required, unblocked, and whose todo nobody has claimed or closed. Criteria
-come after the steps, and optional steps last. A claim by $PI_SESSION_ID is your
-own. If there is no such step, it prints nothing on standard output.`,
-		Example: "  todosync next",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return runNext(cmd.Context(), cli) },
+that is required and unblocked, and that nobody else has claimed, closed, or finished
+in another work tree. Criteria come after the steps, and optional steps last. If there
+is no such step, it prints nothing on standard output. "todosync show" has its details.`,
+		Example: `  todosync next
+  todosync next --claim --as worker-2`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return runNext(cmd.Context(), cli, claim) },
 	}
+	cli.addAsFlag(cmd)
+	cmd.Flags().BoolVar(&claim, "claim", false, "claim the step; if you hold one already, print that again")
+	return cmd
 }
 
-func runNext(ctx context.Context, cli *program) error {
+func runNext(ctx context.Context, cli *program, claim bool) error {
 	a, err := cli.open(ctx)
 	if err != nil {
 		return err
 	}
-	snapshot, err := a.ShowPlan(ctx, "")
+	var snapshot *view.Snapshot
+	if claim {
+		snapshot, err = a.Claim(ctx, app.ClaimRequest{})
+	} else {
+		snapshot, err = a.ShowPlan(ctx, "")
+	}
 	if err != nil {
 		return err
 	}
 	s := snapshot.Sources[0]
 	var next *view.ItemJSON
-	if free := s.Next(cli.getenv("PI_SESSION_ID")); free >= 0 {
+	free := s.Next("")
+	if claim {
+		free, snapshot.Notice = s.NextOwn(), ""
+	}
+	if len(s.Marked) > 0 && s.Marked[0].Already {
+		snapshot.Remarks = append(snapshot.Remarks, s.Reader+" holds this step already; another worker needs a name of its own, with --as")
+	}
+	if free >= 0 {
 		item := &s.List.Items[free]
 		work := progress.Work(item)
 		next = new(view.NewItemJSON(s, free))
@@ -80,9 +98,9 @@ func whyNothingIsNext(s *view.Source) string {
 	case open == 0:
 		return fmt.Sprintf("%s is finished: %d/%d done", s.List.ID, done, total)
 	case blocked == 0:
-		return fmt.Sprintf("%s has %s, but each todo is claimed or closed", s.List.ID, plural(open, "open step"))
+		return fmt.Sprintf("%s has %s, but each is claimed, closed, or finished in another work tree", s.List.ID, plural(open, "open step"))
 	case blocked == open:
 		return fmt.Sprintf("%s has %s, but each is blocked by another", s.List.ID, plural(open, "open step"))
 	}
-	return fmt.Sprintf("%s has %s, but each is blocked, or its todo is claimed or closed", s.List.ID, plural(open, "open step"))
+	return fmt.Sprintf("%s has %s, but each is blocked, claimed, closed, or finished in another work tree", s.List.ID, plural(open, "open step"))
 }

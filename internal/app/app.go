@@ -36,7 +36,9 @@ type Config struct {
 	// Plan is the plan to use when a command names none.
 	Plan string
 	// Here is the user's directory, if it is not the one that the process runs in.
-	Here      string
+	Here string
+	// As is the name under which the caller claims steps, if not the default.
+	As        string
 	DryRun    bool
 	LockWait  time.Duration
 	GuardWait time.Duration
@@ -128,6 +130,12 @@ type run struct {
 	approvals        map[string]*approval
 	// approvedSteps tells the agent the steps of a plan that the run has just saved.
 	approvedSteps, approvedPlan string
+	// showsClaims is set for a run that reads other work trees' claims.
+	showsClaims bool
+	claims      *[]claim // this work tree's, once read
+	lastClaimAt time.Time
+	// assignees holds, by todo, the names in the todos themselves, where a source shows a claim's.
+	assignees map[string]string
 	// tasks are the items of the session's own list.
 	tasks  []provider.Item
 	others map[string]*run // by work tree
@@ -137,7 +145,7 @@ func (a *App) newRun(ctx context.Context, m mode) *run {
 	r := &run{
 		App: a, ctx: ctx, mode: m, now: a.config.Now(), snapshot: a.emptySnapshot(), state: state.Open(ctx, a.Project), repo: git.At(a.WorkTree),
 		mirrored: map[provider.Kind][]provider.Source{}, loaded: map[string]*marker.Version{}, typed: map[string]catalog.Plan{},
-		approvals: map[string]*approval{}, others: map[string]*run{},
+		approvals: map[string]*approval{}, others: map[string]*run{}, assignees: map[string]string{},
 	}
 	r.snapshot.Notice, r.state.DryRun, r.journal = a.Gate.Notice, m != writing, journal.Open(r.state)
 	r.catalog = catalog.New(ctx, catalog.Config{
@@ -194,6 +202,19 @@ func (a *App) write(ctx context.Context, work func(*run) error) (*view.Snapshot,
 		r.freezeLeftovers()
 		return work(r)
 	})
+}
+
+// writeInWorkTree is write for work whose state a sandboxed agent must be able to reach. That needs a .pi.
+func (a *App) writeInWorkTree(ctx context.Context, work func(*run) error) (*view.Snapshot, error) {
+	if pi := filepath.Join(a.Root, ".pi"); !a.config.DryRun && !disk.Exists(pi) {
+		if snapshot, err := a.do(ctx, rehearsing, work); err != nil {
+			return snapshot, err
+		}
+		if a.CheckWrite(pi) == nil {
+			_ = disk.From(ctx).MkdirAll(pi) // else the state stays in the cache directory
+		}
+	}
+	return a.write(ctx, work)
 }
 
 // complete takes what the run needs, calls work, and gives it all back.

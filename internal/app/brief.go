@@ -1,9 +1,9 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"maps"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -57,15 +57,15 @@ func (t told) repeats(last told) bool {
 
 var briefings = state.Kind[briefingRecord]{Name: "briefings", Version: 1}
 
-// Brief returns the briefing on the current plan for a session, which may be empty.
+// Brief returns the briefing on the current plan.
 // It returns "" for a plan that is finished.
-func (a *App) Brief(ctx context.Context, session string) (words string, snapshot *view.Snapshot, err error) {
+func (a *App) Brief(ctx context.Context) (words string, snapshot *view.Snapshot, err error) {
 	snapshot, err = a.do(ctx, showing, func(r *run) error {
 		p, err := r.current()
 		if err != nil {
 			return err
 		}
-		words, _, err = r.briefingOn(p, session, true)
+		words, _, err = r.briefingOn(p, r.claimant(), true)
 		return err
 	})
 	return words, snapshot, err
@@ -82,17 +82,18 @@ func (r *run) briefingOn(p catalog.Plan, session string, withUntold bool) (words
 			return "", nil, err
 		}
 	}
+	r.showsClaims = true
+	if err := r.showClaims(s); err != nil {
+		return "", nil, err
+	}
+	s.Reader = cmp.Or(r.config.As, r.workTreeName()) // an agent whose shell does not know its session claims under that name
 	var waiting []string
 	for _, w := range r.waiting() {
 		if w.By == (journal.Writer{Kind: journal.Session, ID: session}) && (w.Told || withUntold) {
 			waiting = append(waiting, w.Marker)
 		}
 	}
-	path := p.ID
-	if fromHere, err := filepath.Rel(r.Cwd, p.Path); err == nil && filepath.IsLocal(p.ID) && r.Cwd != r.Root {
-		path = filepath.ToSlash(fromHere)
-	}
-	words, given = briefing.Write(briefing.Subject{Plan: s, Path: path, Name: r.nameInMarkers(p.ID), Session: session, Waiting: waiting})
+	words, given = briefing.Write(briefing.Subject{Plan: s, Path: r.FromHere(p.Path), Name: r.nameInMarkers(p.ID), Session: session, Waiting: waiting})
 	return words, given, nil
 }
 

@@ -58,16 +58,11 @@ func (a *App) Use(ctx context.Context, name string) (snapshot *view.Snapshot, br
 		r.catalog.Choose(p.ID)
 		return r.syncPlan(s, provider.Request{Revive: true})
 	}
-	// A sandboxed agent can read the choice only if it is in the work tree.
-	if pi := filepath.Join(a.Root, ".pi"); name != "" && !a.config.DryRun && !disk.Exists(pi) {
-		if snapshot, err := a.do(ctx, rehearsing, use); err != nil {
-			return snapshot, branch, err
-		}
-		if a.CheckWrite(pi) == nil {
-			_ = disk.From(ctx).MkdirAll(pi) // else the state stays in the cache directory
-		}
+	write := a.writeInWorkTree
+	if name == "" {
+		write = a.write
 	}
-	snapshot, err = a.write(ctx, use)
+	snapshot, err = write(ctx, use)
 	return snapshot, branch, err
 }
 

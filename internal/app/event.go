@@ -57,7 +57,10 @@ func (a *App) Handle(ctx context.Context, ev Event) (*view.Snapshot, error) {
 		a.readLongTranscripts(ctx, ev.Mirror.Selection)
 	}
 	if !ev.Unattended {
-		return a.write(ctx, func(r *run) error { return r.handle(ev, r.messageOf(ev)) })
+		return a.write(ctx, func(r *run) error {
+			r.showsClaims = ev.Steps != nil // the summary names the next step
+			return r.handle(ev, r.messageOf(ev))
+		})
 	}
 	r := a.newRun(ctx, writing)
 	if a.config.DryRun {

@@ -152,3 +152,11 @@ func (r *run) editPlan(p catalog.Plan, change func(*marker.Version) ([]byte, err
 	}
 	return s, err
 }
+
+// FromHere returns the way from the caller's directory to a file in the project, and any other path as it is.
+func (a *App) FromHere(path string) string {
+	if rel, err := filepath.Rel(a.Cwd, path); err == nil && filepath.IsLocal(a.Show(path)) {
+		return filepath.ToSlash(rel)
+	}
+	return path
+}

@@ -18,6 +18,7 @@ import (
 // Status shows the named sources, or all that are in use here. It needs no provider.
 func (a *App) Status(ctx context.Context, sel Selection) (*view.Snapshot, error) {
 	return a.do(ctx, showing, func(r *run) error {
+		r.showsClaims = true
 		plansErr := r.mirror(MirrorRequest{Selection: sel, isRepeat: true})
 		r.snapshot.Waiting = len(r.waiting()) + len(r.delayed())
 		if len(sel.Names) > 0 || sel.Session || r.config.Plan != "" {
@@ -47,11 +48,9 @@ func (a *App) ShowPlan(ctx context.Context, name string) (*view.Snapshot, error)
 		if err != nil {
 			return err
 		}
-		s, err := r.loadSource(p)
-		if err != nil {
-			return err
-		}
-		return r.syncPlan(s, provider.Request{})
+		r.showsClaims = true
+		_, err = r.syncedSource(p)
+		return err
 	})
 }
 

@@ -95,10 +95,15 @@ func (r *run) syncPlan(s *view.Source, req provider.Request) (err error) {
 		} else {
 			s.Result, err = r.readTodos(list)
 		}
-		r.add(s)
+		if r.add(s); err != nil {
+			return err
+		}
+		return r.showClaims(s)
+	}
+	if err := r.sync(s, req); err != nil || len(s.List.Items) == 0 {
 		return err
 	}
-	if err := r.sync(s, req); err != nil || r.mode == showing || len(s.List.Items) == 0 {
+	if err := r.showClaims(s); err != nil || r.mode == showing {
 		return err
 	}
 	today := r.loaded[id]

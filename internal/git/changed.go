@@ -2,10 +2,24 @@ package git
 
 import (
 	"context"
+	"path/filepath"
 	"strings"
 
 	"github.com/todosync/todosync/internal/problem"
 )
+
+// SharedWith returns the newest commit that both work trees have, as a tree.
+func (r *Repo) SharedWith(ctx context.Context, other *Repo) (*Tree, error) {
+	head := "main-worktree/HEAD"
+	if other.IsLinked() {
+		head = "worktrees/" + filepath.Base(other.Dir) + "/HEAD"
+	}
+	base, err := r.run(ctx, "merge-base", "HEAD", head)
+	if err != nil {
+		return nil, err
+	}
+	return r.Tree(ctx, strings.TrimSpace(base))
+}
 
 // DifferFromBase returns a test of whether a file, by its path from the top, is in
 // the work tree otherwise than at HEAD's merge base with rev. A new file is.

@@ -70,6 +70,9 @@ type ItemJSON struct {
 	Optional   bool           `json:"optional,omitempty"`
 	Criterion  bool           `json:"criterion,omitempty"`
 	Substeps   []substepJSON  `json:"substeps,omitempty"`
+	Claim      Claim          `json:"claim,omitzero"`
+	// Details is set by "show".
+	Details string `json:"details,omitempty"`
 }
 
 type substepJSON struct {
@@ -134,6 +137,7 @@ func NewItemJSON(s *Source, i int) ItemJSON {
 		Step: item.Number, Text: item.Text, State: item.State, Todo: todo.ID, Line: s.Line(item.Number), ClaimedBy: todo.Assignee,
 		ActiveForm: item.ActiveForm, Note: item.Note, Notes: todo.Notes, Owner: item.Owner, BlockedBy: item.BlockedBy,
 		Address: cmp.Or(item.Address, strconv.Itoa(item.Number)), Heading: item.Heading, Optional: item.Optional, Criterion: item.Criterion,
+		Claim: s.Claims[item.Number],
 	}
 	for _, sub := range item.Substeps {
 		if sub.State != provider.Dropped {

@@ -5,10 +5,12 @@ package view
 import (
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/progress"
+	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/plan"
 	"github.com/todosync/todosync/provider"
 )
@@ -45,6 +47,39 @@ type Source struct {
 	Marked []Marked
 	// Wrote is set if the call changed or saved the plan's file.
 	Wrote bool
+	// Claims has what a todo's assignee does not say, by item number.
+	Claims map[int]Claim
+	// Reader is the name under which the caller claims steps.
+	Reader string
+}
+
+// A Claim says where and since when a step is being worked on, or that it is finished elsewhere.
+type Claim struct {
+	// WorkTree is the path of another work tree, or empty for this one.
+	WorkTree string `json:"workTree,omitempty"`
+	// Since is zero for a claim that was made in the todo, as pi makes them.
+	Since time.Time     `json:"since,omitzero"`
+	Age   time.Duration `json:"-"`
+	// IsFinished is set if the step is done or skipped in WorkTree, and open here.
+	IsFinished bool `json:"finished,omitempty"`
+}
+
+// ClaimOf gives an item's claim as in "claimed by kim 5m ago in ../b", or "".
+func (s *Source) ClaimOf(index int) string {
+	claim, by := s.Claims[s.List.Items[index].Number], s.Todos[index].Assignee
+	words := "claimed by " + text.Shorten(by, 19)
+	switch {
+	case claim.IsFinished:
+		words = "finished"
+	case by == "":
+		return ""
+	case !claim.Since.IsZero():
+		words += " " + text.Age(claim.Age) + " ago"
+	}
+	if claim.WorkTree != "" {
+		words += " in " + claim.WorkTree
+	}
+	return words
 }
 
 // A Marked is a step that a call set, or found already set.
@@ -95,11 +130,21 @@ func (s *Source) Next(session string) int {
 	return progress.Next(s.List.Items, func(i int) bool { return s.IsFree(i, session) })
 }
 
-// IsFree is false for an item whose todo someone has closed early, or anyone but session has claimed.
+// NextOwn is Next for someone who holds one step at a time: the Reader's own claim comes first.
+func (s *Source) NextOwn() int {
+	if own := progress.Next(s.List.Items, func(i int) bool { return s.Todos[i].Assignee != "" && s.IsFree(i, "") }); own >= 0 {
+		return own
+	}
+	return s.Next("")
+}
+
+// IsFree is false for an item that is closed early, finished in another work tree, or claimed
+// by anyone but session and the Reader.
 func (s *Source) IsFree(index int, session string) bool {
 	item, todo := &s.List.Items[index], &s.Todos[index]
 	isStruck := s.Plan != nil && s.Plan.Box(item.Number).Struck
-	return !isStruck && (!todo.Closed || !progress.IsOpen(item)) && (todo.Assignee == "" || todo.Assignee == session)
+	isOver := isStruck || todo.Closed && progress.IsOpen(item) || s.Claims[item.Number].IsFinished
+	return !isOver && (todo.Assignee == "" || todo.Assignee == session || todo.Assignee == s.Reader)
 }
 
 func (s *Source) hasBox(number int) bool { return s.Plan != nil && s.Plan.Box(number) != nil }

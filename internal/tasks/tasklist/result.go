@@ -38,6 +38,8 @@ type Op struct {
 	Changed    *bool  `json:"changed,omitempty"`    // update
 	Ignored    string `json:"ignored,omitempty"`    // a field of the call that had no effect
 	Subject    string `json:"subject,omitempty"`    // delete
+	// FormerOwner is the owner that an update has replaced or removed.
+	FormerOwner string `json:"formerOwner,omitempty"`
 
 	Task           *Task  `json:"task,omitempty"`           // get
 	IncludeDeleted *bool  `json:"includeDeleted,omitempty"` // list
@@ -102,6 +104,9 @@ func (r Result) Text() string {
 
 // Caveat says what the caller may not have meant or expected, or is "".
 func (r Result) Caveat() string {
+	if r.Op.FormerOwner != "" {
+		return fmt.Sprintf("task #%d was owned by %s, who may still be at work on it", r.Op.ID, text.Line(text.Shorten(r.Op.FormerOwner, 80)))
+	}
 	switch r.Op.Ignored {
 	case "blockedBy":
 		return "blockedBy was ignored: an update takes addBlockedBy and removeBlockedBy"

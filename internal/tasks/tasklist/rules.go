@@ -233,6 +233,9 @@ func (d *draft) update(call Call) (Op, error) {
 	call.copyTo(task)
 	d.changed = !before.equal(*task)
 	op := Op{ID: task.ID, FromStatus: before.Status, ToStatus: task.Status, Changed: new(d.changed)}
+	if task.Owner != before.Owner {
+		op.FormerOwner = before.Owner
+	}
 	if len(call.BlockedBy) > 0 {
 		op.Ignored = "blockedBy"
 	}

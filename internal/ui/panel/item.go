@@ -36,7 +36,7 @@ func (d itemDrawer) rows(i int) itemRows {
 	}
 	rows := itemRows{main: d.boxRow(item, "  ", title), details: d.noteRows(item, todo)}
 	if progress.IsOpen(item) {
-		rows.main = append(rows.main, d.facts(item, todo)...)
+		rows.main = append(rows.main, d.facts(i)...)
 	}
 	if progress.Work(item) == nil {
 		return rows // its count sums up its sub-steps
@@ -77,7 +77,8 @@ func (d itemDrawer) boxRow(item *provider.Item, indent, title string) (r row) {
 	return r
 }
 
-func (d itemDrawer) facts(item *provider.Item, todo *provider.Todo) (r row) {
+func (d itemDrawer) facts(i int) (r row) {
+	item := &d.List.Items[i]
 	var blockers []string
 	for _, number := range d.blockers(item) {
 		blockers = append(blockers, d.Lead(number))
@@ -88,8 +89,8 @@ func (d itemDrawer) facts(item *provider.Item, todo *provider.Todo) (r row) {
 	if item.Owner != "" {
 		r = append(r, span{Grey, " · owner " + item.Owner})
 	}
-	if todo.Assignee != "" {
-		r = append(r, span{Grey, " · claimed by " + text.Shorten(todo.Assignee, 19)})
+	if claim := d.ClaimOf(i); claim != "" {
+		r = append(r, span{Grey, " · " + claim})
 	}
 	return r
 }

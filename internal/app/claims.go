@@ -1,0 +1,281 @@
+package app
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/todosync/todosync/internal/journal"
+	"github.com/todosync/todosync/internal/marker"
+	"github.com/todosync/todosync/internal/progress"
+	"github.com/todosync/todosync/internal/state"
+	"github.com/todosync/todosync/internal/view"
+	"github.com/todosync/todosync/provider"
+)
+
+// A claim is one work tree's newest word on who works on a step. Each work tree
+// writes its own and reads the others', and of one step's claims the newest counts.
+// An assignee that no claim accounts for, as pi makes them, counts where none does.
+type claim struct {
+	journal.Step
+	// By is empty for a release.
+	By string    `json:"by,omitempty"`
+	At time.Time `json:"at"`
+	// Todo was given By as its assignee. If it no longer has that, someone has ended the claim there.
+	Todo string `json:"todo,omitempty"`
+	// Over is the holder whose claim this one ended. Other work trees' todos may still name that holder.
+	Over string `json:"over,omitempty"`
+}
+
+var claims = state.Kind[[]claim]{Name: "claims", Version: 1}
+
+// keepLostClaim is how long a claim waits for its step to come back into the plan.
+const keepLostClaim = 30 * 24 * time.Hour
+
+// A placedClaim is a claim, or a bare assignee, in the work tree of a run.
+type placedClaim struct {
+	claim
+	in *run
+}
+
+// claimant returns the name under which the caller claims steps.
+func (r *run) claimant() string {
+	env := r.config.Getenv
+	return cmp.Or(r.config.As, env("PI_SESSION_ID"), env("CLAUDE_CODE_SESSION_ID"), env("CODEX_THREAD_ID"), r.workTreeName())
+}
+
+func (r *run) workTreeName() string {
+	if r.repo != nil && r.repo.IsLinked() {
+		return "work tree " + filepath.Base(r.repo.Dir)
+	}
+	return "main work tree"
+}
+
+func (r *run) ownClaims() []claim {
+	if r.claims == nil {
+		stored, _ := claims.Load(r.state, "")
+		r.claims = &stored
+	}
+	return *r.claims
+}
+
+func (r *run) saveClaims(all []claim) error {
+	if slices.Equal(all, r.ownClaims()) {
+		return nil
+	}
+	if r.claims = &all; len(all) == 0 {
+		return claims.Remove(r.state, "")
+	}
+	return claims.Save(r.state, "", all)
+}
+
+func (r *run) isOn(c claim, plan string) bool { return c.Plan == plan || r.planOf(c.Step).ID == plan }
+
+// showClaims gives a plan's source the claims of all work trees, and brings this one's up to date.
+// A hook looks at other work trees only if this one has a claim on the plan.
+func (r *run) showClaims(s *view.Source) error {
+	id, today := s.List.ID, r.loaded[s.List.ID]
+	s.Reader = r.claimant()
+	if !r.showsClaims && !slices.ContainsFunc(r.ownClaims(), func(c claim) bool { return r.isOn(c, id) }) {
+		return nil
+	}
+	s.Claims = map[int]view.Claim{}
+	all, bare := r.claimsOn(today, s), map[int]placedClaim{}
+	if r.repo != nil && slices.ContainsFunc(s.List.Items, func(item provider.Item) bool { return progress.Work(&item) != nil }) {
+		current, _ := r.current()
+		_, isNamed := r.typed[id]
+		for _, repo := range r.repo.OtherWorkTrees() {
+			if other := r.inWorkTree(repo); other != nil {
+				r.readClaimsOf(other, s, r.showsClaims && (isNamed || current.ID == id), all, bare)
+			}
+		}
+	}
+	if err := r.updateOwnClaims(s, all); err != nil {
+		return err
+	}
+	for i := range s.List.Items {
+		number, todo := s.List.Items[i].Number, &s.Todos[i]
+		newest := all[number]
+		r.assignees[todo.ID] = todo.Assignee
+		isEnded := func(c placedClaim) bool { return c.By == newest.Over && c.in != newest.in }
+		switch own := (placedClaim{claim{By: todo.Assignee}, r}); {
+		case newest.By != "":
+		case own.By != "" && !isEnded(own):
+			newest = own
+		case bare[number].By != "" && !isEnded(bare[number]):
+			newest = bare[number]
+		}
+		if progress.Work(&s.List.Items[i]) == nil {
+			continue
+		}
+		if todo.Assignee = newest.By; newest.By != "" && !s.Claims[number].IsFinished {
+			s.Claims[number] = view.Claim{WorkTree: r.pathOf(newest.in), Since: newest.At, Age: r.now.Sub(newest.At)}
+		}
+		r.lastClaimAt = later(r.lastClaimAt, all[number].At)
+	}
+	return nil
+}
+
+// pathOf returns the way to another run's project, or "" for this run's.
+func (r *run) pathOf(other *run) string {
+	path, err := filepath.Rel(r.Root, other.Root)
+	switch {
+	case other == r:
+		return ""
+	case err != nil:
+		return other.Root
+	}
+	return filepath.ToSlash(path)
+}
+
+// claimsOn returns this work tree's claims by the numbers of a version, which may be another
+// work tree's. One that its todo in own no longer bears out is a release. own may be nil.
+func (r *run) claimsOn(v *marker.Version, own *view.Source) map[int]placedClaim {
+	found := map[int]placedClaim{}
+	for _, c := range r.ownClaims() {
+		if !r.isOn(c, v.Name) {
+			continue
+		}
+		if own != nil && c.Todo != "" && slices.ContainsFunc(own.Todos, func(todo provider.Todo) bool { return todo.ID == c.Todo && todo.Assignee != c.By }) {
+			c.By, c.Over = "", cmp.Or(c.By, c.Over)
+		}
+		if number := r.locate(c.Step, v); number > 0 {
+			found[number] = placedClaim{c, r}
+		}
+	}
+	return found
+}
+
+// readClaimsOf adds another work tree's claims to all. With inFull, it also adds that
+// tree's assignees to bare, and notes in s the steps that are finished there.
+func (r *run) readClaimsOf(other *run, s *view.Source, inFull bool, all, bare map[int]placedClaim) {
+	id, today := s.List.ID, r.loaded[s.List.ID]
+	// The claims are read before the plan, since a step that is ticked then loses its claim.
+	if hasClaims := slices.ContainsFunc(other.ownClaims(), func(c claim) bool { return other.isOn(c, id) }); !hasClaims && !inFull {
+		return
+	}
+	delete(other.loaded, id)
+	theirs := other.readPlanAndTodos(id)
+	for number, c := range other.claimsOn(today, theirs) {
+		if c.At.After(all[number].At) {
+			all[number] = c
+		}
+	}
+	if theirs == nil || !inFull {
+		return
+	}
+	became := other.loaded[id].Follow(today)
+	var finished []int
+	for i, todo := range theirs.Todos {
+		switch item := &theirs.List.Items[i]; {
+		case became[item.Number] == 0:
+		case todo.Closed && progress.IsOpen(item):
+			finished = append(finished, became[item.Number])
+		case todo.Assignee != "":
+			bare[became[item.Number]] = placedClaim{claim{By: todo.Assignee}, other}
+		}
+	}
+	// The plan is read again after the todos, since a tick that came in between has ended its claim there too.
+	delete(other.loaded, id)
+	if newest, err := other.load(other.catalog.ByID(id)); err == nil {
+		finished = append(finished, overIn(newest, today)...)
+	}
+	for _, number := range r.withoutReopened(other, today, finished) {
+		s.Claims[number] = view.Claim{WorkTree: r.pathOf(other), IsFinished: true}
+	}
+}
+
+// readPlanAndTodos returns nil for a plan that cannot be read. Todos that cannot be read hold no claim.
+func (r *run) readPlanAndTodos(id string) *view.Source {
+	s, err := r.loadSource(r.catalog.ByID(id))
+	if err != nil {
+		return nil
+	}
+	if r.store == nil && r.Gate.Provider != nil {
+		r.store, _ = r.Gate.Provider.Open(r.ctx, provider.Options{DryRun: true}) // a dry run holds nothing that needs closing
+	}
+	if r.store != nil {
+		s.Result, _ = r.readTodos(s.List)
+	}
+	if len(s.Todos) != len(s.List.Items) {
+		s.Todos = make([]provider.Todo, len(s.List.Items))
+	}
+	return s
+}
+
+// withoutReopened leaves out the steps that were already over in the last commit that two
+// work trees share. Those have been reopened here, and the other work tree is only behind.
+func (r *run) withoutReopened(other *run, today *marker.Version, finished []int) []int {
+	if len(finished) == 0 {
+		return nil
+	}
+	tree, err := r.repo.SharedWith(r.ctx, other.repo)
+	if err != nil {
+		return finished
+	}
+	blob, _ := tree.BlobID(r.catalog.RepoPath(today.Name))
+	data, _ := r.repo.Blob(r.ctx, blob)
+	shared, err := marker.ParseVersion(data, r.parseOptions(today.Name))
+	if err != nil {
+		return finished
+	}
+	wasOver := map[int]bool{}
+	for _, number := range overIn(shared, today) {
+		wasOver[number] = true
+	}
+	return slices.DeleteFunc(finished, func(number int) bool { return wasOver[number] })
+}
+
+// overIn returns the steps that have work left today, and none of that work in another version.
+func overIn(v, today *marker.Version) (numbers []int) {
+	for there, here := range v.Follow(today) {
+		item, own := &v.Box(there).Item, &today.Box(here).Item
+		if own.Depth == 0 && (progress.Work(own) != nil && progress.Work(item) == nil || progress.HasWork(own) && !progress.HasWork(item)) {
+			numbers = append(numbers, here)
+		}
+	}
+	return numbers
+}
+
+// updateOwnClaims makes this work tree's claims follow the plan's edits, ends those that are
+// over or were taken, and gives the others to their todos. all holds the newest claims.
+func (r *run) updateOwnClaims(s *view.Source, all map[int]placedClaim) error {
+	if r.mode != writing || r.hold.keepsPlans || r.hold.keepsTodos {
+		return nil
+	}
+	id, today := s.List.ID, r.loaded[s.List.ID]
+	var kept []claim
+	reassign := map[int]provider.Reassignment{}
+	for _, c := range r.ownClaims() {
+		number := 0
+		if r.isOn(c, id) {
+			number = r.locate(c.Step, today)
+		}
+		at := slices.IndexFunc(s.List.Items, func(item provider.Item) bool { return item.Number == number })
+		switch {
+		case at < 0 && (r.now.Sub(c.At) < keepLostClaim || !r.isOn(c, id) && r.planOf(c.Step).Err == nil):
+			kept = append(kept, c)
+		case at < 0, progress.Work(&s.List.Items[at]) == nil:
+		case all[number].in != r:
+			reassign[number] = provider.Reassignment{From: c.By}
+		default:
+			c, todo := all[number].claim, s.Todos[at]
+			if c.By != "" && todo.ID != c.Todo && todo.Assignee == "" && !todo.Closed {
+				reassign[number] = provider.Reassignment{To: c.By} // its todo is new, and the next call notes the todo
+			} else if todo.Assignee != "" {
+				c.Todo = todo.ID
+			}
+			c.Step = stepOf(id, today, number)
+			kept = append(kept, c)
+		}
+	}
+	if len(reassign) > 0 && r.store != nil && !s.Forgotten && !r.isTurnedOffInPlannotator(id) {
+		result, err := r.store.Sync(r.ctx, provider.Request{List: s.List, Reassign: reassign})
+		if err != nil {
+			return err
+		}
+		s.Todos = result.Todos
+	}
+	return cmp.Or(r.catalog.History(id).Note(today), r.saveClaims(kept))
+}
