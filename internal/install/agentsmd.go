@@ -26,7 +26,8 @@ const (
 	agentsBlock = agentsHead +
 		"- Where todosync's hook is installed, a marker does the same: write the step's first words and `[DONE:n]`, with n its number, " +
 		"on one line of your reply or commit message. Among several plans write `[DONE:name:n]`, with a name from `todosync plans`. " +
-		"Never write a marker for a step that is not finished.\n" + agentsTail
+		"Never write a marker for a step that is not finished.\n" +
+		"- Beside other agents, take your step with `todosync next --claim`. `todosync show` prints all about it.\n" + agentsTail
 )
 
 // knownBlocks are those that a version of todosync has written.
