@@ -55,4 +55,14 @@ func TestRealPiTodos(t *testing.T) {
 	if !strings.Contains(got, `"status": "done"`) || !strings.Contains(got, "use LRU") || strings.Contains(got, "assigned_to_session") {
 		t.Errorf("after done, pi sees:\n%s", got)
 	}
+
+	// Each side respects the other's claim.
+	p.Run("todosync", "claim", "3", "--as", "ann")
+	claims := pi.Run("claim", testkit.Call("todo", `{"action":"claim","id":"`+items[0].Todo+`"}`), testkit.Call("todo", `{"action":"claim","id":"`+items[2].Todo+`"}`), testkit.Say("claimed"))
+	if refusal := claims.ToolResults[len(claims.ToolResults)-1].Text; !strings.Contains(refusal, "already assigned to session ann") {
+		t.Errorf("pi answers a claim of a claimed step with:\n%s", refusal)
+	}
+	if next := p.Run("todosync", "next", "--claim", "--as", "bob"); !strings.HasPrefix(next, "4. ") {
+		t.Errorf("after claims of steps 1 and 3, the next is %s", next)
+	}
 }
