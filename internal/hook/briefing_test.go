@@ -193,6 +193,8 @@ func TestARewoundBriefingSettlesNothing(t *testing.T) {
 func TestAMarkerWithAnotherStepsWordsWaits(t *testing.T) {
 	for says, want := range map[string][]string{
 		"Write tests [DONE:1]":                         nil,
+		"Done: Write tests [DONE:1]":                   nil,
+		"All tests pass [DONE:1]":                      {"Add the cache"},
 		"Cached, so tests can be written [DONE:1]":     {"Add the cache"},
 		"[DONE:1] Add the cache [DONE:2] Write tests":  {"Add the cache", "Write tests"},
 		"Add the cache [DONE:1], write tests [DONE:2]": {"Add the cache", "Write tests"},
@@ -206,6 +208,15 @@ func TestAMarkerWithAnotherStepsWordsWaits(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAMarkerWithAFinishedStepsWordsWaits(t *testing.T) {
+	p := newMirrored(t, "- [x] Add the cache\n- [ ] Write tests\n- [ ] Add the cache to the router\n")
+	p.ask("Go")
+	p.answer("Add the cache [DONE:2]")
+	wantText(t, p.ask("Go on"), `those of another step, "Add the cache"`)
+	p.answer("Add the cache [DONE:3]")
+	p.wantTicked("PLAN.md", "Add the cache", "Add the cache to the router")
 }
 
 func TestAnApprovalThatClearsTheContext(t *testing.T) {

@@ -107,7 +107,9 @@ func TestDoctorAgreesWithClaudeCode(t *testing.T) {
 	const off, on = `{"disableAllHooks": true}`, `{"disableAllHooks": false}`
 	c.Env = append(c.Env, "CLAUDE_CODE_ENABLE_TODO_TOOLS=")
 	e.agreeOnTodoTool("claude", "TaskCreate", false)
-	e.agreeWith(shared, replaced(`"hooks": {`, `"hooks": {"PreToolUse": [{"matcher": "Bash", "command": "true"}],`), `has no "hooks" list`)
+	for _, entries := range []string{`[{"command": "true"}]`, `[{"hooks": [{"command": "true"}]}]`, `[{"matcher": ["Bash"], "hooks": []}]`} {
+		e.agreeWith(shared, replaced(`"hooks": {`, `"hooks": {"PreToolUse": `+entries+","), "is malformed")
+	}
 	e.with(shared, replaced("{", `{"env": {"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"},`), func() { e.agreeOnTodoTool("claude", "TaskCreate", true) })
 	e.with(user, prefixed(`{"model": "claude-opus-4-5"}`), func() { e.agreeOnTodoTool("claude", "TaskCreate", true) })
 
@@ -137,6 +139,8 @@ func TestDoctorAgreesWithClaudeCode(t *testing.T) {
 	}
 	e.Run(c.program, "plugin", "marketplace", "add", source)
 	e.Run(c.program, "plugin", "install", "todosync@todosync")
+	e.agree("sub", "started in sub") // the plugin would overrule --no-tick
+	e.Run("todosync", "hook", "install", "claude")
 	e.agree("sub", "")
 }
 

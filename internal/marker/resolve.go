@@ -105,7 +105,8 @@ func Resolve(m Marker, candidates []Candidate, doubt error) (v Verdict) {
 			readings = append(readings, reading{competing: Reading{Target: "unreadable"}})
 		}
 	}
-	if other := stepCalledInstead(m, candidates, readings); other != nil && doubt == nil {
+	other := stepCalledInstead(m, candidates, readings)
+	if other != nil && doubt == nil {
 		readings, doubt = append(readings, *other), fmt.Errorf("its words are those of another step, %q", text.Shorten(other.Text, 50))
 	}
 	competing := make([]Reading, len(readings))
@@ -114,6 +115,7 @@ func Resolve(m Marker, candidates []Candidate, doubt error) (v Verdict) {
 	}
 	at, isClear := Choose(m.Words, competing)
 	switch {
+	case other != nil:
 	case isClear && len(readings[at].Steps) > 0 && (doubt == nil || len(readings[at].OpenSteps()) == 0):
 		v.Chosen = &readings[at].Target
 		return v
@@ -147,15 +149,24 @@ func Resolve(m Marker, candidates []Candidate, doubt error) (v Verdict) {
 	return v
 }
 
-// stepCalledInstead returns the open step whose whole text the marker's words are, if no reading leads to it.
+// stepCalledInstead returns the step that the marker's words are, if no reading leads to it. They are
+// its whole text, or have exactly its telling terms and none of a reading's, as "Done: wrote the manual".
 func stepCalledInstead(m Marker, candidates []Candidate, readings []reading) *reading {
 	if len(m.Addresses) != 1 || len(readings) == 0 || slices.ContainsFunc(readings, func(r reading) bool { return isWholeText(m.Words, r.Text) }) {
 		return nil
 	}
+	said := termsOf(withoutCheckResults(m.Words))
+	if slices.ContainsFunc(readings, func(r reading) bool { return len(without(said, termsOf(r.Text))) < len(said) }) {
+		said = nil
+	}
+	isCalled := func(words string, isDone bool) bool {
+		// A finished step's text may be the first words of the step that is meant.
+		return !isDone && isWholeText(m.Words, words) || len(said) > 0 && slices.Equal(said, termsOf(words))
+	}
 	for _, c := range candidates {
 		for n := 1; c.ChecksWords && !c.Weak && c.Today != nil && n <= len(c.Today.Steps); n++ {
 			isRead := func(r reading) bool { return r.Plan == c.Plan && slices.Contains(r.Steps, n) }
-			if words := c.Today.Box(n).Text; c.Today.CanTick(n) && !c.Today.IsDone(n) && isWholeText(m.Words, words) && !slices.ContainsFunc(readings, isRead) {
+			if words := c.Today.Box(n).Text; c.Today.CanTick(n) && isCalled(words, c.Today.IsDone(n)) && !slices.ContainsFunc(readings, isRead) {
 				target := Target{Plan: c.Plan, Today: c.Today, Steps: []int{n}, Text: words}
 				return &reading{target, Reading{Target: target.key(), Text: words}}
 			}

@@ -90,14 +90,15 @@ func callsTodosync(layers install.Layers) bool {
 func check(ctx context.Context, site install.Site, hook install.Settings) (findings []install.Finding) {
 	layers := settingsFor(ctx, site, site.Cwd)
 	hasEntries := func(layer install.Layer) bool { return len(hook.EntriesIn(ctx, site, layer.Path)) > 0 }
-	if site.Cwd != site.Root && !callsTodosync(layers) && !slices.ContainsFunc(layers, hasEntries) {
+	isServed := callsTodosync(layers) && !hookHasOption(ctx, filepath.Join(site.Root, sharedSettings))
+	if site.Cwd != site.Root && !isServed && !slices.ContainsFunc(layers, hasEntries) {
 		findings, layers = append(findings, notLoadedHere(ctx, site, hook)), settingsFor(ctx, site, site.Root)
 	}
 	findings = append(findings, unreadableHooks(ctx, site, layers)...)
 	for _, layer := range layers {
 		if event := malformedEvent(layer); event != "" && hasEntries(layer) {
-			findings = append(findings, site.Finding(install.BrokenHook, layer.Path, Title+" ignores this file's hooks: an entry for "+event+` has no "hooks" list`,
-				`write each entry as {"hooks": [{"type": "command", "command": "..."}]}`))
+			findings = append(findings, site.Finding(install.BrokenHook, layer.Path, Title+" ignores this file's hooks: an entry for "+event+" is malformed",
+				`give each event a list such as [{"matcher": "Bash", "hooks": [{"type": "command", "command": "...", "timeout": 10}]}]`))
 		}
 	}
 	if path := turnsHooksOff(layers); path != "" {
@@ -113,16 +114,25 @@ func check(ctx context.Context, site install.Site, hook install.Settings) (findi
 	return append(findings, checkRepeats(ctx, site, hook, layers)...)
 }
 
-// malformedEvent returns an event that has an entry without a list of hooks, or "".
+// malformedEvent returns an event whose entries do not have the shape that Claude Code requires, or "".
 func malformedEvent(layer install.Layer) string {
+	type action struct {
+		Type, Command string
+		Timeout       float64
+	}
+	type entry struct {
+		Matcher string
+		Hooks   []action
+	}
+	isIncomplete := func(e entry) bool {
+		return e.Hooks == nil || slices.ContainsFunc(e.Hooks, func(a action) bool { return a.Type == "" || a.Type == "command" && a.Command == "" })
+	}
 	events, _ := layer.Get("hooks").(map[string]any)
 	for _, event := range slices.Sorted(maps.Keys(events)) {
-		groups, _ := events[event].([]any)
-		for _, group := range groups {
-			fields, _ := group.(map[string]any)
-			if _, isList := fields["hooks"].([]any); !isList {
-				return event
-			}
+		var entries []entry
+		encoded, _ := json.Marshal(events[event])
+		if json.Unmarshal(encoded, &entries) != nil || slices.ContainsFunc(entries, isIncomplete) {
+			return event
 		}
 	}
 	return ""

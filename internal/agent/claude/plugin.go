@@ -19,14 +19,14 @@ func IsSparePluginCall(ctx context.Context, getenv func(string) string) bool {
 	if getenv("CLAUDE_PLUGIN_ROOT") == "" || began == "" {
 		return false
 	}
-	const maxSettings = 16 << 20
-	// From a subdirectory, Claude Code reads only the local settings of the work tree's top.
+	// From a subdirectory the top's shared hook does not run, and its options still stand.
 	top := cmp.Or(project.WorkTreeOf(began), began)
-	for _, path := range []string{filepath.Join(began, ".claude", "settings.json"), filepath.Join(top, ".claude", "settings.local.json")} {
-		data, _ := disk.From(ctx).Read(path, maxSettings)
-		if gjson.ValidBytes(data) && strings.Contains(strings.ReplaceAll(gjson.GetBytes(data, "hooks.Stop").Raw, " --nudge", ""), " hook "+Name+" --") {
-			return true
-		}
-	}
-	return false
+	return hookHasOption(ctx, filepath.Join(began, sharedSettings)) || hookHasOption(ctx, filepath.Join(top, localSettings)) ||
+		top != began && hookHasOption(ctx, filepath.Join(top, sharedSettings))
+}
+
+func hookHasOption(ctx context.Context, settings string) bool {
+	const maxSettings = 16 << 20
+	data, _ := disk.From(ctx).Read(settings, maxSettings)
+	return gjson.ValidBytes(data) && strings.Contains(strings.ReplaceAll(gjson.GetBytes(data, "hooks.Stop").Raw, " --nudge", ""), " hook "+Name+" --")
 }

@@ -29,11 +29,14 @@ func todoToolNote(ctx context.Context, site install.Site) string {
 		}
 	}
 	// The first of these that is set decides.
-	for _, keys := range [][]string{{"permission", todoWrite}, {"tools", todoWrite}, {"permission", "*"}, {"permission"}} {
+	for _, keys := range [][]string{
+		{"agent", "build", "permission", todoWrite}, {"agent", "build", "tools", todoWrite},
+		{"permission", todoWrite}, {"tools", todoWrite}, {"permission", "*"}, {"permission"},
+	} {
 		switch value, path := layers.Get(keys...); value {
 		case nil:
 		case "deny", false:
-			return Title + ` has no todo tool here: to turn it on, put "permission": {"todowrite": "allow"} in ` + site.Show(path)
+			return Title + " has no todo tool here, since " + strings.Join(keys, ".") + " in " + site.Show(path) + " denies todowrite"
 		default:
 			return ""
 		}

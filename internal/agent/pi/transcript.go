@@ -133,7 +133,7 @@ func (r *reader) readResult(s *transcript.State, e transcript.Entry, message gjs
 		r.readTodoResult(s, message)
 	case transcript.OwnTool:
 		readOwnList(s, message.Get("details"))
-		if op := message.Get("details.op"); op.Get("toStatus").Exists() {
+		if op := message.Get("details.op"); op.Get("toStatus").Str != op.Get("fromStatus").Str {
 			s.SetCompleted(op.Get("id").String(), op.Get("toStatus").Str == "completed")
 		}
 	case "plannotator_mark_done":

@@ -107,7 +107,8 @@ func TestPiFollowsOnlyTheTasksThatItsOwnModelCompleted(t *testing.T) {
 	p.write("PLAN.md", threeSteps)
 	p.write(".pi/todosync.json", `{"followTasks": true}`)
 	p.Run("sh", "-c", "todosync init && todosync mirror PLAN.md")
-	r := startRPC(t, p.pi(), create("tasks", "Add the cache"), create("tasks", "Wire it in"), testkit.Say("first"), complete("tasks", 2), testkit.Say("second"))
+	r := startRPC(t, p.pi(), create("tasks", "Add the cache"), create("tasks", "Wire it in"), testkit.Say("first"),
+		testkit.Call("tasks", `{"action": "update", "id": 1, "note": "Seen"}`), complete("tasks", 2), testkit.Say("second"))
 	r.Prompt("one")
 	p.Run("todosync", "task", "update", "1", "--status", "completed", "--list", r.SessionID())
 	r.Prompt("two")
