@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,7 +15,7 @@ import (
 )
 
 func newHookGit(cli *program) *cobra.Command {
-	var noTick bool
+	var opts install.Options
 	cmd := &cobra.Command{
 		Use:   "git EVENT [ARG...]",
 		Short: "Answer one of git's hooks",
@@ -25,25 +26,30 @@ ARG are git's own arguments. EVENT is one of:
 		ValidArgs: install.GitEvents(),
 		Run: func(cmd *cobra.Command, args []string) {
 			call := cli.hookCall("git")
-			cli.printGitOutcome(hook.Run(cmd.Context(), call, func(ctx context.Context) (*view.Snapshot, error) {
-				return call.Git(ctx, args, noTick)
+			cli.printGitOutcome(opts, hook.Run(cmd.Context(), call, func(ctx context.Context) (*view.Snapshot, error) {
+				return call.Git(ctx, args, opts)
 			}))
 		},
 	}
-	cmd.Flags().BoolVar(&noTick, "no-tick", false, "let markers close todos and leave the plan alone")
+	cmd.Flags().BoolVar(&opts.NoTick, "no-tick", false, "let markers close todos and leave the plan alone")
+	cmd.Flags().BoolVar(&opts.Amend, "amend", false, "put a tick into the commit that was just made")
 	return cmd
 }
 
 // printGitOutcome says nothing unless something changed, since it is read beside git's own output.
-func (cli *program) printGitOutcome(out hook.Outcome[*view.Snapshot]) {
+func (cli *program) printGitOutcome(opts install.Options, out hook.Outcome[*view.Snapshot]) {
+	advice := "commit it before you pull"
+	if !opts.Amend {
+		advice += ", or install the hook with --amend or --no-tick"
+	}
 	p := cli.newPage(cli.stdout)
 	if snapshot := out.Value; snapshot != nil {
 		for _, s := range snapshot.Sources {
 			if hasWritten(s) {
 				cli.describe(p, s, snapshot.DryRun)
 			}
-			if s.Wrote && !snapshot.DryRun {
-				p.line(panel.Grey, "todosync: ", s.List.ID+" is now modified in the work tree: commit it before you pull, or install the hook with --no-tick")
+			if s.Wrote && !snapshot.DryRun && !slices.Contains(snapshot.Amending, s.List.ID) {
+				p.line(panel.Grey, "todosync: ", s.List.ID+" is now modified in the work tree: "+advice)
 			}
 		}
 		for _, remark := range snapshot.Remarks {

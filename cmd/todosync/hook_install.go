@@ -36,6 +36,8 @@ type fileJSON struct {
 type installOptions struct {
 	install.Options
 	print, remove, local bool
+	// keepsAmend is set unless the command line decides whether the hook amends.
+	keepsAmend bool
 }
 
 func hookKindNames() (names []string) {
@@ -52,17 +54,22 @@ func newHookInstall(cli *program) *cobra.Command {
 		Short: "Set up a hook: " + strings.Join(hookKindNames(), ", "),
 		Long: `Install sets up a hook in this project, keeps what was there, and says what it
 changed. It warns if the agent will not run the hook yet. Repeat it to change the
-options; the hook also keeps --plan, --dir, --provider and --numbering.
+options; the hook also keeps --plan, --dir, --provider and --numbering. --amend
+stays until you install with --amend=false or --no-tick.
 KIND is one of: ` + strings.Join(hookKindNames(), ", ") + ".",
-		Example: `  todosync hook install git --no-tick
+		Example: `  todosync hook install git --amend
   todosync hook install claude --print`,
 		ValidArgs: hookKindNames(),
-		RunE:      func(cmd *cobra.Command, args []string) error { return runInstall(cmd.Context(), cli, opts, args) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts.keepsAmend = !cmd.Flags().Changed("amend") && !opts.NoTick
+			return runInstall(cmd.Context(), cli, opts, args)
+		},
 	}
 	cmd.Flags().BoolVar(&opts.print, "print", false, "show the files as they would be, and write nothing")
 	cmd.Flags().BoolVar(&opts.local, "local", false, "for claude: use settings.local.json, which is read in subdirectories too")
 	cmd.Flags().BoolVar(&opts.Nudge, "nudge", false, "remind the agent of a task list that it has left stale")
 	cmd.Flags().BoolVar(&opts.NoTick, "no-tick", false, "let markers close todos and leave the plan alone")
+	cmd.Flags().BoolVar(&opts.Amend, "amend", false, "for git: put a tick into the commit that was just made")
 	return cmd
 }
 
@@ -92,6 +99,12 @@ func chooseKind(args []string, opts installOptions) (hook.Kind, error) {
 	if opts.Nudge && !kind.Nudges {
 		return kind, problem.New("the %s hook cannot nudge", kind.Name).Hint("leave out --nudge")
 	}
+	if opts.Amend && kind.Name != "git" {
+		return kind, problem.New("the %s hook cannot amend", kind.Name).Hint("leave out --amend")
+	}
+	if opts.Amend && opts.NoTick {
+		return kind, problem.New("--no-tick leaves --amend no tick to commit").Hint("use one of them")
+	}
 	if opts.local && kind.Local == nil {
 		return kind, problem.New("the %s hook has no local settings", kind.Name).Hint("leave out --local")
 	}
@@ -112,6 +125,7 @@ func runInstall(ctx context.Context, cli *program, opts installOptions, args []s
 	}
 	site := install.At(a.Project, cli.getenv)
 	opts.Common = cli.commonFlags(site, a.NamedPlanID(ctx))
+	opts.Amend = opts.Amend || opts.keepsAmend && kind.Examine(ctx, site).Amends
 	var change install.Change
 	if opts.remove {
 		change, err = kind.Uninstall(ctx, site)
@@ -124,15 +138,7 @@ func runInstall(ctx context.Context, cli *program, opts installOptions, args []s
 			a.NotePlans(ctx)
 		}
 	}
-	var warnings []provider.Warning
-	var warningsJSON []view.WarningJSON
-	for _, f := range change.Findings {
-		if f.IsNote {
-			change.Notes = append(change.Notes, f.Message+": "+f.Hint)
-		} else {
-			warnings, warningsJSON = append(warnings, f.Warning), append(warningsJSON, view.WarningJSON(f.Warning))
-		}
-	}
+	warnings, warningsJSON := takeWarnings(&change)
 	switch {
 	case err != nil:
 		return err
@@ -148,6 +154,22 @@ func runInstall(ctx context.Context, cli *program, opts installOptions, args []s
 	if !opts.remove && !opts.print {
 		cli.note(a.Gate.Notice)
 	}
+	return cli.finishInstall(warnings)
+}
+
+// takeWarnings adds a change's harmless findings to its notes, and returns the others.
+func takeWarnings(change *install.Change) (warnings []provider.Warning, asJSON []view.WarningJSON) {
+	for _, f := range change.Findings {
+		if f.IsNote {
+			change.Notes = append(change.Notes, f.Message+": "+f.Hint)
+		} else {
+			warnings, asJSON = append(warnings, f.Warning), append(asJSON, view.WarningJSON(f.Warning))
+		}
+	}
+	return warnings, asJSON
+}
+
+func (cli *program) finishInstall(warnings []provider.Warning) error {
 	if !cli.json {
 		cli.printWarnings(warnings)
 	}

@@ -152,7 +152,9 @@ func (c *commitDecider) offerUndo() {
 	if len(c.Reverted) == 0 {
 		return
 	}
+	named := c.writerNames()
 	for _, e := range c.journal.Standing() {
+		e.By = named(e.By)
 		isReverted := slices.ContainsFunc(c.Reverted, func(id string) bool { return id == e.Identity || strings.HasPrefix(e.By.ID, id) })
 		if isReverted && e.Action == journal.Ticked && e.CausedBy == "" && (e.NoTick || c.isTicked(e.Step)) {
 			c.snapshot.Remarks = append(c.snapshot.Remarks,

@@ -24,6 +24,8 @@ type Event struct {
 	CheckedOutFrom string
 	// NoTick closes todos and leaves the plans alone.
 	NoTick bool
+	// Amend, if set, puts the ticks of Commits into its Head. It holds only for this call.
+	Amend *AmendRequest `json:"-"`
 	// Plan is the plan that the markers mean, unless --plan names one.
 	Plan string
 

@@ -30,13 +30,14 @@ func (a *App) Log(ctx context.Context, name string, onlyWaiting bool) (entries [
 			}
 			id = r.catalog.NewestID(p.ID)
 		}
+		named := r.writerNames()
 		isOfPlan := func(step journal.Step) bool { return r.catalog.NewestID(step.Plan) == id }
 		for _, e := range all {
 			if e.Action == journal.Reworded || id != "" && !isOfPlan(e.Step) && !slices.ContainsFunc(slices.Concat(e.Options...), isOfPlan) {
 				continue
 			}
 			shown := view.Entry{
-				ID: e.ID, Time: e.Time, Action: e.Action, Plan: r.catalog.NewestID(e.Plan), Step: e.Number, Address: e.Address, Text: e.Text, By: e.By, Reason: e.Reason, Marker: e.Marker,
+				ID: e.ID, Time: e.Time, Action: e.Action, Plan: r.catalog.NewestID(e.Plan), Step: e.Number, Address: e.Address, Text: e.Text, By: named(e.By), Reason: e.Reason, Marker: e.Marker,
 			}
 			if waiting[e.ID] {
 				shown.Remedies = r.remedies(e)

@@ -44,13 +44,14 @@ type message struct {
 	text []marker.Marker
 	// isAsked is set for a command, which applies markers as often as it is asked.
 	isAsked     bool
+	amend       *AmendRequest
 	key         string // in the queue
 	isFromQueue bool
 	isSettled   bool
 }
 
 func (r *run) messageOf(ev Event) *message {
-	m := &message{At: r.now, NoTick: ev.NoTick, Plan: cmp.Or(r.config.Plan, ev.Plan), Commits: ev.Commits, text: ev.Text, isAsked: !ev.Unattended}
+	m := &message{At: r.now, NoTick: ev.NoTick, Plan: cmp.Or(r.config.Plan, ev.Plan), Commits: ev.Commits, text: ev.Text, isAsked: !ev.Unattended, amend: ev.Amend}
 	if ev.Session != nil && !ev.Session.IsDrafting {
 		m.Speech = r.speechOf(*ev.Session, m.isAsked)
 	}

@@ -39,7 +39,7 @@ func (r *run) settle(m *message) error {
 		}
 	}
 	var err error
-	m.isSettled, err = r.apply(entries)
+	m.isSettled, err = r.applyAndAmend(m, entries)
 	if m.isSettled && m.key != "" {
 		err = cmp.Or(err, queue.Remove(r.state, m.key))
 	}

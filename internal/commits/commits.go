@@ -27,6 +27,8 @@ type Batch struct {
 	Reverted []string `json:"reverted,omitempty"`
 	// CutOff holds the commits behind which a shallow clone lacks a part of the range.
 	CutOff []string `json:"-"`
+	// IsMadeHere is set if "git commit" has just made Head, and it is neither a merge nor a copy.
+	IsMadeHere bool `json:"-"`
 }
 
 // A Marker is a marker in a commit's message.

@@ -86,13 +86,12 @@ func (b *Batch) Read(ctx context.Context, repo *git.Repo) error {
 }
 
 // markNew says that a commit's own markers were just written here.
-func (b *Batch) markNew(commit string) (found bool) {
+func (b *Batch) markNew(commit string) {
 	for i := range b.Markers {
 		if b.Markers[i].Commit == commit {
-			b.Markers[i].IsNew, found = true, true
+			b.Markers[i].IsNew = true
 		}
 	}
-	return found
 }
 
 func (h Hook) afterCommit(ctx context.Context, b *Batch) error {
@@ -116,28 +115,31 @@ func (h Hook) afterCommit(ctx context.Context, b *Batch) error {
 		b.Base = head.Parents[0]
 		err = b.Read(ctx, h.Repo)
 	}
-	if b.markNew(head.ID) {
-		h.findOriginal(ctx, b, head)
+	if b.markNew(head.ID); len(b.Markers) > 0 {
+		b.IsMadeHere = h.findOriginal(ctx, b, head) && len(head.Parents) < 2
 	}
 	return err
 }
 
 // findOriginal looks for the commit from which the new one took its markers.
-func (h Hook) findOriginal(ctx context.Context, b *Batch, head git.Commit) {
+// isMadeHere is false for a copy, and if the reflog does not show that the commit is none.
+func (h Hook) findOriginal(ctx context.Context, b *Batch, head git.Commit) (isMadeHere bool) {
 	switch move, _, _ := strings.Cut(h.Repo.LastMove(ctx), ":"); move {
 	case "commit", "commit (initial)", "":
 		if copied, ok := h.Repo.Copied(ctx, head); ok {
 			rewritten(b.Markers, head.ID, []git.Commit{copied}, false)
-			return
+			return move != "" && !slices.ContainsFunc(b.Markers, func(m Marker) bool { return m.Commit == head.ID && !m.IsNew })
 		}
 		for i := range b.Markers {
 			if b.Markers[i].IsNew && move != "" {
 				b.Markers[i].Formerly = nil // however like an earlier commit it is
 			}
 		}
+		return move != ""
 	case "commit (amend)":
 		olds, _ := h.Repo.Commits(ctx, "HEAD@{1}")
 		rewritten(b.Markers, head.ID, olds, true)
+		return true
 	case "cherry-pick", "commit (cherry-pick)":
 		picked, ok := h.Repo.Picked(ctx, head)
 		for i := range b.Markers {
@@ -145,6 +147,7 @@ func (h Hook) findOriginal(ctx context.Context, b *Batch, head git.Commit) {
 		}
 		rewritten(b.Markers, head.ID, []git.Commit{picked}, false)
 	}
+	return false
 }
 
 func (h Hook) afterMerge(ctx context.Context, b *Batch) error {

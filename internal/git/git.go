@@ -1,5 +1,5 @@
 // Package git reads commits, old versions of files, branches and the state of an
-// operation such as a rebase. It never writes to a repository, prompts or fetches.
+// operation such as a rebase. It never prompts or fetches, and writes only for [Repo.Amend].
 package git
 
 import (
@@ -26,7 +26,7 @@ type Repo struct {
 	// Hooks is where git looks for hooks, with no link resolved. Only Open sets it.
 	Hooks string
 
-	objects *objects
+	objects *piped
 	trees   map[string][]treeEntry
 	commits map[string]*Tree
 }
@@ -136,6 +136,12 @@ func (r *Repo) Tracks(ctx context.Context, dir string) bool {
 	}
 	out, err := r.run(ctx, "ls-files", "--", ":(literal)"+dir)
 	return err != nil || out != ""
+}
+
+// Ignores reports whether git's rules ignore a path, even one that it tracks.
+func (r *Repo) Ignores(ctx context.Context, path string) bool {
+	_, err := r.run(ctx, "check-ignore", "--quiet", "--no-index", "--", path)
+	return err == nil
 }
 
 // MarkdownFiles lists the Markdown files under a directory that git does not ignore.

@@ -16,25 +16,25 @@ import (
 // maxObject is above the size of any plan that todosync reads.
 const maxObject = 32 << 20
 
-// objects is one "git cat-file" that serves every read, since a pull may need
-// the plans as they were in hundreds of commits.
-type objects struct {
+// A piped is a running git that answers one request after another.
+type piped struct {
 	cmd *exec.Cmd
 	in  io.WriteCloser
 	out *bufio.Reader
 }
 
 // object reads an object of one kind. It fails with fs.ErrNotExist if the clone has none.
+// One "git cat-file" serves every read, since a pull may need the plans of hundreds of commits.
 func (r *Repo) object(ctx context.Context, name, kind string) (id string, data []byte, err error) {
 	if strings.ContainsAny(name, "\r\n") {
 		return "", nil, fs.ErrNotExist
 	}
 	if r.objects == nil {
-		if r.objects, err = startObjects(r.command(ctx, "cat-file", "--batch")); err != nil {
+		if r.objects, err = startPiped(r.command(ctx, "cat-file", "--batch")); err != nil {
 			return "", nil, err
 		}
 	}
-	id, data, err = r.objects.read(name, kind)
+	id, data, err = r.objects.readObject(name, kind)
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		return id, data, err
 	}
@@ -48,7 +48,7 @@ func (r *Repo) object(ctx context.Context, name, kind string) (id string, data [
 	return "", nil, err
 }
 
-func startObjects(cmd *exec.Cmd) (*objects, error) {
+func startPiped(cmd *exec.Cmd) (*piped, error) {
 	in, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -60,10 +60,10 @@ func startObjects(cmd *exec.Cmd) (*objects, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &objects{cmd, in, bufio.NewReader(out)}, nil
+	return &piped{cmd, in, bufio.NewReader(out)}, nil
 }
 
-func (o *objects) read(name, wanted string) (id string, data []byte, err error) {
+func (o *piped) readObject(name, wanted string) (id string, data []byte, err error) {
 	if _, err := io.WriteString(o.in, name+"\n"); err != nil {
 		return "", nil, err
 	}

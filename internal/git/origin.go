@@ -33,12 +33,22 @@ func (r *Repo) Copied(ctx context.Context, c Commit) (Commit, bool) {
 			if among == "--reflog" && !authored {
 				continue // work that was thrown away and done again is new
 			}
-			if subject && authored || (subject || authored) && r.changesAllOf(ctx, c, other) {
+			if (subject && authored || (subject || authored) && r.changesAllOf(ctx, c, other)) && !r.hasAmended(ctx, c, other) {
 				return other, true
 			}
 		}
 	}
 	return Commit{}, false
+}
+
+// hasAmended reports whether the history behind c holds what [Repo.Amend] made of
+// another commit. That commit is then no more outside the history than its replacement.
+func (r *Repo) hasAmended(ctx context.Context, c, other Commit) bool {
+	revs := append([]string{"^" + other.ID}, c.Parents...)
+	found, _ := r.log(ctx, []string{"--max-count=1000", "--fixed-strings", "--grep=" + other.Subject()}, revs...)
+	return slices.ContainsFunc(found, func(twin Commit) bool {
+		return twin.Committed == other.Committed && twin.Authored == other.Authored && twin.Message == other.Message
+	})
 }
 
 func (r *Repo) changesAllOf(ctx context.Context, c, other Commit) bool {

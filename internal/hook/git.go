@@ -19,7 +19,7 @@ import (
 
 // Git handles one of git's events. args are the event's name and git's own
 // arguments. The snapshot is nil if the call had nothing to do.
-func (c *Call) Git(ctx context.Context, args []string, noTick bool) (*view.Snapshot, error) {
+func (c *Call) Git(ctx context.Context, args []string, opts install.Options) (*view.Snapshot, error) {
 	if len(args) == 0 {
 		args = preCommitEvent(c.Config.Getenv)
 	}
@@ -40,7 +40,7 @@ func (c *Call) Git(ctx context.Context, args []string, noTick bool) (*view.Snaps
 	if a == nil {
 		return nil, broken
 	}
-	ev := app.Event{Unattended: true, NoTick: noTick, ExpectsCleanTree: called.ExpectsCleanTree(ctx), Plans: app.PlansInUseOrDefault}
+	ev := app.Event{Unattended: true, NoTick: opts.NoTick, ExpectsCleanTree: called.ExpectsCleanTree(ctx), Plans: app.PlansInUseOrDefault}
 	if called.Name == "post-checkout" && len(called.Args) > 0 {
 		ev.CheckedOutFrom = called.Args[0]
 	}
@@ -52,6 +52,9 @@ func (c *Call) Git(ctx context.Context, args []string, noTick bool) (*view.Snaps
 		return nil, err
 	}
 	ev.Commits = batch
+	if opts.Amend && len(batch.Markers) > 0 {
+		ev.Amend = &app.AmendRequest{Obstacle: c.obstacleToAmend(ctx, called.Repo, batch)}
+	}
 
 	// git puts stashed edits back after this hook, and fails to if a tick is in the way.
 	if isEarly := broken == nil && !batch.Midway && called.HasStashedPlans(ctx); broken != nil || batch.Midway || isEarly {
@@ -69,6 +72,21 @@ func (c *Call) Git(ctx context.Context, args []string, noTick bool) (*view.Snaps
 	}
 	c.Warn(snapshot)
 	return snapshot, err
+}
+
+func (c *Call) obstacleToAmend(ctx context.Context, repo *git.Repo, batch *commits.Batch) error {
+	switch {
+	case !batch.IsMadeHere && repo.LastMove(ctx) == "":
+		return errors.New("without a reflog, a new commit cannot be told from a picked one")
+	case !batch.IsMadeHere:
+		return errors.New("a merge or a commit from elsewhere is never amended; commit the tick before you pull")
+	case repo.Operation(ctx) != "":
+		return errors.New("git's " + repo.Operation(ctx) + " is under way")
+	case c.Config.Getenv("PRE_COMMIT") != "":
+		// It has set unstaged edits aside, and could not put them back onto an amended plan.
+		return errors.New(`pre-commit's hooks cannot amend; use "todosync hook install git --amend" instead`)
+	}
+	return nil
 }
 
 func (c *Call) leaveToJob(a *app.App, ev app.Event, hasMarkers bool) (*view.Snapshot, error) {

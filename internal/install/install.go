@@ -33,7 +33,7 @@ type Installer interface {
 
 // Options are the choices that an installed hook passes on to its calls.
 type Options struct {
-	Nudge, NoTick bool
+	Nudge, NoTick, Amend bool
 	// Common holds flags that every command takes, such as --plan=FILE.
 	Common []string
 }
@@ -45,6 +45,9 @@ func (o Options) Flags() (flags []string) {
 	}
 	if o.NoTick {
 		flags = append(flags, "--no-tick")
+	}
+	if o.Amend {
+		flags = append(flags, amendFlag)
 	}
 	return append(flags, o.Common...)
 }
@@ -65,6 +68,10 @@ type State struct {
 	// Fits reports that the project shows signs of the program that calls the hook.
 	Fits      bool
 	Installed bool
+	// IsShared reports that other projects would run the hook too.
+	IsShared bool
+	// Amends reports that git's hook is installed with --amend.
+	Amends bool
 	// Findings say why an installed hook cannot run, or that it can be updated.
 	Findings []Finding
 }

@@ -25,7 +25,8 @@ const (
 	Waiting  Action = "waiting"
 	Ignored  Action = "ignored"
 	Undone   Action = "undone"
-	// Reworded only links a marker's new keys to its former ones. The log does not show it.
+	// Reworded only links a marker's new keys to its former ones, or an amended
+	// commit to the one that it Replaces. The log does not show it.
 	Reworded Action = "reworded"
 )
 
@@ -69,6 +70,8 @@ type Entry struct {
 	Keys   []string `json:"keys,omitempty"`
 	// FormerKeys are the marker's names from before its commit was reworded.
 	FormerKeys []string `json:"formerKeys,omitempty"`
+	// Replaces is the commit that todosync amended into the one that By names.
+	Replaces string `json:"replaces,omitempty"`
 	// Identity is what a commit shares with its rebased and picked copies.
 	Identity string `json:"identity,omitempty"`
 	// Was is the step's state before the change, and Becomes its state after it.

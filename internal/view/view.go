@@ -27,6 +27,8 @@ type Snapshot struct {
 	Warnings []provider.Warning
 	// Remarks are for the user, and are no warnings.
 	Remarks []string
+	// Amending holds the plans of which Remarks say whether their ticks went into the commit.
+	Amending []string
 	// ForAgent is what the session's model is to be told.
 	ForAgent string
 	// Waiting counts the markers that wait.
