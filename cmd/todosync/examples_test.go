@@ -13,11 +13,11 @@ import (
 )
 
 // TestExamplesInTheManual runs each page's console blocks, in order, in a copy
-// of example/, and compares what they print. Todo ids and stamps may differ.
+// of example/, and compares what they print. Ids and stamps may differ.
 func TestExamplesInTheManual(t *testing.T) {
 	pages, _ := filepath.Glob(filepath.Join(testkit.Root(), "docs", "*.md"))
 	consoleBlock := regexp.MustCompile("(?s)```console\n(.*?)```")
-	random := regexp.MustCompile(`\b[0-9a-f]{8}\b|\d{4}-\d\d-\d\d[T ][\d:.]+Z?`)
+	random := regexp.MustCompile(`\b[0-9a-f]{7,8}\b|\d{4}-\d\d-\d\d[T ][\d:.]+Z?`)
 	ran := 0
 	for _, page := range append(pages, filepath.Join(testkit.Root(), "README.md")) {
 		p := testkit.NewProject(t)

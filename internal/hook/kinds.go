@@ -1,6 +1,8 @@
 package hook
 
 import (
+	"context"
+
 	"github.com/todosync/todosync/internal/agent"
 	"github.com/todosync/todosync/internal/install"
 )
@@ -28,6 +30,24 @@ func Kinds() []Kind {
 		}
 	}
 	return kinds
+}
+
+// SetUp plans what "init --all" does for a hook in some state: it installs one that is
+// missing, and has git's amend. undo holds the arguments that take a change back.
+func (k Kind) SetUp(ctx context.Context, site install.Site, state install.State, opts install.Options) (change install.Change, undo string, err error) {
+	git, isGit := k.Installer.(install.Git)
+	switch {
+	case !state.Installed:
+		opts.Amend = isGit
+		change, err = k.Install(ctx, site, opts)
+		return change, "hook uninstall " + k.Name, err
+	case isGit:
+		change, undo, err = git.AddAmend(ctx, site)
+	}
+	if undo == "" {
+		change.Findings = state.Findings
+	}
+	return change, undo, err
 }
 
 // Clients lists what is known of each agent's settings.

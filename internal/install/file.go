@@ -3,11 +3,13 @@ package install
 import (
 	"bytes"
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/project"
 )
 
 // A File is a hook that is one whole file of todosync's own.
@@ -90,9 +92,16 @@ func (f File) examineCode(site Site, path string, data []byte) []Finding {
 }
 
 // hasTopOf reports whether the root holds the first directory of a relative path.
+// A .pi with todosync's settings and nothing of pi's own is no sign of pi.
 func (s Site) hasTopOf(path string) bool {
 	for filepath.Dir(path) != "." {
 		path = filepath.Dir(path)
 	}
-	return disk.IsDir(filepath.Join(s.Root, path))
+	top := filepath.Join(s.Root, path)
+	if settings := filepath.Join(s.Root, project.SettingsFile); top == filepath.Dir(settings) && exists(settings) {
+		entries, _ := os.ReadDir(top)
+		ours := []string{filepath.Base(settings), "todos", "todosync", "plans"}
+		return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !slices.Contains(ours, entry.Name()) })
+	}
+	return disk.IsDir(top)
 }
