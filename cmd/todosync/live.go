@@ -3,12 +3,12 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"sync"
+	"syscall"
 	"time"
-
-	"golang.org/x/term"
 
 	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/problem"
@@ -23,9 +23,27 @@ const (
 	leaveScreen = "\x1b[2J\x1b[?7h\x1b[?25h\x1b[?1049l"
 
 	spinnerPace = 100 * time.Millisecond
+	// maxSpinningLines is how many lines may lie out of view while the spinner turns.
+	maxSpinningLines = 1000
+	// minScrollHeight leaves room for a header, a heading, an item and the keys.
+	minScrollHeight = 4
 )
 
-// A status is the newest status. After a failure it keeps the last sources.
+// A livePanel is what "status --watch" shows on a terminal.
+type livePanel struct {
+	// snapshot is the newest. After a failure it is still the last one that was read.
+	snapshot *view.Snapshot
+	err      error
+	frame    int
+	hasKeys  bool
+	// isScrolled shows the uncut panel from the line top on, in place of the part around the work.
+	isScrolled bool
+	top        int
+	// step and lastTop are as the last draw found them.
+	step, lastTop int
+}
+
+// A status is one reading for a livePanel.
 type status struct {
 	snapshot *view.Snapshot
 	err      error
@@ -35,93 +53,137 @@ type status struct {
 // panel whenever that differs from the last.
 func (cli *program) watchStatus(ctx context.Context, a *app.App, opts statusOptions) error {
 	if cli.json || !cli.terminal(cli.stdout).Bars {
-		return a.WatchStatus(ctx, opts.Selection, cli.statusLog(opts.short))
+		return a.WatchStatus(ctx, opts.Selection, cli.statusLog(opts))
 	}
-	ctx, quit := context.WithCancel(ctx)
+	ctx, quit := signal.NotifyContext(ctx, syscall.SIGQUIT)
 	defer quit()
-	defer cli.readKeys(quit)()
+	refuseToSuspend()
+	keys, restoreKeys := readKeys(ctx, cli.stdin)
 	fmt.Fprint(cli.stdout, enterScreen)
-	defer fmt.Fprint(cli.stdout, leaveScreen)
+	restore := sync.OnceFunc(func() {
+		fmt.Fprint(cli.stdout, leaveScreen)
+		restoreKeys()
+	})
+	defer restore()
 
 	views, ended := make(chan status), make(chan error, 1)
 	go func() {
+		defer func() {
+			if fault := recover(); fault != nil { // a panic runs no other goroutine's deferred calls
+				restore()
+				panic(fault)
+			}
+		}()
 		ended <- a.WatchStatus(ctx, opts.Selection, func(snapshot *view.Snapshot, err error) { views <- status{snapshot, err} })
 	}()
 	resized := resizes(ctx)
-	shown := status{snapshot: &view.Snapshot{}}
-	for frame := 1; ; {
+	live := livePanel{snapshot: &view.Snapshot{}, frame: 1, hasKeys: keys != nil, isScrolled: opts.all && keys != nil}
+	for {
 		var spin <-chan time.Time
-		if !opts.short && panel.Spins(shown.snapshot.Sources) {
+		// Laying out a long page ten times a second would cost more than a spinner is worth.
+		if !opts.short && live.lastTop < maxSpinningLines && panel.Spins(live.snapshot.Sources) {
 			spin = time.After(spinnerPace)
 		}
 		select {
 		case err := <-ended:
 			return err
 		case next := <-views:
-			if shown.err = next.err; next.err == nil {
-				shown.snapshot = next.snapshot
+			if live.err = next.err; next.err == nil {
+				live.snapshot = next.snapshot
+			}
+		case k := <-keys:
+			if k == keyQuit {
+				quit()
+			}
+			if live.press(k); len(keys) > 0 {
+				continue
 			}
 		case <-spin:
-			frame++
+			live.frame++
 		case <-resized:
 		}
-		cli.draw(shown, opts.short, frame)
+		fmt.Fprint(cli.stdout, live.draw(cli.layout(opts)))
 	}
 }
 
-func (cli *program) draw(v status, short bool, frame int) {
-	layout := cli.terminal(cli.stdout)
-	layout.Short, layout.Frame, layout.Session = short, frame, cli.getenv("PI_SESSION_ID")
-	var footer []string
-	switch warnings := v.snapshot.Warnings; {
-	case v.err != nil:
-		footer = []string{panel.Line(v.err.Error(), panel.Red, layout), panel.Line(problem.HintOf(v.err), panel.Grey, layout)}
-	case len(warnings) > 0:
-		footer = []string{panel.Line(plural(len(warnings), "warning")+": "+placeOf(warnings[0])+warnings[0].Message, panel.Yellow, layout)}
-	case v.snapshot.Waiting > 0:
-		footer = []string{panel.Line(waitingLine(v.snapshot.Waiting), panel.Yellow, layout)}
-	case v.snapshot.Notice != "":
-		footer = []string{panel.Line(v.snapshot.Notice, panel.Grey, layout)}
+func (l *livePanel) press(k key) {
+	switch k {
+	case keyUp:
+		l.top--
+	case keyDown:
+		l.top++
+	case keyPageUp:
+		l.top -= l.step
+	case keyPageDown:
+		l.top += l.step
+	case keyTop, keyFollow:
+		l.top = 0
+	case keyBottom:
+		l.top = l.lastTop
+	default:
+		return
 	}
-	if len(v.snapshot.Sources) > 0 {
-		footer = footer[:min(len(footer), layout.Height/4)]
+	if !l.isScrolled && k != keyBottom {
+		l.top = 0 // the first key must not skip lines that the cut panel left out
 	}
-	footer = footer[:min(len(footer), layout.Height)]
-	layout.Height -= len(footer)
-	lines := slices.Concat(panel.Render(v.snapshot.Sources, layout), footer)
+	l.isScrolled, l.top = k != keyFollow, max(min(l.top, l.lastTop), 0)
+}
+
+// draw returns what paints the whole screen.
+func (l *livePanel) draw(layout panel.Options) string {
+	height, sources, footer := layout.Height, l.snapshot.Sources, l.footer(layout)
+	if len(sources) > 0 {
+		footer = footer[:min(len(footer), height/4)]
+	}
+	footer = footer[:min(len(footer), height)]
+	layout.Frame, layout.Height = l.frame, height-len(footer)
+	page := panel.NewPage(sources, layout)
+	length := page.Len()
+	canScroll := l.hasKeys && length > layout.Height && layout.Height >= minScrollHeight
+	if canScroll {
+		layout.Height-- // for the line that names the keys
+	}
+	l.lastTop, l.step = max(length-layout.Height, 0), max(layout.Height-panel.MaxContext, 1)
+	l.top = min(l.top, l.lastTop)
+
+	var lines []string
+	help := "↑↓ PgUp PgDn scroll · q quits"
+	if canScroll && l.isScrolled {
+		lines = page.Window(l.top, layout.Height)
+		help = fmt.Sprintf("%d-%d of %d · f follows the work · %s", l.top+1, l.top+layout.Height, length, help)
+	} else {
+		lines = panel.Render(sources, layout)
+	}
+	if canScroll {
+		footer = append(footer, panel.Line(help, panel.Grey, layout))
+	}
+	lines = slices.Concat(lines, footer)
 	// Each line is cleared before it is drawn: clearing after would take the last column with it.
 	var screen strings.Builder
-	for i := range layout.Height + len(footer) {
+	for i := range height {
 		fmt.Fprintf(&screen, "\x1b[%dH\x1b[K", i+1)
 		if i < len(lines) {
 			screen.WriteString(lines[i])
 		}
 	}
-	fmt.Fprint(cli.stdout, screen.String())
+	return screen.String()
 }
 
-// readKeys calls quit on q, Ctrl-C or Ctrl-D, and keeps other keys off the screen.
-func (cli *program) readKeys(quit func()) (restore func()) {
-	file, ok := cli.stdin.(*os.File)
-	if !ok {
-		return func() {}
+func (l *livePanel) footer(layout panel.Options) []string {
+	switch warnings := l.snapshot.Warnings; {
+	case l.err != nil:
+		return []string{panel.Line(l.err.Error(), panel.Red, layout), panel.Line(problem.HintOf(l.err), panel.Grey, layout)}
+	case len(warnings) > 0:
+		return []string{panel.Line(plural(len(warnings), "warning")+": "+placeOf(warnings[0])+warnings[0].Message, panel.Yellow, layout)}
+	case l.snapshot.Waiting > 0:
+		return []string{panel.Line(waitingLine(l.snapshot.Waiting), panel.Yellow, layout)}
+	case l.snapshot.Notice != "":
+		return []string{panel.Line(l.snapshot.Notice, panel.Grey, layout)}
 	}
-	saved, err := term.MakeRaw(int(file.Fd()))
-	if err != nil {
-		return func() {}
-	}
-	go func() {
-		defer quit()
-		for key := make([]byte, 1); strings.IndexByte("qQ\x03\x04\x1c", key[0]) < 0; {
-			if _, err := file.Read(key); err != nil {
-				return
-			}
-		}
-	}()
-	return func() { _ = term.Restore(int(file.Fd()), saved) }
+	return nil
 }
 
-func (cli *program) statusLog(short bool) func(*view.Snapshot, error) {
+func (cli *program) statusLog(opts statusOptions) func(*view.Snapshot, error) {
 	var last string
 	return func(snapshot *view.Snapshot, err error) {
 		var out, remarks strings.Builder
@@ -130,13 +192,13 @@ func (cli *program) statusLog(short bool) func(*view.Snapshot, error) {
 		if err != nil {
 			trial.printError(err)
 		} else {
-			_ = trial.printStatus(snapshot, short) // --strict has no end to apply to
+			_ = trial.printStatus(snapshot, opts) // --strict has no end to apply to
 		}
 		now := out.String() + remarks.String()
 		if now == last {
 			return
 		}
-		if last != "" && out.Len() > 0 && !cli.json && !short {
+		if last != "" && out.Len() > 0 && !cli.json && !opts.short {
 			fmt.Fprintln(cli.stdout)
 		}
 		last = now

@@ -56,6 +56,14 @@ func TestRealPiTodos(t *testing.T) {
 		t.Errorf("after done, pi sees:\n%s", got)
 	}
 
+	// The widget shows a todo that was closed in pi.
+	pi.Run("close", testkit.Call("todo", `{"action":"update","id":"`+items[11].Todo+`","status":"closed"}`), testkit.Say("closed"))
+	poll := p.Command("todosync", "hook", "pi", "poll")
+	poll.Stdin = strings.NewReader(`{"version": 1, "mode": "rpc", "session": {"id": "s1", "entries": [{"type": "session", "version": 3, "id": "s1"}]}}`)
+	if answer, err := poll.Output(); err != nil || !strings.Contains(string(answer), "/todosync done 12") {
+		t.Errorf("%v: the widget lacks the closed todo: %s", err, answer)
+	}
+
 	// Each side respects the other's claim.
 	p.Run("todosync", "claim", "3", "--as", "ann")
 	claims := pi.Run("claim", testkit.Call("todo", `{"action":"claim","id":"`+items[0].Todo+`"}`), testkit.Call("todo", `{"action":"claim","id":"`+items[2].Todo+`"}`), testkit.Say("claimed"))

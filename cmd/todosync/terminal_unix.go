@@ -18,3 +18,6 @@ func resizes(ctx context.Context) <-chan os.Signal {
 }
 
 func understandsEscapes(*os.File) bool { return true }
+
+// refuseToSuspend keeps Ctrl-Z from leaving the shell on the panel's screen.
+func refuseToSuspend() { signal.Ignore(syscall.SIGTSTP) }

@@ -18,3 +18,5 @@ func understandsEscapes(console *os.File) bool {
 	return windows.GetConsoleMode(handle, &mode) == nil &&
 		windows.SetConsoleMode(handle, mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) == nil
 }
+
+func refuseToSuspend() {}

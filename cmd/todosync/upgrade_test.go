@@ -117,7 +117,7 @@ func TestUpgradeFromFormatVersion1(t *testing.T) {
 	stored, status := u.stored(), u.sh("todosync status 2>/dev/null")
 
 	u.install(testkit.Binary(t))
-	if now := u.sh("todosync status 2>/dev/null"); now != status {
+	if now := u.sh("todosync status --all 2>/dev/null"); now != status {
 		t.Errorf("status was\n%s\nand is\n%s", status, now)
 	}
 	u.sh("todosync check; todosync doctor --strict; todosync mirror; todosync task mirror")

@@ -212,6 +212,8 @@ func TestLivePanelRestoresTheTerminal(t *testing.T) {
 		"q":       func(keyboard *os.File, _ *os.Process) error { _, err := keyboard.WriteString("q"); return err },
 		"Ctrl-C":  func(keyboard *os.File, _ *os.Process) error { _, err := keyboard.WriteString("\x03"); return err },
 		"SIGTERM": func(_ *os.File, process *os.Process) error { return process.Signal(syscall.SIGTERM) },
+		"SIGHUP":  func(_ *os.File, process *os.Process) error { return process.Signal(syscall.SIGHUP) },
+		"SIGQUIT": func(_ *os.File, process *os.Process) error { return process.Signal(syscall.SIGQUIT) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := testkit.NewProject(t)

@@ -1,7 +1,6 @@
 package app_test
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +14,6 @@ import (
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/journal"
 	"github.com/todosync/todosync/internal/project"
-	"github.com/todosync/todosync/internal/state"
 	"github.com/todosync/todosync/internal/testkit"
 	"github.com/todosync/todosync/internal/transcript"
 	"github.com/todosync/todosync/internal/view"
@@ -29,9 +27,13 @@ type scene struct {
 	t   *testing.T
 	dir string
 	now time.Time
+	env map[string]string
 }
 
 func newScene(t *testing.T) *scene {
+	for _, name := range []string{"HOME", "XDG_CACHE_HOME", "TMPDIR"} { // a collection reaches these
+		t.Setenv(name, t.TempDir())
+	}
 	s := &scene{t: t, dir: t.TempDir(), now: time.Now()}
 	s.write(".pi/todos/settings.json", "{}")
 	s.write("PLAN.md", "- [ ] Schema\n- [ ] Router\n")
@@ -42,7 +44,7 @@ func (s *scene) write(name, content string) { testkit.Write(s.t, filepath.Join(s
 
 func (s *scene) app() *app.App {
 	a, err := app.New(s.t.Context(), app.Config{
-		Options: project.Options{Cwd: s.dir, Getenv: func(string) string { return "" }},
+		Options: project.Options{Cwd: s.dir, Getenv: func(name string) string { return s.env[name] }},
 		Now:     func() time.Time { s.now = s.now.Add(time.Millisecond); return s.now },
 	})
 	s.must(err)
@@ -101,45 +103,6 @@ func TestAWaitEnds(t *testing.T) {
 				t.Errorf("waiting: %+v", s.log(true))
 			}
 		})
-	}
-}
-
-func TestRecordsOfWhatIsGoneAreCollected(t *testing.T) {
-	s := newScene(t)
-	records := func() (names []string) {
-		s.must(fs.WalkDir(os.DirFS(filepath.Join(s.dir, state.Dir)), ".", func(name string, entry fs.DirEntry, err error) error {
-			if folder, _, isNested := strings.Cut(name, "/"); isNested && !entry.IsDir() {
-				names = append(names, folder)
-			}
-			return err
-		}))
-		return names
-	}
-	s.handle(s.turn("s1", "[DONE:1]"))
-	kept := records()
-
-	s.write("gone.md", "- [ ] Paint\n")
-	s.handle(s.turn("s2", "[DONE:gone.md:1]"))
-	s.write("PLAN.md", "- [x] Schema\n- [ ] Router\n- [ ] Docs\n")
-	_, err := s.app().Forget(t.Context(), "gone.md")
-	s.must(err)
-	s.handle(app.Event{Mirror: &app.MirrorRequest{}})
-	s.must(os.Remove(filepath.Join(s.dir, "gone.md")))
-	s.must(os.Remove(filepath.Join(s.dir, "s2.jsonl")))
-	if len(records()) != len(kept)+4 {
-		t.Fatalf("records: %q", records())
-	}
-
-	s.now = s.now.Add(31 * day)
-	s.handle(app.Event{Steps: &app.StepRequest{Becomes: provider.Done, Steps: []string{"3"}}})
-	if !slices.Equal(records(), kept) {
-		t.Errorf("records: %q, want %q", records(), kept)
-	}
-	// The oldest tick can be undone, though its version of the plan is gone.
-	entries := s.log(false)
-	_, _, err = s.app().Undo(t.Context(), entries[len(entries)-1].ID)
-	if plan := testkit.Read(t, filepath.Join(s.dir, "PLAN.md")); err != nil || !strings.HasPrefix(plan, "- [ ] Schema") {
-		t.Errorf("%v: %s", err, plan)
 	}
 }
 

@@ -66,55 +66,6 @@ func (a *App) Use(ctx context.Context, name string) (snapshot *view.Snapshot, br
 	return snapshot, branch, err
 }
 
-// Forget drops the todos of a source, named by its file, its name or its id.
-// Only mirroring it by name brings it back.
-func (a *App) Forget(ctx context.Context, name string) (*view.Snapshot, error) {
-	return a.write(ctx, func(r *run) error {
-		if r.store == nil {
-			if p, err := r.find(name); err == nil && p.ID == r.catalog.Chosen() {
-				r.catalog.Choose("")
-			}
-			return nil
-		}
-		known, err := r.identify(name)
-		if err != nil {
-			return err
-		}
-		return r.sync(&view.Source{List: provider.List{Kind: known.List.Kind, ID: known.List.ID}}, provider.Request{Forget: true})
-	})
-}
-
-// identify finds a mirrored source by its file, which may be gone, by its id, or by a plan's name.
-func (r *run) identify(name string) (*provider.Source, error) {
-	p, err := r.catalog.AtPath(name)
-	if err != nil {
-		return nil, err
-	}
-	for _, guess := range []struct {
-		kind provider.Kind
-		id   string
-	}{
-		{provider.Plan, p.ID}, {provider.Plan, name}, {provider.Session, name}, {provider.TaskList, name},
-	} {
-		if known, err := r.findMirrored(guess.kind, guess.id); known != nil || err != nil {
-			return known, err
-		}
-	}
-	if known, err := r.findMirrored(provider.Session, r.sessionIDOf(name)); known != nil || err != nil {
-		return known, err
-	}
-	p, err = r.find(name)
-	if problem.ChoicesOf(err) != nil {
-		return nil, err
-	}
-	for _, id := range []string{p.ID, r.catalog.MovedFrom(p.ID)} {
-		if known, _ := r.findMirrored(provider.Plan, id); known != nil {
-			return known, nil
-		}
-	}
-	return nil, problem.New("%s is not mirrored here", name).Hint(`run "todosync status --short" to see what is`)
-}
-
 // NotePlans records the versions of the plans in use, so that a hook that has
 // just been installed knows them. It does nothing until something has been mirrored.
 func (a *App) NotePlans(ctx context.Context) {

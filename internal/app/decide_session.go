@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"reflect"
 	"slices"
@@ -85,7 +86,7 @@ func (d *decider) decideSpeech() error {
 		s.begin()
 	}
 	s.session.addNamed(slices.DeleteFunc(slices.Clone(s.Mentions), func(m transcript.Mention) bool { return slices.Contains(before.Heard, m) }))
-	s.session.Heard = s.Mentions
+	s.session.Heard, s.session.Transcript = s.Mentions, cmp.Or(s.Transcript, s.session.Transcript) // a transcript can move
 	if err := s.adoptApproval(); err != nil {
 		return err
 	}

@@ -39,6 +39,8 @@ type Event struct {
 	Session *SessionEvent
 	// Plans says which other plans to mirror at the end.
 	Plans PlanSet
+	// IsDrawn is set if the snapshot is for a panel, which leads with the current plan.
+	IsDrawn bool
 }
 
 // A PlanSet names plans by their standing.
@@ -97,6 +99,9 @@ func (r *run) handle(ev Event, own *message) (err error) {
 		err = r.obey(ev, own)
 	}
 	err = cmp.Or(err, r.mirrorPlans(ev.Plans))
+	if ev.IsDrawn {
+		defer r.markCurrent()
+	}
 	if ev.Session == nil || !ev.Unattended {
 		return err
 	}

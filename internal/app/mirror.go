@@ -26,6 +26,8 @@ type Selection struct {
 	// Session adds the project's current pi session.
 	Session bool
 	Leaf    string
+	// WillFold lets [App.Status] leave out the details of finished and stale sources.
+	WillFold bool
 }
 
 // A MirrorRequest says what to mirror, and how. If one of the named sources
@@ -40,6 +42,8 @@ type MirrorRequest struct {
 
 	// isRepeat keeps naming a source from counting as the user's choice of it.
 	isRepeat bool
+	// except holds the ids of plans in use that are to be left out.
+	except map[string]bool
 }
 
 // A namedSource is a source that has been read, and the request that mirrors it.
@@ -237,6 +241,9 @@ func (r *run) mirrorInUse(req MirrorRequest) (failure error) {
 		return err
 	}
 	for _, p := range plans {
+		if req.except[p.ID] {
+			continue
+		}
 		s, err := r.loadForMirror(p, req)
 		switch {
 		case err == nil:

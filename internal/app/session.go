@@ -257,7 +257,7 @@ func (r *run) mirrorSession(ev SessionEvent) error {
 		// The fork of a fork may hold a copy that still has the first session's name.
 		req.RenamedFrom = r.ifUnmirrored(s, r.sessionIDOf(session.ParentPath), ev.FormerList)
 	}
-	return cmp.Or(err, r.sync(s, req))
+	return cmp.Or(err, r.sync(s, req), r.rememberTranscript(ev.List, ev.Path))
 }
 
 // ifUnmirrored returns the first of formers that is mirrored, for a source that is not yet. Else it returns "".

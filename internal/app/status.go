@@ -6,11 +6,11 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/todosync/todosync/internal/catalog"
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/memory"
-	"github.com/todosync/todosync/internal/transcript"
 	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/provider"
 )
@@ -19,14 +19,24 @@ import (
 func (a *App) Status(ctx context.Context, sel Selection) (*view.Snapshot, error) {
 	return a.do(ctx, showing, func(r *run) error {
 		r.showsClaims = true
-		plansErr := r.mirror(MirrorRequest{Selection: sel, isRepeat: true})
+		isOfAll := len(sel.Names) == 0 && !sel.Session && r.config.Plan == ""
+		req, staleAfter := MirrorRequest{Selection: sel, isRepeat: true}, time.Duration(0)
+		if isOfAll && sel.WillFold {
+			req.except, staleAfter = r.addFinishedPlans(), view.StaleAfter
+		}
+		plansErr := r.mirror(req)
 		r.snapshot.Waiting = len(r.waiting()) + len(r.delayed())
-		if len(sel.Names) > 0 || sel.Session || r.config.Plan != "" {
+		if !isOfAll {
 			return plansErr
 		}
-		if err := cmp.Or(r.showSessions(), r.showLists()); err != nil {
+		others, err := r.sessionsAndLists(staleAfter)
+		if err = cmp.Or(err, r.state.Err()); err != nil {
 			return err
 		}
+		for _, s := range others {
+			r.add(s)
+		}
+		r.markCurrent()
 		switch {
 		case errors.Is(plansErr, catalog.ErrNoPlan) && r.hasAnySource():
 		case plansErr != nil && len(r.snapshot.Sources) > 0:
@@ -36,6 +46,42 @@ func (a *App) Status(ctx context.Context, sel Selection) (*view.Snapshot, error)
 		}
 		return nil
 	})
+}
+
+// addFinishedPlans adds the finished plans that will only be counted, without reading
+// their todos or giving their warnings, and returns their ids.
+func (r *run) addFinishedPlans() map[string]bool {
+	finished, _ := r.finishedPlans() // the mirror reports a failure
+	if len(finished) <= view.FewSources {
+		return nil
+	}
+	current, _ := r.current()
+	added := map[string]bool{}
+	for _, s := range finished {
+		// An optional step that is open may be claimed.
+		if s.List.ID != current.ID && s.Next("") < 0 {
+			r.snapshot.Sources, added[s.List.ID] = append(r.snapshot.Sources, s), true
+		}
+	}
+	return added
+}
+
+// markCurrent says which of several sources is the current plan, and names each plan
+// that has a todo to remark on.
+func (r *run) markCurrent() {
+	var current catalog.Plan
+	if len(r.snapshot.Sources) > 1 && r.snapshot.HasPlan("") {
+		current, _ = r.current()
+	}
+	for _, s := range r.snapshot.Sources {
+		if s.Plan == nil {
+			continue
+		}
+		s.IsCurrent = s.List.ID == current.ID
+		if slices.ContainsFunc(s.Todos, func(todo provider.Todo) bool { return todo.Diverged }) {
+			s.Name = r.nameInMarkers(s.List.ID)
+		}
+	}
 }
 
 // ShowPlan shows the plan with a name, or if that is empty, the current one.
@@ -50,6 +96,7 @@ func (a *App) ShowPlan(ctx context.Context, name string) (*view.Snapshot, error)
 		}
 		r.showsClaims = true
 		_, err = r.syncedSource(p)
+		r.markCurrent()
 		return err
 	})
 }
@@ -60,6 +107,7 @@ func (a *App) ShowSession(ctx context.Context, ev Event) (*view.Snapshot, error)
 		r.catalog.Hurried = true
 		session := *ev.Session
 		session.CarryFork, ev.Unattended = false, false
+		defer r.markCurrent()
 		return cmp.Or(r.mirrorSession(session), r.mirrorApproved(r.messageOf(ev).Speech), r.mirrorPlans(ev.Plans))
 	})
 }
@@ -129,33 +177,6 @@ func (a *App) PlanIdentity(ctx context.Context) string {
 func (r *run) hasAnySource() bool {
 	names, _ := r.Lists().Names(r.ctx)
 	return len(r.snapshot.Sources)+len(names) > 0
-}
-
-// showSessions adds each session that still has todos: from its transcript, or
-// if that is gone, as it was last mirrored.
-func (r *run) showSessions() error {
-	sessions, err := r.sources(provider.Session)
-	if err != nil {
-		return err
-	}
-	for _, known := range sessions {
-		if known.Forgotten || known.Todos == 0 {
-			continue
-		}
-		s := &view.Source{List: known.List}
-		if path := r.pathOfSession(known.List.ID); path != "" {
-			session, err := r.readSession(path, transcript.Options{})
-			if err == nil {
-				if now := r.listOf(session, path, nil, false); now != nil && now.List.ID == known.List.ID {
-					s = now
-				}
-			}
-		}
-		if err := r.sync(s, provider.Request{}); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // NamedPlanID returns the id of the plan that --plan names, which need not exist yet.

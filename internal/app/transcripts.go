@@ -123,19 +123,33 @@ func (r *run) catchUp(ev SessionEvent) (session *transcript.Session, isBehind bo
 	return session, ev.Options.Pending == nil && before.ListAt == place, nil
 }
 
+// sparePathPrefix begins the name of a copy of a session's path, which outlives a loss of the state.
+const sparePathPrefix = "path-"
+
 // rememberPath lets status find a session's transcript again.
 func (r *run) rememberPath(s *view.Source) error {
-	if saved, _ := sessionPaths.Load(r.state, sessionKey(s.List.ID)); s.Path == "" || saved == s.Path || r.store == nil {
+	if r.store == nil {
 		return nil
 	}
-	return sessionPaths.Save(r.state, sessionKey(s.List.ID), s.Path)
+	return r.rememberTranscript(s.List.ID, s.Path)
+}
+
+// rememberTranscript notes the transcript of the session that uses a source.
+func (r *run) rememberTranscript(id, file string) error {
+	if saved, _ := sessionPaths.Load(r.state, sessionKey(id)); file == "" || saved == file {
+		return nil
+	}
+	if r.store != nil {
+		r.state.KeepSpare(sparePathPrefix+sessionKey(id), []byte(file))
+	}
+	return sessionPaths.Save(r.state, sessionKey(id), file)
 }
 
 func (r *run) pathOfSession(id string) string {
 	if saved, found := sessionPaths.Load(r.state, sessionKey(id)); found {
 		return saved
 	}
-	return string(r.state.Released("path-" + memory.Digest(id)))
+	return string(r.state.Released(sparePathPrefix + sessionKey(id)))
 }
 
 // sessionIDOf returns the id of the session in a file, or "".

@@ -181,8 +181,9 @@ func (h *History) carryOver() {
 	store.RemoveReleased(name)
 }
 
-// Collect removes old versions, and what is remembered of plans that are gone.
-func (c *Catalog) Collect() {
+// Collect removes old versions, and what is remembered of plans that are gone. It keeps the
+// versions that a session which began at oldestSession can have seen.
+func (c *Catalog) Collect(oldestSession time.Time) {
 	all, old := c.All(), c.Now.Add(-keepVersions)
 	present := map[string]bool{}
 	for _, p := range all {
@@ -193,9 +194,10 @@ func (c *Catalog) Collect() {
 	for _, name := range c.State.List(historyFolder) {
 		folder := path.Join(historyFolder, name)
 		notes := c.notesIn(folder)
+		isGone := len(notes) > 0 && !present[folder] && notes[len(notes)-1].at.Before(old)
 		for i, note := range notes {
-			isLast := i == len(notes)-1
-			if isLast && !present[folder] && note.at.Before(old) || !isLast && notes[i+1].at.Before(old) || i < len(notes)-maxVersions {
+			isUnseen := i+1 < len(notes) && notes[i+1].at.Before(oldestSession)
+			if isGone || isUnseen && (notes[i+1].at.Before(old) || i < len(notes)-maxVersions) {
 				_ = c.State.Remove(note.name) // the next collection tries again
 			}
 		}

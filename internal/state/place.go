@@ -42,11 +42,15 @@ func Open(ctx context.Context, p *project.Project) *Store {
 
 // OpenUser returns the state that belongs to no project. Hooks keep there what
 // they need most when the project is what fails.
-func OpenUser(ctx context.Context) *Store { return inUserDirs(ctx, "hooks") }
+func OpenUser(ctx context.Context) *Store { return inUserDirs(ctx, hooksFolder) }
+
+const hooksFolder = "hooks"
+
+func tempBase() string { return filepath.Join(os.TempDir(), "todosync-"+strconv.Itoa(os.Getuid())) }
 
 // inUserDirs prefers the cache directory. A sandbox often leaves only the temp directory.
 func inUserDirs(ctx context.Context, name string) *Store {
-	temp := filepath.Join(os.TempDir(), "todosync-"+strconv.Itoa(os.Getuid()))
+	temp := tempBase()
 	s := &Store{files: disk.From(ctx), base: temp}
 	if cache, err := os.UserCacheDir(); err == nil {
 		cache = filepath.Join(cache, "todosync")

@@ -53,7 +53,23 @@ type Source struct {
 	Claims map[int]Claim
 	// Reader is the name under which the caller claims steps.
 	Reader string
+
+	// IsCurrent is set for the current plan among several sources, in a snapshot that is to be drawn.
+	IsCurrent bool
+	// Name is set there for a plan with a diverged todo, unless the project has no other plan.
+	Name string
+	// UsedAt is the newest sign that anyone uses a session or a list, if the call looked for one.
+	UsedAt time.Time
+	// IsStale is set if that was long ago.
+	IsStale bool
 }
+
+const (
+	// StaleAfter is how long a session or a list goes unused before status folds it.
+	StaleAfter = 30 * 24 * time.Hour
+	// FewSources is how many folded sources of one sort status names. It counts more.
+	FewSources = 3
+)
 
 // A Claim says where and since when a step is being worked on, or that it is finished elsewhere.
 type Claim struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/progress"
@@ -37,6 +38,9 @@ func (d itemDrawer) rows(i int) itemRows {
 	rows := itemRows{main: d.boxRow(item, "  ", title), details: d.noteRows(item, todo)}
 	if progress.IsOpen(item) {
 		rows.main = append(rows.main, d.facts(i)...)
+	}
+	if rows.isPinned = item.State == provider.Active || isClaimed(d.Source, i) || todo.Diverged; todo.Diverged {
+		rows.main, rows.remedy = d.divergence(rows.main, item, todo)
 	}
 	if progress.Work(item) == nil {
 		return rows // its count sums up its sub-steps
@@ -95,21 +99,40 @@ func (d itemDrawer) facts(i int) (r row) {
 	return r
 }
 
-func (d itemDrawer) noteRows(item *provider.Item, todo *provider.Todo) (rows []row) {
-	indent := strings.Repeat(" ", d.digits+6)
-	if todo.Diverged {
-		difference := fmt.Sprintf("%sits todo is %q", indent, todo.Status)
+func (d itemDrawer) indent() string { return strings.Repeat(" ", d.digits+6) }
+
+// divergence shows that someone has given an item's todo another status.
+func (d itemDrawer) divergence(main row, item *provider.Item, todo *provider.Todo) (marked, remedy row) {
+	if !d.opts.InPi {
+		difference := fmt.Sprintf("%sits todo is %q", d.indent(), todo.Status)
 		if d.Plan != nil {
 			difference += `; if it is finished, run "` + address.Of(d.Plan).Command("done", d.Lead(item.Number)) + `"`
 		}
-		rows = append(rows, row{{Yellow, difference}})
+		return main, row{{Yellow, difference}}
 	}
+	if !todo.Closed {
+		return append(main, span{Yellow, fmt.Sprintf(" · %q in /todos", todo.Status)}), nil
+	}
+	if d.Plan != nil {
+		step := d.Lead(item.Number)
+		if d.Name != "" {
+			step = d.Name + ":" + step
+		}
+		if strings.ContainsFunc(step, unicode.IsSpace) {
+			step = `"` + step + `"`
+		}
+		remedy = row{{Yellow, d.indent() + "if it is finished: /todosync done " + step}}
+	}
+	return append(main, span{Yellow, " · closed in /todos"}), remedy
+}
+
+func (d itemDrawer) noteRows(item *provider.Item, todo *provider.Todo) (rows []row) {
 	for _, note := range []string{item.Note, todo.Notes} {
 		if first, rest, _ := strings.Cut(text.WithLF(text.Trim(note)), "\n"); first != "" {
 			if first = text.Shorten(first, 200); rest != "" {
 				first += " …"
 			}
-			rows = append(rows, row{{Grey, indent + "note: " + first}})
+			rows = append(rows, row{{Grey, d.indent() + "note: " + first}})
 		}
 	}
 	return rows

@@ -26,15 +26,19 @@ type Options struct {
 	Short bool
 	// Session is the reader's own session, whose claims do not hide the next item.
 	Session string
+	// Folds shows finished and stale sources, and most of a crowd, only by their names or their number.
+	Folds bool
+	// InPi words a remedy as pi's /todosync takes it.
+	InPi bool
 }
 
-// Render returns the panel's lines.
+// Render returns the panel's lines. The current plan comes first.
 func Render(sources []*view.Source, opts Options) []string {
-	sections := make([]section, len(sources))
-	for i, s := range sources {
-		sections[i] = newSection(s, opts)
-	}
-	rows := fit(sections, opts)
+	sections, counts := arrange(sources, opts)
+	return render(fit(sections, counts, opts), opts)
+}
+
+func render(rows []row, opts Options) []string {
 	lines := make([]string, len(rows))
 	for i, r := range rows {
 		lines[i] = r.render(opts)
@@ -48,8 +52,12 @@ func Line(s string, tone Tone, opts Options) string { return row{{tone, s}}.rend
 // Spins reports whether the panel holds a spinner.
 func Spins(sources []*view.Source) bool {
 	return slices.ContainsFunc(sources, func(s *view.Source) bool {
-		return slices.ContainsFunc(s.List.Items, func(item provider.Item) bool { return item.State == provider.Active })
+		return !s.IsStale && isInFlight(s)
 	})
+}
+
+func isInFlight(s *view.Source) bool {
+	return slices.ContainsFunc(s.List.Items, func(item provider.Item) bool { return item.State == provider.Active })
 }
 
 // Name is what output calls a source.
@@ -90,18 +98,25 @@ type section struct {
 	header row
 	items  []itemRows
 	focus  int // the item to keep in view; -1 if all are done
-	active bool
+	rank   rank
+	// isBrief is set for a folded source, which shows only its claimed items.
+	isBrief bool
 }
 
 type itemRows struct {
-	heading row // above the item, if it starts a new heading
+	// heading is the one that the item stands under, if that is worth a row.
+	heading string
 	main    row
+	// remedy says what to do about a todo that differs from its item.
+	remedy  row
 	details []row
+	// isPinned keeps an item that is in flight, claimed or diverged in view before its neighbours.
+	isPinned bool
 }
 
-func newSection(s *view.Source, opts Options) section {
+func newSection(s *view.Source, isBrief bool, opts Options) section {
 	done, total := s.List.Progress()
-	sec := section{header: row{{Bold, Name(s.List)}, {Plain, "  "}}, focus: -1}
+	sec := section{header: row{{Bold, Name(s.List)}, {Plain, "  "}}, focus: -1, rank: rankOf(s), isBrief: isBrief || opts.Short}
 	if opts.Width > 0 {
 		sec.header[0].text = shortenName(sec.header[0].text, opts.Width-len("  000/000 done"))
 	}
@@ -109,30 +124,33 @@ func newSection(s *view.Source, opts Options) section {
 		filled := done * width / total
 		sec.header = append(sec.header, span{Green, strings.Repeat("█", filled)}, span{Grey, strings.Repeat("░", width-filled)}, span{Plain, " "})
 	}
-	if opts.Short {
+	switch {
+	case sec.isBrief:
 		sec.header = append(sec.header, span{Plain, Summary(s, opts.Session)})
-		return sec
+	case s.Forgotten:
+		sec.header = append(sec.header, span{Plain, fmt.Sprintf("%d/%d done", done, total)}, span{Grey, " · forgotten"})
+	default:
+		sec.header = append(sec.header, span{Plain, fmt.Sprintf("%d/%d done", done, total)})
 	}
-	sec.header = append(sec.header, span{Plain, fmt.Sprintf("%d/%d done", done, total)})
-	if s.Forgotten {
-		sec.header = append(sec.header, span{Grey, " · forgotten"})
+	if opts.Short {
+		return sec
 	}
 
 	drawer, headings := itemDrawer{Source: s, opts: opts, blockers: progress.Blockers(s.List.Items)}, map[string]bool{}
 	for _, item := range s.List.Items {
 		headings[item.Heading], drawer.digits = true, max(drawer.digits, digitsOf(s.Lead(item.Number)))
 	}
-	heading, firstOpen := "", -1
+	firstOpen := -1
 	for i, item := range s.List.Items {
-		if item.State == provider.Dropped {
+		if item.State == provider.Dropped || isBrief && !isClaimed(s, i) {
 			continue
 		}
 		rows := drawer.rows(i)
-		if len(headings) > 1 && item.Heading != heading && item.Heading != "" && item.Heading != item.Text {
-			rows.heading = row{{Grey, "  " + item.Heading}}
+		if len(headings) > 1 && item.Heading != item.Text && !isBrief {
+			rows.heading = item.Heading
 		}
-		if heading = item.Heading; sec.focus < 0 && item.State == provider.Active {
-			sec.focus, sec.active = len(sec.items), true
+		if sec.focus < 0 && item.State == provider.Active {
+			sec.focus = len(sec.items)
 		}
 		if firstOpen < 0 && progress.HasWork(&item) {
 			firstOpen = len(sec.items)

@@ -228,7 +228,7 @@ func TestTheListAndTheWidgetWorkWhileTheMirrorIsOff(t *testing.T) {
 	contains(t, "the notification", c.send("sync").Get("notify").Str, ".pi/todos is not a directory")
 	contains(t, "the result", c.tasks(`{"action": "create", "subject": "Tidy up"}`).Get("text").Str, "Created")
 	equal(t, "the widget", widgetOf(c.quiet("sync")),
-		"tasks  0/1 done", "  ○ 1. Tidy up", "", "PLAN.md  1/3 done", "  ○ 1. Add the cache", "  ✓ 2. Wire it in", "  ○ 3. Document it")
+		"PLAN.md  1/3 done", "  ○ 1. Add the cache", "  ✓ 2. Wire it in", "  ○ 3. Document it", "", "tasks  0/1 done", "  ○ 1. Tidy up")
 
 	c.write("PLAN.md", "- [ ] Start over\n")
 	contains(t, "the next plan's notification", c.send("sync").Get("notify").Str, ".pi/todos is not a directory")

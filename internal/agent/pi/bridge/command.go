@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/problem"
@@ -153,8 +154,7 @@ func (v *visit) tickSteps(ctx context.Context, steps, pickedText string) error {
 			return problem.New("the plan has changed since its steps were listed, so nothing was ticked").Hint("type /todosync done again")
 		}
 	}
-	// A heading's label may be quoted, as in a shell.
-	request := app.StepRequest{Steps: strings.Fields(strings.ReplaceAll(steps, `"`, "")), Becomes: provider.Done}
+	request := app.StepRequest{Steps: splitWords(steps), Becomes: provider.Done}
 	if !request.NamesSteps() {
 		return problem.New("no step is named").Hint("type /todosync done alone to pick one")
 	}
@@ -169,6 +169,19 @@ func (v *visit) tickSteps(ctx context.Context, steps, pickedText string) error {
 	v.out.Say = strings.Join(lines, "\n")
 	v.call.Warn(snapshot)
 	return err
+}
+
+// splitWords splits at blanks outside double quotes, which a heading's label or a plan's name may need.
+func splitWords(args string) []string {
+	isQuoted := false
+	words := strings.FieldsFunc(args, func(r rune) bool {
+		isQuoted = isQuoted != (r == '"')
+		return !isQuoted && unicode.IsSpace(r)
+	})
+	for i := range words {
+		words[i] = strings.ReplaceAll(words[i], `"`, "")
+	}
+	return words
 }
 
 // ask opens a dialog, or fails with ifNone. Where pi has no UI, it lists the options.

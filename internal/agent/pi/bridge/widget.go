@@ -59,7 +59,7 @@ func (v *visit) isDrawnByAnother(s *view.Source) bool {
 }
 
 func (v *visit) panelOptions(height int) panel.Options {
-	opts := panel.Options{Width: remoteWidth, Height: height, Session: v.in.Session.ID}
+	opts := panel.Options{Width: remoteWidth, Height: height, Session: v.in.Session.ID, InPi: true}
 	if v.in.Columns > 0 {
 		opts.Width, opts.Bars, opts.Color = max(v.in.Columns-widgetMargin, 1), true, v.call.Config.Getenv("NO_COLOR") == ""
 	}
