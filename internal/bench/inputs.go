@@ -18,6 +18,11 @@ func (b *bench) folder() string {
 	return dir
 }
 
+func write(path, content string) {
+	check(os.MkdirAll(filepath.Dir(path), 0o777))
+	check(os.WriteFile(path, []byte(content), 0o666))
+}
+
 func stepText(n int) string {
 	return fmt.Sprintf("Implement part %d of the rate limiter and cover it with tests", n)
 }
@@ -49,27 +54,47 @@ type session struct {
 	entries, turns int
 }
 
-func newSession(path string, size int) *session {
-	check(os.WriteFile(path, []byte(`{"type":"session","version":3,"id":"bench","cwd":"/project"}`+"\n"), 0o666))
+const sessionTasks = 5
+
+func newSession(path, id string, size int) *session {
+	write(path, `{"type":"session","version":3,"id":"`+id+`","cwd":"/project"}`+"\n")
 	s := &session{path: path}
 	s.grow(size)
 	return s
 }
 
-// grow appends turns until they fill size bytes.
-func (s *session) grow(size int) {
+// appending passes work a function that appends a message and returns its size.
+func (s *session) appending(work func(add func(message string) int)) {
 	file := must(os.OpenFile(s.path, os.O_WRONLY|os.O_APPEND, 0))
 	out := bufio.NewWriter(file)
-	add := func(message string) {
+	work(func(message string) int {
 		parent := "null"
 		if s.entries > 0 {
 			parent = fmt.Sprintf(`"%08x"`, s.entries)
 		}
 		s.entries++
-		size -= must(fmt.Fprintf(out, `{"type":"message","id":"%08x","parentId":%s,"message":%s}`+"\n", s.entries, parent, message))
-	}
+		return must(fmt.Fprintf(out, `{"type":"message","id":"%08x","parentId":%s,"message":%s}`+"\n", s.entries, parent, message))
+	})
+	check(out.Flush())
+	check(file.Close())
+}
+
+// say appends a prompt, and the agent's answer.
+func (s *session) say(answer string) {
+	s.appending(func(add func(string) int) {
+		add(`{"role":"user","content":[{"type":"text","text":"Go on."}]}`)
+		add(fmt.Sprintf(`{"role":"assistant","content":[{"type":"text","text":%q}],"stopReason":"stop"}`, answer))
+	})
+}
+
+// grow appends turns until they fill size bytes.
+func (s *session) grow(size int) {
+	s.appending(func(add func(string) int) { s.addTurns(size, add) })
+}
+
+func (s *session) addTurns(size int, add func(message string) int) {
 	for output := strings.Repeat(`a line of a command's output\n`, 140); size > 0; s.turns++ {
-		tasks := make([]string, 5)
+		tasks := make([]string, sessionTasks)
 		for i := range tasks {
 			status := "pending"
 			if i == 0 && s.turns%2 == 1 {
@@ -77,10 +102,8 @@ func (s *session) grow(size int) {
 			}
 			tasks[i] = fmt.Sprintf(`{"id":%d,"subject":%q,"status":%q}`, i+1, stepText(i+1), status)
 		}
-		add(`{"role":"assistant","content":[{"type":"text","text":"Looking."},{"type":"toolCall","id":"a","name":"bash","arguments":{}},{"type":"toolCall","id":"b","name":"todo","arguments":{}}]}`)
-		add(`{"role":"toolResult","toolCallId":"a","toolName":"bash","isError":false,"content":[{"type":"text","text":"` + output + `"}]}`)
-		add(`{"role":"toolResult","toolCallId":"b","toolName":"todo","isError":false,"content":[],"details":{"params":{},"nextId":6,"tasks":[` + strings.Join(tasks, ",") + `]}}`)
+		size -= add(`{"role":"assistant","content":[{"type":"text","text":"Looking."},{"type":"toolCall","id":"a","name":"bash","arguments":{}},{"type":"toolCall","id":"b","name":"todo","arguments":{}}]}`)
+		size -= add(`{"role":"toolResult","toolCallId":"a","toolName":"bash","isError":false,"content":[{"type":"text","text":"` + output + `"}]}`)
+		size -= add(`{"role":"toolResult","toolCallId":"b","toolName":"todo","isError":false,"content":[],"details":{"params":{},"nextId":6,"tasks":[` + strings.Join(tasks, ",") + `]}}`)
 	}
-	check(out.Flush())
-	check(file.Close())
 }

@@ -4,7 +4,7 @@
 // median times, the ratios and peak memory as Markdown tables. Run it from the
 // top of the source tree:
 //
-//	go run ./internal/bench [-only TEXT] [-backlog PATH]
+//	go run ./internal/bench [-only REGEXP] [-keep] [-todosync PATH] [-backlog PATH]
 package main
 
 import (
@@ -14,15 +14,17 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
 type bench struct {
-	scratch         string
-	todosync, floor string
-	backlog         string
-	only            string
-	folders         int
+	scratch          string
+	todosync, floor  string
+	backlog          string
+	only             *regexp.Regexp
+	folders, reports int
+	agedDirs         map[age]string
 }
 
 func main() {
@@ -31,19 +33,29 @@ func main() {
 		printPeak(os.Args[2:])
 		return
 	}
-	var b bench
-	flag.StringVar(&b.only, "only", "", "run only the rows whose name holds this text")
+	b := bench{agedDirs: map[age]string{}}
+	only := flag.String("only", "", "run only the rows whose name matches this regular expression; \"peers\" is the table of other tools")
+	keep := flag.Bool("keep", false, "keep the projects, to profile in them")
 	flag.StringVar(&b.backlog, "backlog", "backlog", "Backlog.md's program")
 	flag.StringVar(&b.todosync, "todosync", "", "the binary to measure (default: a static build, as released)")
 	flag.Parse()
+	b.only = must(regexp.Compile(*only))
 	b.scratch = must(os.MkdirTemp("", "todosync-bench-"))
-	defer func() { check(os.RemoveAll(b.scratch)) }()
+	if *keep {
+		defer func() {
+			log.Printf("the projects are in %s; the aged ones, by plans and sessions: %v", b.scratch, b.agedDirs)
+		}()
+	} else {
+		defer func() { check(os.RemoveAll(b.scratch)) }()
+	}
 	if b.todosync == "" {
 		b.todosync = b.build("./cmd/todosync")
 	}
 	b.floor = b.build("./internal/bench/floor")
 
 	b.againstFloor()
+	b.ageing()
+	b.surveys()
 	b.againstPeers()
 	b.scaling()
 }
@@ -56,24 +68,36 @@ func (b *bench) build(pkg string) string {
 	return path
 }
 
-func (b *bench) wants(row string) bool { return strings.Contains(row, b.only) }
+func (b *bench) wants(row string) bool { return b.only.MatchString(row) }
 
-func printHeader(columns ...string) {
-	fmt.Printf("\n| %s |\n|%s\n", strings.Join(columns, " | "), strings.Repeat("---|", len(columns)))
+// A table is the names of its columns, until its first row has printed them.
+type table []string
+
+func (t *table) print(cells ...any) {
+	if *t != nil {
+		fmt.Printf("\n| %s |\n|%s\n", strings.Join(*t, " | "), strings.Repeat("---|", len(*t)))
+		*t = nil
+	}
+	fmt.Printf(strings.Repeat("| %v ", len(cells))+"|\n", cells...)
+}
+
+// printPair prints a row that compares a large case with a small one.
+func (t *table) printPair(name, target string, got []result) {
+	t.print(name, got[0], got[1], got[1].over(got[0]), target, got[1].memory())
 }
 
 func (b *bench) againstFloor() {
-	printHeader("Work", "todosync", "Floor", "Ratio", "Target", "Peak memory")
+	t := table{"Work", "todosync", "Floor", "Ratio", "Target", "Peak memory"}
 	for _, row := range []struct {
 		name                  string
 		steps, others, rounds int
 		first                 bool
 		target                float64
 	}{
-		{"20 steps, nothing changed", 20, 0, 400, false, 2},
-		{"20 steps, first mirror", 20, 0, 200, true, 2},
-		{"2,000 steps, nothing changed", 2000, 0, 60, false, 1.5},
-		{"2,000 steps, first mirror", 2000, 0, 15, true, 1.5},
+		{"20 steps, nothing changed", 20, 0, 400, false, 1.8},
+		{"20 steps, first mirror", 20, 0, 200, true, 1.8},
+		{"2,000 steps, nothing changed", 2000, 0, 60, false, 1.2},
+		{"2,000 steps, first mirror", 2000, 0, 15, true, 1.2},
 		{"20 steps beside 10,000 other todos", 20, 10_000, 30, false, 1.2},
 	} {
 		if !b.wants(row.name) {
@@ -83,8 +107,8 @@ func (b *bench) againstFloor() {
 		if !row.first {
 			project = b.mirrored(project())
 		}
-		got := b.compare(row.rounds, contender{project, b.mirror()}, contender{project, commands{{b.floor}}})
-		fmt.Printf("| %s | %v | %v | %.2f | %v | %s |\n", row.name, got[0], got[1], got[0].over(got[1]), row.target, got[0].memory())
+		got := b.compare(row.rounds, contender{prepare: project, timed: b.mirror()}, contender{prepare: project, timed: commands{{b.floor}}})
+		t.print(row.name, got[0], got[1], got[0].over(got[1]), row.target, got[0].memory())
 	}
 }
 
@@ -97,44 +121,46 @@ func (b *bench) mirror(sources ...string) commands {
 
 // mirrored mirrors a project once, and then gives every round that same project.
 func (b *bench) mirrored(dir string, sources ...string) func() string {
-	b.mirror(sources...).run(dir)
-	return func() string { return dir }
+	b.mirror(sources...).run(dir, "")
+	return always(dir)
 }
 
+func always(dir string) func() string { return func() string { return dir } }
+
 func (b *bench) scaling() {
-	printHeader("Work", "Small", "Large", "Ratio", "Target", "Peak memory, large")
+	t := table{"Work", "Small", "Large", "Ratio", "Target", "Peak memory, large"}
 	row := func(name string, rounds int, target string, sides func(large bool) contender) {
 		if b.wants(name) {
-			got := b.compare(rounds, sides(false), sides(true))
-			fmt.Printf("| %s | %v | %v | %.2f | %s | %s |\n", name, got[0], got[1], got[1].over(got[0]), target, got[1].memory())
+			t.printPair(name, target, b.compare(rounds, sides(false), sides(true)))
 		}
 	}
 	steps, megabytes := map[bool]int{false: 2000, true: 20_000}, map[bool]int{false: 2, true: 200}
 	row("2,000 and 20,000 steps, unchanged", 15, "12", func(large bool) contender {
-		return contender{b.mirrored(b.project(steps[large], 0)), b.mirror()}
+		return contender{prepare: b.mirrored(b.project(steps[large], 0)), timed: b.mirror()}
 	})
 	row("2,000 and 20,000 steps, all new", 3, "12", func(large bool) contender {
-		return contender{func() string { return b.project(steps[large], 0) }, b.mirror()}
+		return contender{prepare: func() string { return b.project(steps[large], 0) }, timed: b.mirror()}
 	})
 
+	t = table{"Work", "Small", "Large", "Ratio", "Target", "Peak memory, large"}
 	sessions := map[bool]*session{}
 	sessionOf := func(large bool) *session {
 		if sessions[large] == nil {
-			sessions[large] = newSession(filepath.Join(b.folder(), "session.jsonl"), megabytes[large]<<20)
+			sessions[large] = newSession(filepath.Join(b.folder(), "session.jsonl"), "bench", megabytes[large]<<20)
 		}
 		return sessions[large]
 	}
 	row("2 and 200 MB transcripts, first read", 1, "memory under 48 MiB", func(large bool) contender {
-		return contender{func() string { return b.project(0, 0) }, b.mirror(sessionOf(large).path)}
+		return contender{prepare: func() string { return b.project(0, 0) }, timed: b.mirror(sessionOf(large).path)}
 	})
 	row("2 and 200 MB transcripts, unchanged", 100, "3", func(large bool) contender {
 		path := sessionOf(large).path
-		return contender{b.mirrored(b.project(0, 0), path), b.mirror(path)}
+		return contender{prepare: b.mirrored(b.project(0, 0), path), timed: b.mirror(path)}
 	})
 	row("2 and 200 MB transcripts, one more turn", 100, "3", func(large bool) contender {
 		s := sessionOf(large)
 		project := b.mirrored(b.project(0, 0), s.path)
-		return contender{func() string { s.grow(1); return project() }, b.mirror(s.path)}
+		return contender{prepare: func() string { s.grow(1); return project() }, timed: b.mirror(s.path)}
 	})
 }
 

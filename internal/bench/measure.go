@@ -22,6 +22,20 @@ type commands [][]string
 type contender struct {
 	prepare func() (dir string) // before each round, not timed
 	timed   commands
+	input   func() string // may be nil
+	verify  func()        // after each round; may be nil
+}
+
+// round has run do the contender's work once.
+func (c contender) round(run func(dir, input string)) {
+	dir, input := c.prepare(), ""
+	if c.input != nil {
+		input = c.input()
+	}
+	run(dir, input)
+	if c.verify != nil {
+		c.verify()
+	}
 }
 
 type result struct {
@@ -36,20 +50,25 @@ func (r result) String() string {
 	return fmt.Sprintf("%d ms", r.median.Milliseconds())
 }
 
-func (r result) over(other result) float64 { return r.median.Seconds() / other.median.Seconds() }
+func (r result) over(other result) string {
+	return fmt.Sprintf("%.2f", r.median.Seconds()/other.median.Seconds())
+}
 
 func (r result) memory() string { return fmt.Sprintf("%.1f MiB", float64(r.peak)/(1<<20)) }
 
-func command(dir string, args ...string) *exec.Cmd {
+func command(dir, input string, args ...string) *exec.Cmd {
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "PATH=" + os.Getenv("PATH")}
+	if input != "" {
+		cmd.Stdin = strings.NewReader(input)
+	}
 	return cmd
 }
 
-func (c commands) run(dir string) time.Duration {
+func (c commands) run(dir, input string) time.Duration {
 	began := time.Now()
 	for _, args := range c {
-		if err := command(dir, args...).Run(); err != nil {
+		if err := command(dir, input, args...).Run(); err != nil {
 			log.Panicf("%q in %s: %v", args, dir, err)
 		}
 	}
@@ -63,14 +82,16 @@ func (b *bench) compare(rounds int, contenders ...contender) []result {
 	for round := range rounds {
 		for turn := range contenders {
 			i := (round + turn) % len(contenders)
-			times[i] = append(times[i], contenders[i].timed.run(contenders[i].prepare()))
+			contenders[i].round(func(dir, input string) { times[i] = append(times[i], contenders[i].timed.run(dir, input)) })
 		}
 	}
 	results := make([]result, len(contenders))
 	for i, c := range contenders {
 		slices.Sort(times[i])
-		out := must(command(c.prepare(), append([]string{must(os.Executable()), peakArgument}, c.timed[0]...)...).Output())
-		results[i] = result{times[i][rounds/2], must(strconv.ParseInt(strings.TrimSpace(string(out)), 10, 64))}
+		c.round(func(dir, input string) {
+			out := must(command(dir, input, append([]string{must(os.Executable()), peakArgument}, c.timed[0]...)...).Output())
+			results[i] = result{times[i][rounds/2], must(strconv.ParseInt(strings.TrimSpace(string(out)), 10, 64))}
+		})
 	}
 	return results
 }
@@ -81,6 +102,7 @@ const peakArgument = "-print-peak"
 
 func printPeak(args []string) {
 	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Stdin = os.Stdin
 	check(cmd.Run())
 	peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS != "darwin" {

@@ -37,7 +37,7 @@ func (b *bench) peers() []peer {
 	}
 	empty := func() string {
 		dir := b.folder()
-		commands{{"git", "init", "-q"}, {backlog, "init", "bench", "--defaults", "--integration-mode", "none"}}.run(dir)
+		commands{{"git", "init", "-q"}, {backlog, "init", "bench", "--defaults", "--integration-mode", "none"}}.run(dir, "")
 		return dir
 	}
 	return append(peers, peer{"Backlog.md " + versionOf(backlog), empty, create, commands{{backlog, "task", "edit", "7", "-s", "Done"}}})
@@ -66,18 +66,17 @@ func (b *bench) againstPeers() {
 	var creating, finishing []contender
 	for _, p := range peers {
 		filled := p.empty()
-		p.create.run(filled)
-		creating = append(creating, contender{p.empty, p.create})
-		finishing = append(finishing, contender{func() string {
+		p.create.run(filled, "")
+		creating = append(creating, contender{prepare: p.empty, timed: p.create})
+		finishing = append(finishing, contender{prepare: func() string {
 			dir := b.folder()
 			check(os.CopyFS(dir, os.DirFS(filled)))
 			return dir
-		}, p.finish})
+		}, timed: p.finish})
 	}
 	created, finished := b.compare(5, creating...), b.compare(41, finishing...)
-	printHeader("Tool", "Create 20", "Times todosync's", "Finish one", "Times todosync's", "Peak memory")
+	t := table{"Tool", "Create 20", "Times todosync's", "Finish one", "Times todosync's", "Peak memory"}
 	for i, p := range peers {
-		fmt.Printf("| %s | %v | %.1f | %v | %.1f | %s |\n", p.name,
-			created[i], created[i].over(created[0]), finished[i], finished[i].over(finished[0]), finished[i].memory())
+		t.print(p.name, created[i], created[i].over(created[0]), finished[i], finished[i].over(finished[0]), finished[i].memory())
 	}
 }

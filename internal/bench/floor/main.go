@@ -1,6 +1,9 @@
-// Command floor is the least that a mirror of PLAN.md can do, in plain Go: it
-// reads the plan and every todo, decodes the plan's own, and creates the missing
-// ones, each under its lock. The benchmark measures todosync against it.
+//go:build unix
+
+// Command floor is the least that a mirror of PLAN.md can do, in plain Go: it reads
+// the plan, reads every todo into one buffer with raw system calls, decodes the title,
+// status and tags of the plan's own, and creates the missing ones, each under its lock.
+// The benchmark measures todosync against it.
 package main
 
 import (
@@ -11,21 +14,19 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 )
 
 const (
-	dir     = ".pi/todos/"
 	planTag = "plannotator:plan:PLAN.md"
 	stepTag = "plannotator:step:"
 )
 
 type header struct {
-	ID        string   `json:"id"`
-	Title     string   `json:"title"`
-	Tags      []string `json:"tags"`
-	Status    string   `json:"status"`
-	CreatedAt string   `json:"created_at"`
+	Title  string   `json:"title"`
+	Status string   `json:"status"`
+	Tags   []string `json:"tags"`
 }
 
 func main() {
@@ -40,34 +41,52 @@ func mirror() error {
 	if err != nil {
 		return err
 	}
+	if err := os.Chdir(".pi/todos"); err != nil {
+		return err
+	}
 	tags, err := tagsOfPlansTodos()
 	number := 0
 	for line := range strings.Lines(string(plan)) {
 		if text, isStep := strings.CutPrefix(line, "- [ ] "); isStep && err == nil {
 			if number++; !tags[stepTag+strconv.Itoa(number)] {
-				err = create(strconv.Itoa(number), strings.TrimSpace(text))
+				err = create(number, strings.TrimSpace(text))
 			}
 		}
 	}
 	return err
 }
 
+func list(buf []byte) (names []string, err error) {
+	dir, err := syscall.Open(".", syscall.O_RDONLY, 0)
+	for n := 1; n > 0 && err == nil; {
+		if n, err = syscall.ReadDirent(dir, buf); err == nil {
+			_, _, names = syscall.ParseDirent(buf[:n], -1, names)
+		}
+	}
+	return names, err
+}
+
 func tagsOfPlansTodos() (map[string]bool, error) {
-	files, err := os.ReadDir(dir)
+	buf := make([]byte, 64<<10)
+	names, err := list(buf)
 	if err != nil {
 		return nil, err
 	}
 	tags := map[string]bool{}
-	for _, file := range files {
-		if !strings.HasSuffix(file.Name(), ".md") {
+	for _, name := range names {
+		if !strings.HasSuffix(name, ".md") {
 			continue
 		}
-		data, err := os.ReadFile(dir + file.Name())
+		file, err := syscall.Open(name, syscall.O_RDONLY, 0)
 		if err != nil {
 			return nil, err
 		}
+		n, err := syscall.Read(file, buf)
+		if _ = syscall.Close(file); err != nil {
+			return nil, err
+		}
 		var h header
-		if bytes.Contains(data, []byte(planTag)) && json.NewDecoder(bytes.NewReader(data)).Decode(&h) == nil {
+		if end := bytes.Index(buf[:n], []byte("\n}")); end > 0 && bytes.Contains(buf[:end], []byte(planTag)) && json.Unmarshal(buf[:end+2], &h) == nil {
 			for _, tag := range h.Tags {
 				tags[tag] = true
 			}
@@ -76,17 +95,26 @@ func tagsOfPlansTodos() (map[string]bool, error) {
 	return tags, nil
 }
 
-func create(number, text string) error {
+func create(number int, text string) error {
 	id, now := fmt.Sprintf("%08x", rand.Uint32()), time.Now().UTC().Format("2006-01-02T15:04:05.000Z")
-	lock, err := os.OpenFile(dir+id+".lock", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err := write(id+".lock", `{"id": %q, "pid": %d, "created_at": %q}`, id, os.Getpid(), now); err != nil {
+		return err
+	}
+	const todo = "{\n  \"id\": %q,\n  \"title\": \"%d. %s\",\n  \"tags\": [\n    \"plannotator\",\n    %q,\n    \"%s%d\"\n  ],\n" +
+		"  \"status\": \"open\",\n  \"created_at\": %q\n}\n\nA step of PLAN.md.\n"
+	if err := write(id+".md", todo, id, number, text, planTag, stepTag, number, now); err != nil {
+		return err
+	}
+	return syscall.Unlink(id + ".lock")
+}
+
+func write(name, format string, args ...any) error {
+	file, err := syscall.Open(name, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(lock, `{"id": %q, "pid": %d, "created_at": %q}`, id, os.Getpid(), now)
-	lock.Close()
-	data, _ := json.MarshalIndent(header{id, number + ". " + text, []string{"plannotator", planTag, stepTag + number}, "open", now}, "", "  ")
-	if err := os.WriteFile(dir+id+".md", append(data, "\n\nA step of PLAN.md.\n"...), 0o666); err != nil {
+	if _, err := syscall.Write(file, fmt.Appendf(nil, format, args...)); err != nil {
 		return err
 	}
-	return os.Remove(dir + id + ".lock")
+	return syscall.Close(file)
 }
