@@ -22,7 +22,7 @@ const settleTime = time.Second
 
 // Examine reads every todo, others' too, since pi shows them all.
 func (s *store) Examine(ctx context.Context, fix bool) ([]provider.Finding, error) {
-	dir, err := s.scan()
+	dir, err := s.scanKind("")
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +89,11 @@ func (x *examination) examineLock(ctx context.Context, id string) {
 
 func (x *examination) examineTodo(ctx context.Context, id string) (err error) {
 	path := x.path(id)
-	e, _, damaged := x.read(id)
+	e := x.scanned.mirrors[id]
+	var damaged *unreadable
+	if e == nil {
+		e, _, damaged = x.read(id)
+	}
 	if damaged != nil {
 		if _, stays := settled(ctx, path); !stays {
 			return nil
@@ -131,7 +135,7 @@ func (x *examination) repair(id string, work func(id string) (bool, error)) (fix
 	if !x.fix {
 		return false, nil
 	}
-	err = x.guard.WithTodo(id, func() (err error) {
+	err = x.withTodo(id, func() (err error) {
 		fixed, err = work(id)
 		e, _, damaged := x.read(id)
 		x.scanned.note(id, e, damaged)

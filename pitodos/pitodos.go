@@ -59,9 +59,11 @@ type store struct {
 	memory      memory.Folder
 	now         func() time.Time
 
-	guard    *lock.Guard   // nil in a dry run
-	patience time.Duration // what is left of opts.LockWait
-	scanned  *directory
+	guard     *lock.Guard   // nil in a dry run
+	patience  time.Duration // what is left of opts.LockWait
+	scanned   *directory
+	isHurried bool
+	wrote     bool
 }
 
 func (s *store) path(id string) string { return s.dir + string(os.PathSeparator) + id + ".md" }
@@ -72,6 +74,7 @@ func (s *store) Close() error {
 	if s.guard == nil {
 		return nil
 	}
+	s.saveIndex()
 	if err := s.guard.Release(); err != nil {
 		return problem.File("release the guard of", s.dir, err)
 	}

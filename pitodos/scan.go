@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/problem"
@@ -20,12 +21,23 @@ const (
 
 // A directory is what one scan found, kept current as the store writes.
 type directory struct {
+	began   time.Time
 	listing []fs.DirEntry
-	mirrors map[string]*entry      // by id: the todos that mirror an item
-	damaged map[string]*unreadable // by id
-	names   map[string]bool        // built from listing when first needed
+	names   map[string]bool // built from listing when first needed
+
+	// Each file that has been read is in mirrors, others or damaged, by id.
+	mirrors map[string]*entry            // the todos that mirror an item
+	owned   map[string]map[string]*entry // the same, by owner first
+	others  map[string]bool
+	damaged map[string]*unreadable
 	// written holds todos to parse at the next scan, which most runs never make.
 	written map[string][]byte
+
+	// index has the files that have not been read. It is nil for a small directory.
+	index     *index
+	indexSize int
+	// isChecked is set once every unread file is known to be as the index says.
+	isChecked bool
 }
 
 // An unreadable is a file that could not be read as a todo. It is not absent:
@@ -83,76 +95,150 @@ func isLockable(id string) bool {
 	return id != "" && len(id) <= 250 && !strings.ContainsFunc(id, odd)
 }
 
-// scan reads the directory once, however many sources are synced.
+// scan lists the directory once, however many sources are synced. It reads
+// every todo but those that the index vouches for.
 func (s *store) scan() (*directory, error) {
 	if d := s.scanned; d != nil {
-		for id, data := range d.written {
-			e, _ := parseEntry(id, string(data))
-			d.note(id, e, nil)
-		}
+		d.parseWritten()
 		return d, nil
 	}
-	d := &directory{mirrors: map[string]*entry{}, damaged: map[string]*unreadable{}, written: map[string][]byte{}}
+	d := &directory{
+		began: time.Now(), isChecked: true, owned: map[string]map[string]*entry{},
+		others: map[string]bool{}, damaged: map[string]*unreadable{}, written: map[string][]byte{},
+	}
 	dir, err := s.files.OpenDir(s.dir)
 	if errors.Is(err, fs.ErrNotExist) && s.opts.DryRun {
-		s.scanned = d
+		d.mirrors, s.scanned = map[string]*entry{}, d
 		return d, nil
 	}
+	var dirStamp uint64
 	if err == nil {
 		defer func() { _ = dir.Close() }()
+		dirStamp = dir.StatusOf(".").Stamp
 		d.listing, err = dir.Entries()
 	}
 	if err != nil {
 		return nil, problem.File("read", s.dir, err)
 	}
-
-	var merging sync.Mutex
-	read := func(files []fs.DirEntry) {
-		mirrors, damaged := readFiles(dir, files)
-		merging.Lock()
-		defer merging.Unlock()
-		for _, e := range mirrors {
-			d.mirrors[e.id] = e
-		}
-		for _, u := range damaged {
-			d.damaged[u.id] = u
+	listed := make([]string, 0, len(d.listing))
+	for _, file := range d.listing {
+		if id, ok := todoID(file); ok {
+			listed = append(listed, id)
 		}
 	}
-	readers := max(min(len(d.listing)/filesPerReader, runtime.GOMAXPROCS(0), 8), 1)
-	share := len(d.listing) / readers
-	var running sync.WaitGroup
-	for i := range readers - 1 {
-		running.Go(func() { read(d.listing[i*share : (i+1)*share]) })
+	mayIndex := dirStamp != 0 && len(listed) >= minIndexed
+	if mayIndex {
+		data, _ := s.memory.Read(indexName) // without it, every todo is read
+		d.index, d.indexSize = parseIndex(data), len(data)
 	}
-	read(d.listing[(readers-1)*share:])
-	running.Wait()
+	if d.index != nil {
+		d.mirrors = map[string]*entry{}
+		s.readUnindexed(d, dir, listed, dirStamp)
+	} else {
+		d.mirrors = make(map[string]*entry, len(listed))
+		d.readFiles(dir, listed)
+		if mayIndex && len(listed)-d.largestOwned() >= minIndexed {
+			d.index = newIndex()
+		}
+	}
+	if d.index != nil {
+		d.index.dirStamp = dirStamp
+	}
 	s.scanned = d
 	return d, nil
 }
 
-func readFiles(dir *disk.Dir, files []fs.DirEntry) (mirrors []*entry, damaged []*unreadable) {
-	buf := make([]byte, 16<<10)
-	for _, file := range files {
-		id, ok := todoID(file)
-		if !ok {
-			continue
+func (d *directory) largestOwned() (largest int) {
+	for _, own := range d.owned {
+		largest = max(largest, len(own))
+	}
+	return largest
+}
+
+func (d *directory) parseWritten() {
+	for id, data := range d.written {
+		e, _ := parseEntry(id, string(data))
+		d.note(id, e, nil)
+	}
+}
+
+func (s *store) inDir(work func(*disk.Dir)) error {
+	dir, err := s.files.OpenDir(s.dir)
+	if err != nil {
+		return problem.File("read", s.dir, err)
+	}
+	defer func() { _ = dir.Close() }()
+	work(dir)
+	return nil
+}
+
+// inShares divides items among as many goroutines as their files are worth.
+func inShares[T any](items []T, files int, work func(share []T)) {
+	workers := max(min(files/filesPerReader, runtime.GOMAXPROCS(0), 8), 1)
+	size := len(items) / workers
+	var running sync.WaitGroup
+	for i := range workers - 1 {
+		running.Go(func() { work(items[i*size : (i+1)*size]) })
+	}
+	work(items[(workers-1)*size:])
+	running.Wait()
+}
+
+// readFiles reads todos that have not been read before.
+func (d *directory) readFiles(dir *disk.Dir, ids []string) {
+	var merging sync.Mutex
+	inShares(ids, len(ids), func(share []string) {
+		mirrors, others, damaged := readShare(dir, share)
+		merging.Lock()
+		defer merging.Unlock()
+		for _, e := range mirrors {
+			d.addMirror(e)
 		}
-		data, err := dir.Read(file.Name(), buf, maxTodoSize)
+		for _, id := range others {
+			d.others[id] = true
+		}
+		for _, u := range damaged {
+			d.damaged[u.id] = u
+		}
+	})
+}
+
+func readShare(dir *disk.Dir, ids []string) (mirrors []*entry, others []string, damaged []*unreadable) {
+	buf := make([]byte, 16<<10)
+	for _, id := range ids {
+		data, err := dir.Read(id+".md", buf, maxTodoSize)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
 			damaged = append(damaged, &unreadable{id: id, cause: err})
 		case isPlainlyOthers(data):
+			others = append(others, id)
 		default:
 			content := string(data)
 			if e, ok := parseEntry(id, content); !ok {
 				damaged = append(damaged, newUnreadable(id, content))
 			} else if e.owner != "" {
 				mirrors = append(mirrors, e)
+			} else {
+				others = append(others, id)
 			}
 		}
 	}
-	return mirrors, damaged
+	return mirrors, others, damaged
+}
+
+func (d *directory) addMirror(e *entry) {
+	if d.owned[e.owner] == nil {
+		d.owned[e.owner] = map[string]*entry{}
+	}
+	d.mirrors[e.id], d.owned[e.owner][e.id] = e, e
+}
+
+// setOwner gives a todo to a source, for as long as the todo is not read again.
+func (d *directory) setOwner(e *entry, owner string) {
+	delete(d.owned[e.owner], e.id)
+	e.owner = owner
+	d.addMirror(e)
 }
 
 // isPlainlyOthers spares decoding a todo whose tags are all there and not ours.
@@ -190,11 +276,15 @@ func (s *store) read(id string) (*entry, fs.FileInfo, *unreadable) {
 // note records what a fresh read or a write showed of a todo.
 func (d *directory) note(id string, e *entry, u *unreadable) {
 	delete(d.written, id)
+	if old := d.mirrors[id]; old != nil {
+		delete(d.owned[old.owner], id)
+	}
 	delete(d.mirrors, id)
+	delete(d.others, id)
 	delete(d.damaged, id)
 	switch {
 	case e != nil:
-		d.mirrors[id] = e
+		d.addMirror(e)
 	case u != nil:
 		d.damaged[id] = u
 	case d.has(id):

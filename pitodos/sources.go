@@ -7,13 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/provider"
 )
 
 // Sources joins what the todos say with the histories, since a fresh clone has
 // no history and a collected plan has no todos.
 func (s *store) Sources(_ context.Context, kind provider.Kind) ([]provider.Source, error) {
-	dir, err := s.scan()
+	dir, err := s.scanKind(kind)
 	if err != nil {
 		return nil, err
 	}
@@ -52,6 +53,80 @@ func (s *store) Sources(_ context.Context, kind provider.Kind) ([]provider.Sourc
 		sources = append(sources, source)
 	}
 	return sources, nil
+}
+
+// Names lists the same sources as Sources, without their items or counts of
+// todos. It reads no todo or history that the index vouches for.
+func (s *store) Names(_ context.Context, kind provider.Kind) ([]provider.Source, error) {
+	dir, err := s.scan()
+	if err != nil {
+		return nil, err
+	}
+	forgotten, err := s.historySummaries(kind)
+	if err != nil {
+		return nil, err
+	}
+	flags := map[string]groupFlags{}
+	add := func(o origin, more groupFlags) {
+		if _, hasHistory := forgotten[o.source]; !hasHistory && o.kind == kind && o.source != "" && o.owner != "" && (!o.hasBlock || o.root == s.root) {
+			flags[o.source] |= more
+		}
+	}
+	for _, e := range dir.mirrors {
+		add(e.origin(), e.groupFlags())
+	}
+	if dir.index != nil {
+		for g := range dir.index.groups() {
+			add(g.origin, g.flags)
+		}
+	}
+	for id, held := range flags {
+		if held&(holdsLive|holdsForgotten) != 0 {
+			forgotten[id] = held&holdsLive == 0
+		}
+	}
+	sources := make([]provider.Source, 0, len(forgotten))
+	for _, id := range slices.Sorted(maps.Keys(forgotten)) {
+		sources = append(sources, provider.Source{List: provider.List{Kind: kind, ID: id}, Forgotten: forgotten[id]})
+	}
+	return sources, nil
+}
+
+// historySummaries says, for each source of a kind that has a history, whether it is forgotten.
+func (s *store) historySummaries(kind provider.Kind) (forgotten map[string]bool, err error) {
+	names, err := s.memory.Names()
+	if err != nil {
+		return nil, err
+	}
+	prefix, x := string(kind)+"-", cmp.Or(s.scanned.index, newIndex())
+	slices.Sort(names)
+	maps.DeleteFunc(x.histories, func(name string, _ historySummary) bool {
+		_, isListed := slices.BinarySearch(names, name)
+		return !isListed
+	})
+	forgotten = map[string]bool{}
+	for _, name := range names {
+		if !strings.HasPrefix(name, prefix) {
+			continue
+		}
+		summary, status := x.histories[name], disk.StatusOf(s.memory.Path(name))
+		if summary.stamp == 0 || summary.stamp != status.Stamp {
+			delete(x.histories, name)
+			data, err := s.memory.Read(name)
+			if err != nil {
+				return nil, err
+			}
+			h := parseHistory(string(data))
+			if h == nil || h.kind != kind {
+				continue
+			}
+			summary = historySummary{status.StampSince(s.scanned.began), h.source, h.forgotten}
+		}
+		if name == historyName(kind, summary.source, s.root) {
+			x.histories[name], forgotten[summary.source] = summary, summary.forgotten
+		}
+	}
+	return forgotten, nil
 }
 
 // histories reads this project's histories whose names begin with prefix.

@@ -57,6 +57,13 @@ func (s *store) begin(req provider.Request) (*syncing, error) {
 	}
 	y.items = desiredTodos(list, s.root, s.shortTitles)
 	y.match()
+	if !y.isChecked && y.lacksTodos() {
+		// The todo that seems to be missing may be in a file that the index is wrong about.
+		if err := s.checkAll(); err != nil {
+			return y, err
+		}
+		return s.begin(req)
+	}
 	for i, c := range y.paired {
 		if c != nil && c.entry != nil {
 			y.items[i].keepFormerContent(list, &list.Items[i], &c.entry.block)
@@ -97,11 +104,16 @@ func (y *syncing) load() (err error) {
 			return err
 		}
 		y.history = cmp.Or(parseHistory(string(data)), y.history)
-	} else if old = y.restoredOwner(); old != "" {
+	}
+	if err := y.readOwned(y.tags, y.rows()); err != nil {
+		return err
+	}
+	if old := y.restoredOwner(); old != "" && len(y.tags) == 1 {
 		y.req.RenamedFrom, y.tags = old, append(y.tags, sourceTag(list.Kind, old))
+		err = y.readOwned(y.tags, nil)
 	}
 	y.gather()
-	return nil
+	return err
 }
 
 // restoredOwner returns the session or list from which this one took its todos, if
@@ -120,9 +132,11 @@ func (y *syncing) restoredOwner() string {
 // gather collects the source's todos.
 func (y *syncing) gather() {
 	y.entries = make([]*entry, 0, len(y.req.List.Items))
-	for _, e := range y.mirrors {
-		if slices.Contains(y.tags, e.owner) && y.isOurs(e) {
-			y.entries = append(y.entries, e)
+	for _, tag := range slices.Compact(slices.Clone(y.tags)) {
+		for _, e := range y.owned[tag] {
+			if y.isOurs(e) {
+				y.entries = append(y.entries, e)
+			}
 		}
 	}
 	// A todo that has lost both its tags and its block is still known by its id.
@@ -134,7 +148,7 @@ func (y *syncing) gather() {
 			y.note(row.todo, e, damaged)
 		}
 		if e != nil && e.owner == "" {
-			e.owner = y.tags[0]
+			y.setOwner(e, y.tags[0])
 			y.entries = append(y.entries, e)
 		}
 	}
@@ -190,6 +204,15 @@ func (y *syncing) needsTodo(i int) bool {
 	return true
 }
 
+func (y *syncing) lacksTodos() bool {
+	for i := range y.items {
+		if y.needsTodo(i) {
+			return true
+		}
+	}
+	return false
+}
+
 // settleUnreadable reads again, under its lock, each damaged file that matters
 // to this source, and then matches again.
 func (y *syncing) settleUnreadable(ctx context.Context) error {
@@ -226,10 +249,7 @@ func (y *syncing) relevantUnreadable() (relevant []*unreadable) {
 // matchAroundUnreadable matches again after damaged files were read a second time,
 // and warns of each that is still damaged and cannot be told apart from a missing todo.
 func (y *syncing) matchAroundUnreadable() {
-	creating := false
-	for i := range y.items {
-		creating = creating || y.needsTodo(i)
-	}
+	creating := y.lacksTodos()
 	y.gather()
 	y.match()
 
@@ -284,7 +304,7 @@ func (y *syncing) remember() error {
 	h.rows = append(h.rows, y.owed...)
 	var err error
 	if data := h.encode(); !bytes.Equal(data, y.savedHistory) {
-		err = y.memory.Write(historyName(list.Kind, list.ID, y.root), data)
+		err = y.writeHistory(historyName(list.Kind, list.ID, y.root), data)
 	}
 	if err == nil && len(y.tags) > 1 {
 		err = y.memory.Remove(historyName(list.Kind, y.req.RenamedFrom, y.root))
@@ -299,5 +319,12 @@ func (y *syncing) beginHistory() error {
 		return nil
 	}
 	h := history{kind: y.req.List.Kind, source: y.req.List.ID, root: y.root}
-	return y.memory.Write(historyName(h.kind, h.source, h.root), h.encode())
+	return y.writeHistory(historyName(h.kind, h.source, h.root), h.encode())
+}
+
+func (s *store) writeHistory(name string, data []byte) error {
+	if s.wrote = true; s.scanned.index != nil {
+		delete(s.scanned.index.histories, name)
+	}
+	return s.memory.Write(name, data)
 }

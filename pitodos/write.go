@@ -88,7 +88,7 @@ func (y *syncing) runAll(ctx context.Context, jobs []*job) error {
 func (y *syncing) do(j *job) error {
 	switch {
 	case !y.opts.DryRun:
-		return y.guard.WithTodo(j.id, func() error { return y.write(j) })
+		return y.withTodo(j.id, func() error { return y.write(j) })
 	case j.rewrite != nil:
 		if _, change := j.rewrite(j.scanned); change.Action != "" {
 			y.result.Changes = append(y.result.Changes, change)

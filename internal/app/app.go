@@ -85,7 +85,7 @@ func (a *App) WithoutProvider(ctx context.Context) *App {
 	off, p := *a, *a.Project
 	p.Gate = project.Gate{Name: "off", Dormant: cmp.Or(p.Gate.Provider, p.Gate.Dormant)}
 	off.Project = &p
-	if _, err := off.newRun(ctx, showing).sources(provider.Plan); err != nil {
+	if _, err := off.newRun(ctx, showing).sourceNames(provider.Plan); err != nil {
 		p.Gate.Dormant = nil
 	}
 	return &off
@@ -111,6 +111,8 @@ type run struct {
 	hold     hold
 	// isChecking is set for the preview that "check" makes.
 	isChecking bool
+	// isHook is set for a run that may leave unread what has not changed.
+	isHook bool
 
 	state   *state.Store
 	catalog *catalog.Catalog
@@ -120,7 +122,11 @@ type run struct {
 	// stateErr says why nothing can be remembered, if that is so.
 	stateErr error
 
-	mirrored    map[provider.Kind][]provider.Source
+	mirrored map[provider.Kind][]provider.Source
+	names    map[provider.Kind][]provider.Source
+	// lister reads the todos of a run that has no store.
+	lister      provider.Store
+	facts       *planFacts // nil until they are read
 	loaded      map[string]*marker.Version
 	typed       map[string]catalog.Plan // the plans that the user named, by id
 	executing   map[string]bool         // by plan id: whether plannotator executes it
@@ -145,13 +151,20 @@ func (a *App) newRun(ctx context.Context, m mode) *run {
 	r := &run{
 		App: a, ctx: ctx, mode: m, now: a.config.Now(), snapshot: a.emptySnapshot(), state: state.Open(ctx, a.Project), repo: git.At(a.WorkTree),
 		mirrored: map[provider.Kind][]provider.Source{}, loaded: map[string]*marker.Version{}, typed: map[string]catalog.Plan{},
-		approvals: map[string]*approval{}, others: map[string]*run{}, assignees: map[string]string{},
+		approvals: map[string]*approval{}, others: map[string]*run{}, assignees: map[string]string{}, names: map[provider.Kind][]provider.Source{},
 	}
 	r.snapshot.Notice, r.state.DryRun, r.journal = a.Gate.Notice, m != writing, journal.Open(r.state)
 	r.catalog = catalog.New(ctx, catalog.Config{
 		Project: a.Project, State: r.state, Repo: r.repo, Now: r.now, Here: cmp.Or(a.config.Here, a.Cwd),
-		Mirrored: func() ([]provider.Source, error) { return r.sources(provider.Plan) },
-		Load:     r.load,
+		Mirrored: func() ([]provider.Source, error) { return r.sourceNames(provider.Plan) },
+		MirroredSteps: func(id string) []provider.Item {
+			if known, _ := r.findMirrored(provider.Plan, id); known != nil {
+				return known.List.Items
+			}
+			return nil
+		},
+		Recall: r.recallFinished,
+		Load:   r.load,
 		Other: func(repo *git.Repo) *catalog.Catalog {
 			if other := r.inWorkTree(repo); other != nil {
 				return other.catalog
@@ -229,6 +242,9 @@ func (r *run) complete(work func(*run) error) (err error) {
 			return err
 		}
 		defer func() { err = cmp.Or(err, r.store.Close()) }()
+		if store, ok := r.store.(indexedStore); ok && r.isHook {
+			store.Hurry()
+		}
 	}
 	if r.mode != writing {
 		err = work(r)
@@ -249,6 +265,7 @@ func (r *run) complete(work func(*run) error) (err error) {
 	r.catalog.Now = r.now
 	err = work(r)
 	r.dropNumberingWarnings()
+	r.saveFacts()
 	r.collect()
 	return cmp.Or(err, r.catalog.Save())
 }

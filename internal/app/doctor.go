@@ -55,9 +55,11 @@ func (r *run) examine() (findings []provider.Finding, err error) {
 	}
 	repaired := slices.ContainsFunc(damage, func(f provider.Finding) bool { return f.Fixed })
 
-	previews, err := r.Gate.Provider.Open(r.ctx, provider.Options{DryRun: true, LockWait: r.config.LockWait})
-	if err != nil {
-		return findings, err
+	previews := r.store
+	if r.mode == writing {
+		if previews, err = r.Gate.Provider.Open(r.ctx, provider.Options{DryRun: true, LockWait: r.config.LockWait}); err != nil {
+			return findings, err
+		}
 	}
 	plans, err := r.catalog.InUse()
 	for _, p := range plans {

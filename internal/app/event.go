@@ -41,6 +41,10 @@ type Event struct {
 	Plans PlanSet
 	// IsDrawn is set if the snapshot is for a panel, which leads with the current plan.
 	IsDrawn bool
+	// Shows picks the plans that the snapshot must hold even if they have not changed. It may be nil.
+	Shows func(id string, isFinished bool) bool `json:"-"`
+	// IsWatch is set if the snapshot must hold every plan, exactly as its todos are.
+	IsWatch bool
 }
 
 // A PlanSet names plans by their standing.
@@ -70,7 +74,7 @@ func (a *App) Handle(ctx context.Context, ev Event) (*view.Snapshot, error) {
 	if a.config.DryRun {
 		r = a.newRun(ctx, previewing)
 	}
-	r.catalog.Hurried, r.hold = ev.Commits == nil, r.holdFor(ev)
+	r.isHook, r.catalog.Hurried, r.hold = !ev.IsWatch, ev.Commits == nil, r.holdFor(ev)
 	own := r.messageOf(ev)
 	// The message is saved first, since a busy guard or a kill may end the call.
 	isQueued := own.hasNews() && r.enqueue(own) == nil
@@ -98,7 +102,7 @@ func (r *run) handle(ev Event, own *message) (err error) {
 	} else if ev.Mirror == nil {
 		err = r.obey(ev, own)
 	}
-	err = cmp.Or(err, r.mirrorPlans(ev.Plans))
+	err = cmp.Or(err, r.mirrorPlans(ev))
 	if ev.IsDrawn {
 		defer r.markCurrent()
 	}

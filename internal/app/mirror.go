@@ -261,8 +261,8 @@ func (r *run) mirrorInUse(req MirrorRequest) (failure error) {
 }
 
 // mirrorPlans is an unattended mirror of the plans that the run has not mirrored yet.
-func (r *run) mirrorPlans(set PlanSet) error {
-	if set == NoPlans {
+func (r *run) mirrorPlans(ev Event) error {
+	if ev.Plans == NoPlans {
 		return nil
 	}
 	plans, err := r.catalog.InUse()
@@ -273,7 +273,7 @@ func (r *run) mirrorPlans(set PlanSet) error {
 	if err != nil {
 		return err
 	}
-	if p, found := r.catalog.Default(); found && set == PlansInUseOrDefault && r.config.Plan == "" && !r.snapshot.HasPlan("") {
+	if p, found := r.catalog.Default(); found && ev.Plans == PlansInUseOrDefault && r.config.Plan == "" && !r.snapshot.HasPlan("") {
 		r.used[p.Path] = true
 		if v, err := r.load(p); err == nil && len(v.Items()) > 0 { // else it was only a guess, and is prose
 			plans = append(plans, p)
@@ -283,9 +283,14 @@ func (r *run) mirrorPlans(set PlanSet) error {
 		if r.snapshot.HasPlan(p.ID) {
 			continue
 		}
+		if r.isUpToDate(p) && (ev.Shows == nil || !ev.Shows(p.ID, r.catalog.IsFinished(p))) {
+			r.snapshot.Unchanged = append(r.snapshot.Unchanged, p.Path)
+			continue
+		}
 		if err := r.mirrorPlan(p, provider.Request{}, false); err != nil {
 			return err
 		}
+		r.noteUpToDate(p)
 	}
 	return context.Cause(r.ctx)
 }

@@ -90,8 +90,12 @@ func (r *run) readPlan(p catalog.Plan) ([]byte, error) {
 	return data, nil
 }
 
+func (r *run) numbersAsPlannotator(id string) bool {
+	return r.Numbering == project.PlannotatorNumbering || r.config.Numbering == "" && r.plannotatorExecutes(id)
+}
+
 func (r *run) parseOptions(id string) plan.Options {
-	opts := plan.Options{Name: id, Plannotator: r.Numbering == project.PlannotatorNumbering || r.config.Numbering == "" && r.plannotatorExecutes(id)}
+	opts := plan.Options{Name: id, Plannotator: r.numbersAsPlannotator(id)}
 	// A command takes a path from the user's directory first, so a hint gives that one.
 	if here := cmp.Or(r.config.Here, r.Cwd); here != r.Root && !filepath.IsAbs(id) {
 		opts.Argument, _ = filepath.Rel(project.Resolve(here), filepath.Join(r.Root, id))

@@ -262,11 +262,11 @@ func (r *run) mirrorSession(ev SessionEvent) error {
 
 // ifUnmirrored returns the first of formers that is mirrored, for a source that is not yet. Else it returns "".
 func (r *run) ifUnmirrored(s *view.Source, formers ...string) string {
-	if known, err := r.findMirrored(s.List.Kind, s.List.ID); known != nil || err != nil {
+	if known, err := r.isMirrored(s.List.Kind, s.List.ID); known || err != nil {
 		return "" // the sync reports the failure
 	}
 	for _, id := range formers {
-		if known, _ := r.findMirrored(s.List.Kind, id); known != nil {
+		if known, _ := r.isMirrored(s.List.Kind, id); known {
 			return id
 		}
 	}

@@ -103,12 +103,13 @@ func (a *App) ShowPlan(ctx context.Context, name string) (*view.Snapshot, error)
 
 // ShowSession shows the sources that handling a session's event would mirror.
 func (a *App) ShowSession(ctx context.Context, ev Event) (*view.Snapshot, error) {
-	return a.do(ctx, showing, func(r *run) error {
-		r.catalog.Hurried = true
+	r := a.newRun(ctx, showing)
+	r.isHook, r.catalog.Hurried = true, true
+	return r.snapshot, r.complete(func(r *run) error {
 		session := *ev.Session
 		session.CarryFork, ev.Unattended = false, false
 		defer r.markCurrent()
-		return cmp.Or(r.mirrorSession(session), r.mirrorApproved(r.messageOf(ev).Speech), r.mirrorPlans(ev.Plans))
+		return cmp.Or(r.mirrorSession(session), r.mirrorApproved(r.messageOf(ev).Speech), r.mirrorPlans(ev))
 	})
 }
 

@@ -11,33 +11,70 @@ import (
 )
 
 // sources lists what is mirrored here, forgotten sources too.
-func (r *run) sources(kind provider.Kind) (_ []provider.Source, err error) {
-	if known, ok := r.mirrored[kind]; ok {
-		return known, nil
+func (r *run) sources(kind provider.Kind) ([]provider.Source, error) {
+	return r.listSources(r.mirrored, kind, provider.Store.Sources)
+}
+
+// sourceNames is sources for a caller that needs neither their items nor their counts of todos.
+func (r *run) sourceNames(kind provider.Kind) ([]provider.Source, error) {
+	return r.listSources(r.names, kind, func(store provider.Store, ctx context.Context, kind provider.Kind) ([]provider.Source, error) {
+		if indexed, ok := store.(indexedStore); ok {
+			return indexed.Names(ctx, kind)
+		}
+		return r.sources(kind)
+	})
+}
+
+type sourceLister func(provider.Store, context.Context, provider.Kind) ([]provider.Source, error)
+
+// listSources asks the store once for each kind, and keeps the answer in known.
+func (r *run) listSources(known map[provider.Kind][]provider.Source, kind provider.Kind, list sourceLister) (_ []provider.Source, err error) {
+	if sources, ok := known[kind]; ok {
+		return sources, nil
 	}
-	store := r.store
-	if p := cmp.Or(r.Gate.Provider, r.Gate.Dormant); store == nil && p != nil {
+	if p := cmp.Or(r.Gate.Provider, r.Gate.Dormant); r.store == nil && r.lister == nil && p != nil {
 		// A dry run holds nothing that needs closing.
-		if store, err = p.Open(r.ctx, provider.Options{DryRun: true}); err != nil {
+		if r.lister, err = p.Open(r.ctx, provider.Options{DryRun: true}); err != nil {
 			return nil, err
 		}
 	}
+	store := cmp.Or(r.store, r.lister)
 	if store == nil {
 		return nil, nil
 	}
-	known, err := store.Sources(r.ctx, kind)
+	sources, err := list(store, r.ctx, kind)
 	if err == nil {
-		r.mirrored[kind] = known
+		known[kind] = sources
 	}
-	return known, err
+	return sources, err
 }
 
 func (r *run) findMirrored(kind provider.Kind, id string) (*provider.Source, error) {
 	known, err := r.sources(kind)
-	if at := slices.IndexFunc(known, func(s provider.Source) bool { return s.List.ID == id }); at >= 0 {
-		return &known[at], nil
+	return findSource(known, id), err
+}
+
+func (r *run) isMirrored(kind provider.Kind, id string) (bool, error) {
+	known, err := r.sourceNames(kind)
+	return findSource(known, id) != nil, err
+}
+
+func findSource(sorted []provider.Source, id string) *provider.Source {
+	at, found := slices.BinarySearchFunc(sorted, id, func(s provider.Source, id string) int { return cmp.Compare(s.List.ID, id) })
+	if !found {
+		return nil
 	}
-	return nil, err
+	return &sorted[at]
+}
+
+// An indexedStore is a store that can tell what has changed without reading every todo.
+type indexedStore interface {
+	// Hurry lets it pass over the todos of sources that it is not asked about.
+	Hurry()
+	// Names is Sources without items and counts of todos.
+	Names(context.Context, provider.Kind) ([]provider.Source, error)
+	// Fingerprint changes with a source's todos. It is 0 if the store cannot tell.
+	Fingerprint(kind provider.Kind, id string) uint64
 }
 
 // A reader is a store that can find a list's todos without planning a sync.

@@ -109,7 +109,7 @@ func (w *watcher) once(ctx context.Context) (outcomes []Outcome) {
 }
 
 func (w *watcher) mirrorPlans(ctx context.Context, req MirrorRequest) (*view.Snapshot, error) {
-	return w.Handle(ctx, Event{Unattended: true, ExpectsCleanTree: w.isDetached(ctx), Mirror: &req})
+	return w.Handle(ctx, Event{Unattended: true, IsWatch: true, ExpectsCleanTree: w.isDetached(ctx), Mirror: &req})
 }
 
 // followSession takes a session's markers to mean the watched plan, if there is just one.
@@ -123,7 +123,7 @@ func (w *watcher) followSession(ctx context.Context, name string, plans []string
 	if latest := session.Read.Latest; !w.mirrored[name] && (w.wasThere[name] || !latest.IsZero() && latest.Before(w.began)) {
 		session.Moment = AtStart
 	}
-	ev := Event{Unattended: true, Session: &session}
+	ev := Event{Unattended: true, IsWatch: true, Session: &session}
 	if len(plans) == 1 {
 		ev.Plan = plans[0]
 	}

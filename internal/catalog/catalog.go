@@ -10,11 +10,15 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/git"
 	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/internal/problem"
@@ -31,6 +35,8 @@ type Plan struct {
 	Path string
 	// Err says why the file cannot be used. It wraps fs.ErrNotExist if the file is missing.
 	Err error
+	// Stamp changes with the file. It is 0 if the file has changed too lately to tell.
+	Stamp uint64
 
 	movedFrom string
 }
@@ -56,8 +62,12 @@ type Config struct {
 	// Hurried does not search again for a missing plan that was not found before.
 	Hurried bool
 
-	// Mirrored lists the plans that have todos, forgotten ones too.
+	// Mirrored lists the plans that have todos, forgotten ones too, by id and without their steps.
 	Mirrored func() ([]provider.Source, error)
+	// MirroredSteps returns a plan's steps as they were last mirrored.
+	MirroredSteps func(id string) []provider.Item
+	// Recall says whether a plan is finished, if that is known without reading it.
+	Recall func(Plan) (isFinished, isKnown bool)
 	// Load reads a plan.
 	Load func(Plan) (*marker.Version, error)
 	// Other returns the catalog of the same project in another work tree, or nil.
@@ -79,11 +89,16 @@ type Catalog struct {
 	branches  []string
 	histories map[string]*History
 	// adopted holds the plans that this call has mirrored.
-	adopted []string
+	adopted map[string]bool
+	began   time.Time // by the system's clock
+	// plainFolders says, by id, whether a folder is reached from the root through no link.
+	plainFolders map[string]bool
 }
 
 // New returns a project's catalog. It reads nothing yet.
-func New(ctx context.Context, config Config) *Catalog { return &Catalog{Config: config, ctx: ctx} }
+func New(ctx context.Context, config Config) *Catalog {
+	return &Catalog{Config: config, ctx: ctx, began: time.Now(), adopted: map[string]bool{}, plainFolders: map[string]bool{".": true}}
+}
 
 // A record is what is remembered of the plans. Its maps are by plan id, unless they say otherwise.
 type record struct {
@@ -150,9 +165,8 @@ func set[V comparable](c *Catalog, entries *map[string]V, key string, value V) {
 func (c *Catalog) ByID(id string) Plan {
 	p := c.at(id)
 	if p.IsMissing() {
-		inUse, _ := c.InUse()
-		if at := slices.IndexFunc(inUse, func(other Plan) bool { return other.ID == c.NewestID(id) }); at >= 0 {
-			return inUse[at]
+		if inUse, found := c.findInUse(c.NewestID(id)); found {
+			return inUse
 		}
 		if moved := c.at(c.IDHere(id)); moved.Err == nil {
 			return moved
@@ -168,6 +182,14 @@ func (c *Catalog) ByID(id string) Plan {
 // at returns the plan at an id, which the user did not type and so is not trusted.
 func (c *Catalog) at(id string) Plan {
 	p := Plan{ID: id}
+	// A plain file in a plain folder is inside the project, and has no links to resolve.
+	if project.IsMarkdown(id) && fs.ValidPath(id) && c.isPlainFolder(path.Dir(id)) {
+		file := filepath.Join(c.Project.Root, id)
+		if status := disk.StatusOf(file); status.IsRegular {
+			p.Path, p.Stamp = file, status.StampSince(c.began)
+			return p
+		}
+	}
 	if p.Path, p.Err = c.Project.PlanPath(id); p.Err != nil {
 		return p
 	}
@@ -179,7 +201,16 @@ func (c *Catalog) at(id string) Plan {
 	return p
 }
 
-// InUse returns the plans that are mirrored or chosen here, those that are missing too.
+func (c *Catalog) isPlainFolder(id string) bool {
+	isPlain, known := c.plainFolders[id]
+	if !known {
+		isPlain = !strings.EqualFold(path.Base(id), ".git") && c.isPlainFolder(path.Dir(id)) && disk.StatusOf(filepath.Join(c.Project.Root, id)).IsDir
+		c.plainFolders[id] = isPlain
+	}
+	return isPlain
+}
+
+// InUse returns the plans that are mirrored or chosen here, those that are missing too, sorted by id.
 func (c *Catalog) InUse() ([]Plan, error) {
 	if c.inUse != nil {
 		return c.inUse, nil
@@ -188,14 +219,15 @@ func (c *Catalog) InUse() ([]Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	ids := slices.Clone(c.adopted)
+	ids := slices.AppendSeq(make([]string, 0, len(mirrored)), maps.Keys(c.adopted))
 	for _, source := range mirrored {
 		if !source.Forgotten {
 			ids = append(ids, source.List.ID)
 		}
 	}
-	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
-	plans := []Plan{}
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
+	plans := make([]Plan, 0, len(ids)+1)
 	add := func(id string) {
 		p := c.at(id)
 		if !p.IsMissing() {
@@ -221,26 +253,33 @@ func (c *Catalog) InUse() ([]Plan, error) {
 
 // MovedFrom returns the id that a plan's todos still carry, or "" if it has not just moved.
 func (c *Catalog) MovedFrom(id string) string {
-	if slices.Contains(c.adopted, id) {
+	if c.adopted[id] {
 		return ""
 	}
-	inUse, _ := c.InUse() // the sync reports a failure
-	if at := slices.IndexFunc(inUse, func(p Plan) bool { return p.ID == id }); at >= 0 {
-		return inUse[at].movedFrom
-	}
-	return ""
+	p, _ := c.findInUse(id)
+	return p.movedFrom
 }
 
 // IsInUse reports whether a plan is mirrored or chosen here.
 func (c *Catalog) IsInUse(id string) bool {
-	inUse, _ := c.InUse()
-	return slices.ContainsFunc(inUse, func(p Plan) bool { return p.ID == id })
+	_, found := c.findInUse(id)
+	return found
 }
+
+func (c *Catalog) findInUse(id string) (Plan, bool) {
+	inUse, _ := c.InUse() // a caller that needs the plans reports a failure
+	if at, found := slices.BinarySearchFunc(inUse, id, compareID); found {
+		return inUse[at], true
+	}
+	return Plan{}, false
+}
+
+func compareID(p Plan, id string) int { return strings.Compare(p.ID, id) }
 
 func (c *Catalog) source(id string) (provider.Source, bool) {
 	mirrored, _ := c.Mirrored() // InUse reports a failure
-	at := slices.IndexFunc(mirrored, func(s provider.Source) bool { return s.List.ID == id })
-	if at < 0 {
+	at, found := slices.BinarySearchFunc(mirrored, id, func(s provider.Source, id string) int { return strings.Compare(s.List.ID, id) })
+	if !found {
 		return provider.Source{}, false
 	}
 	return mirrored[at], true
@@ -249,16 +288,14 @@ func (c *Catalog) source(id string) (provider.Source, bool) {
 // IsForgotten reports whether the user has had a plan's todos dropped.
 func (c *Catalog) IsForgotten(id string) bool {
 	source, _ := c.source(id)
-	return source.Forgotten && !slices.Contains(c.adopted, id)
+	return source.Forgotten && !c.adopted[id]
 }
 
 // NoteMirrored records that the call has mirrored a plan.
 func (c *Catalog) NoteMirrored(id string, isFinished bool) {
-	if !slices.Contains(c.adopted, id) {
-		c.adopted = append(c.adopted, id)
-	}
-	if c.inUse != nil && !c.IsInUse(id) {
-		c.inUse, c.names = append(slices.Clip(c.inUse), c.at(id)), nil
+	c.adopted[id] = true
+	if at, found := slices.BinarySearchFunc(c.inUse, id, compareID); c.inUse != nil && !found {
+		c.inUse, c.names = slices.Insert(slices.Clip(c.inUse), at, c.at(id)), nil
 	}
 	if !isFinished {
 		set(c, &c.load().Retired, id, false)
@@ -287,6 +324,9 @@ func (c *Catalog) NoteNamed(ids ...string) error {
 
 // IsFinished reports whether a plan can be read and has no open step.
 func (c *Catalog) IsFinished(p Plan) bool {
+	if isFinished, isKnown := c.Recall(p); isKnown {
+		return isFinished
+	}
 	v, err := c.Load(p)
 	return err == nil && v.IsFinished()
 }

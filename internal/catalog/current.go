@@ -161,6 +161,9 @@ func (c *Catalog) errNoCurrent(counted []Plan) error {
 // Unfinished returns the plans with an open step, those in use first.
 func (c *Catalog) Unfinished() []Plan {
 	return slices.DeleteFunc(c.All(), func(p Plan) bool {
+		if isFinished, isKnown := c.Recall(p); isKnown {
+			return isFinished
+		}
 		v, err := c.Load(p)
 		return err != nil || v.IsFinished()
 	})

@@ -30,7 +30,7 @@ func (c *Catalog) All() []Plan {
 	inUse, _ := c.InUse()
 	all := slices.Clone(inUse)
 	for _, id := range c.FoundIn(os.DirFS(c.Project.Root)) {
-		if slices.ContainsFunc(inUse, func(p Plan) bool { return p.ID == id }) {
+		if c.IsInUse(id) {
 			continue
 		}
 		if p := c.at(id); p.Err == nil {

@@ -105,6 +105,9 @@ func (c *Catalog) Search(missing Plan) []Plan {
 
 // Relatives returns those of ids that hold most of a missing plan's steps, and not many more.
 func (c *Catalog) Relatives(missing Plan, ids []string) []Plan {
+	if !slices.ContainsFunc(ids, func(id string) bool { return c.at(id).Err == nil }) {
+		return nil // its steps need not be read
+	}
 	return c.holding(c.lastSteps(missing.ID), ids)
 }
 
@@ -136,8 +139,8 @@ func isMostlyTheSame(before, after []provider.Item) bool {
 }
 
 func (c *Catalog) lastSteps(id string) []provider.Item {
-	if source, isMirrored := c.source(id); isMirrored {
-		return source.List.Items
+	if _, isMirrored := c.source(id); isMirrored {
+		return c.MirroredSteps(id)
 	}
 	if last := c.History(id).last(); last != nil {
 		return last.Items()

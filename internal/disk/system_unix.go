@@ -107,3 +107,19 @@ func flockUnsupported(err error) bool {
 	return errors.Is(err, unix.EBADF) || errors.Is(err, unix.EISDIR) ||
 		errors.Is(err, unix.ENOLCK) || errors.Is(err, errors.ErrUnsupported)
 }
+
+func statusAt(dir *Dir, name string) Status {
+	fd := unix.AT_FDCWD
+	if dir != nil {
+		fd = dir.fd
+	}
+	var stat unix.Stat_t
+	if unix.Fstatat(fd, name, &stat, unix.AT_SYMLINK_NOFOLLOW) != nil {
+		return Status{}
+	}
+	return Status{
+		IsRegular: stat.Mode&unix.S_IFMT == unix.S_IFREG, IsDir: stat.Mode&unix.S_IFMT == unix.S_IFDIR,
+		Stamp:   Mix(stat.Ino, uint64(stat.Size), uint64(stat.Mtim.Nano()), uint64(stat.Ctim.Nano())),
+		changed: time.Unix(stat.Ctim.Unix()),
+	}
+}

@@ -54,3 +54,6 @@ func imitate(*os.File, fs.FileInfo) {}
 func editLockTarget(path string) (target string, flag int) { return lockInTempDir(path) }
 
 func flockUnsupported(err error) bool { return errors.Is(err, errors.ErrUnsupported) }
+
+// statusAt says nothing, since a program can set every time that Windows shows of a file.
+func statusAt(*Dir, string) Status { return Status{} }

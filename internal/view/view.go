@@ -25,6 +25,8 @@ type Snapshot struct {
 	DryRun   bool
 	Sources  []*Source
 	Warnings []provider.Warning
+	// Unchanged holds the files of the plans that a hook left out of Sources, unread.
+	Unchanged []string
 	// Remarks are for the user, and are no warnings.
 	Remarks []string
 	// Amending holds the plans of which Remarks say whether their ticks went into the commit.

@@ -193,7 +193,7 @@ func (v *visit) answer(ctx context.Context) error {
 	v.nudge(list)
 	v.tellModel(before.IsBriefed)
 	v.instructChild(ctx)
-	v.watch(snapshot.Sources)
+	v.watch(snapshot)
 	st.Arrival = ""
 	return nil
 }

@@ -74,7 +74,7 @@ func (v *visit) appEvent() app.Event {
 	if former := gjson.GetBytes(v.session.OwnList, "list").Str; former != session.List {
 		session.FormerList = former
 	}
-	ev := app.Event{Unattended: true, NoTick: v.opts.NoTick, Session: session, Plans: app.PlansInUseOrDefault, IsDrawn: true}
+	ev := app.Event{Unattended: true, NoTick: v.opts.NoTick, Session: session, Plans: app.PlansInUseOrDefault, IsDrawn: true, Shows: v.showsPlan()}
 	switch {
 	case session.IsDrafting:
 		ev.Plans = app.NoPlans

@@ -21,15 +21,13 @@ const (
 )
 
 func (v *visit) draw(sources []*view.Source) {
-	st, approved := v.out.State, v.app.ApprovedPlanID(v.session)
+	st, shows := v.out.State, v.showsPlan()
 	var shown []*view.Source
 	var plans []string
 	for _, s := range sources {
 		_, total := s.List.Progress()
 		isPlan := s.List.Kind == provider.Plan
-		// A plan that was finished before this session saw it is old news.
-		stale := isPlan && progress.IsFinished(s.List.Items) && s.List.ID != approved && !slices.Contains(st.Shown, s.List.ID)
-		if total == 0 || s.Forgotten || stale {
+		if total == 0 || s.Forgotten || isPlan && !shows(s.List.ID, progress.IsFinished(s.List.Items)) {
 			continue
 		}
 		if isPlan {
@@ -41,6 +39,14 @@ func (v *visit) draw(sources []*view.Source) {
 	}
 	st.Shown = plans
 	v.out.Widget = panel.Render(shown, v.panelOptions(widgetLines))
+}
+
+// showsPlan returns the test for a plan in the widget. One that was finished before this session saw it is old news.
+func (v *visit) showsPlan() func(id string, isFinished bool) bool {
+	approved, shown := v.app.ApprovedPlanID(v.session), v.out.State.Shown
+	return func(id string, isFinished bool) bool {
+		return !isFinished || id == approved || slices.Contains(shown, id)
+	}
 }
 
 // isDrawnByAnother reports whether the extension that a source comes from has it in a widget of its own.
@@ -88,14 +94,15 @@ func (v *visit) forWidget(s *view.Source) *view.Source {
 	return &out
 }
 
-func (v *visit) watch(sources []*view.Source) {
+func (v *visit) watch(snapshot *view.Snapshot) {
 	a := v.app
 	files := []string{
 		a.Lists().Path(v.in.Session.ID), a.Dir,
 		filepath.Join(a.Cwd, project.DefaultDir), // pi-todos makes one wherever pi starts
 		filepath.Join(a.Root, project.SettingsFile),
 	}
-	for _, s := range sources {
+	files = append(files, snapshot.Unchanged...)
+	for _, s := range snapshot.Sources {
 		if s.Plan != nil {
 			files = append(files, s.Path)
 		}

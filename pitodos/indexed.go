@@ -1,0 +1,166 @@
+package pitodos
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/todosync/todosync/internal/disk"
+	"github.com/todosync/todosync/provider"
+)
+
+// Hurry lets the store's scan pass over most todos without comparing their stamps, if
+// nobody else has added, removed, renamed or locked a file since the index was saved.
+// It can then miss an edit in place of a todo whose source it is not asked about.
+func (s *store) Hurry() { s.isHurried = true }
+
+// Fingerprint returns a number that changes whenever a source's todos or history do,
+// or 0 if the store cannot tell. It is good after Names has listed the source.
+func (s *store) Fingerprint(kind provider.Kind, id string) uint64 {
+	d, err := s.scan()
+	if err != nil || d.index == nil {
+		return 0
+	}
+	tag := sourceTag(kind, id)
+	sum := d.index.histories[historyName(kind, id, s.root)].stamp
+	for _, u := range d.damaged {
+		if u.hasTag(tag) {
+			return 0
+		}
+	}
+	groups := d.index.unread[tag]
+	if len(d.owned[tag]) > 0 {
+		groups = slices.Concat(groups, s.stamped(groupsOf(maps.Values(d.owned[tag]))))
+	}
+	for _, g := range groups {
+		if sum == 0 || g.stamp == 0 {
+			return 0
+		}
+		sum += g.stamp
+	}
+	return sum
+}
+
+// readUnindexed reads the todos that the index does not vouch for.
+func (s *store) readUnindexed(d *directory, dir *disk.Dir, listed []string, dirStamp uint64) {
+	unknown, isSame := d.index.compareNames(listed)
+	d.isChecked = !s.isHurried || !isSame || d.index.dirStamp != dirStamp
+	d.readFiles(dir, append(unknown, d.takeChanged(dir)...))
+}
+
+// takeChanged compares stamps, and returns the ids of the groups that must be read again.
+func (d *directory) takeChanged(dir *disk.Dir) []string {
+	var due []*group
+	files := 0
+	for g := range d.index.groups() {
+		if d.isChecked || g.flags&alwaysChecked != 0 || g.stamp == 0 {
+			due, files = append(due, g), files+strings.Count(g.ids, "/")
+		}
+	}
+	inShares(due, files, func(share []*group) {
+		for _, g := range share {
+			if g.hasChanged(dir) {
+				g.stamp = 0
+			}
+		}
+	})
+	return d.index.take(func(g *group) bool { return g.stamp == 0 })
+}
+
+// checkAll compares the stamps that a hurried scan has passed over.
+func (s *store) checkAll() error {
+	s.scanned.isChecked = true
+	return s.inDir(func(dir *disk.Dir) { s.scanned.readFiles(dir, s.scanned.takeChanged(dir)) })
+}
+
+// readOwned reads the todos that have one of these owners, and those that a history lists.
+func (s *store) readOwned(owners []string, rows []record) error {
+	d := s.scanned
+	if d.index == nil {
+		return nil
+	}
+	for _, owner := range owners {
+		if err := s.readIDs(d.index.takeOf(owner, func(*group) bool { return true })); err != nil {
+			return err
+		}
+	}
+	strays := map[string]bool{}
+	for _, row := range rows {
+		if row.todo != "" && d.mirrors[row.todo] == nil && d.damaged[row.todo] == nil && d.has(row.todo) {
+			strays[row.todo] = true
+		}
+	}
+	if len(strays) == 0 {
+		return nil
+	}
+	return s.readIDs(d.index.take(func(g *group) bool {
+		return slices.ContainsFunc(slices.Collect(g.each()), func(id string) bool { return strays[id] })
+	}))
+}
+
+// scanKind is scan for a caller that needs every todo of a kind of source, or for "", of all kinds.
+func (s *store) scanKind(kind provider.Kind) (*directory, error) {
+	d, err := s.scan()
+	if err != nil || d.index == nil {
+		return d, err
+	}
+	if !d.isChecked {
+		if err := s.checkAll(); err != nil {
+			return nil, err
+		}
+	}
+	return d, s.readIDs(d.index.take(func(g *group) bool { return kind == "" || g.kind == kind }))
+}
+
+func (s *store) readIDs(ids []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	return s.inDir(func(dir *disk.Dir) { s.scanned.readFiles(dir, ids) })
+}
+
+// withTodo does work under a todo's lock, and tells that change of the directory from other writers'.
+func (s *store) withTodo(id string, work func() error) error {
+	s.wrote = true
+	x := s.scanned.index
+	if x == nil {
+		return s.guard.WithTodo(id, work)
+	}
+	isAlone := x.dirStamp == disk.StatusOf(s.dir+"/.").Stamp
+	err := s.guard.WithTodo(id, work)
+	if x.dirStamp = 0; isAlone && err == nil {
+		x.dirStamp = disk.StatusOf(s.dir + "/.").Stamp
+	}
+	return err
+}
+
+// stamped gives their stamps to groups of todos that this run has read.
+func (s *store) stamped(groups []*group) []*group {
+	for _, g := range groups {
+		g.stamp = g.stampOf(func(name string) uint64 { return disk.StatusOf(s.dir + "/" + name).StampSince(s.scanned.began) })
+	}
+	return groups
+}
+
+// saveIndex does nothing in a run that has changed nothing, since such a run writes no file.
+func (s *store) saveIndex() {
+	if !s.wrote || s.scanned.index == nil {
+		return
+	}
+	d := s.scanned
+	d.parseWritten()
+	read := groupsOf(maps.Values(d.mirrors))
+	for id := range d.others {
+		read = append(read, groupOfOne(id))
+	}
+	s.stamped(read)
+	for id := range d.damaged {
+		read = append(read, groupOfOne(id))
+	}
+	for _, g := range read {
+		d.index.unread[g.owner] = append(d.index.unread[g.owner], g)
+	}
+	// Some file systems flush a file that is renamed over another. Without an index, the next run reads more.
+	_ = s.memory.Remove(indexName)
+	_ = s.memory.Write(indexName, d.index.encode(d.indexSize+4096))
+}
