@@ -36,11 +36,15 @@ func (s *store) Examine(ctx context.Context, fix bool) ([]provider.Finding, erro
 			x.remembered[row.todo] = true
 		}
 	}
-	files := slices.SortedFunc(slices.Values(dir.listing), func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	for _, file := range files {
-		if id, ok := strings.CutSuffix(file.Name(), ".lock"); ok {
+	names := slices.Clone(dir.otherNames)
+	for _, id := range dir.listed {
+		names = append(names, id+".md")
+	}
+	slices.Sort(names)
+	for _, name := range names {
+		if id, ok := strings.CutSuffix(name, ".lock"); ok {
 			x.examineLock(ctx, id)
-		} else if id, ok := strings.CutSuffix(file.Name(), ".md"); ok && isID(id) {
+		} else if id, ok := strings.CutSuffix(name, ".md"); ok && isID(id) {
 			err = x.examineTodo(ctx, id)
 		}
 		if err = errors.Join(err, context.Cause(ctx)); err != nil {

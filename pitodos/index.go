@@ -1,6 +1,7 @@
 package pitodos
 
 import (
+	"bytes"
 	"fmt"
 	"hash/crc32"
 	"hash/maphash"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/provider"
@@ -20,6 +22,8 @@ const (
 	indexVersion = "todosync-index-1"
 	// minIndexed is how many todos an index must spare reading to pay for itself.
 	minIndexed = 200
+	// stampsPerRead is about how many stamps cost as much as reading one todo.
+	stampsPerRead = 4
 )
 
 // An index says whose each todo was, so that a run can leave other sources' todos
@@ -33,6 +37,7 @@ type index struct {
 	// unread holds, by owner, the groups that this run has not read.
 	unread    map[string][]*group
 	histories map[string]historySummary // by file name
+	savedSize int
 }
 
 // A group is the todos that have one origin. It is read as a whole or not at all.
@@ -42,6 +47,8 @@ type group struct {
 	// stamp is the sum of the files' stamps, or 0 if one is unknown.
 	stamp uint64
 	flags groupFlags
+	// line is the group as it was saved, or empty for a new one.
+	line string
 }
 
 // An origin is whose a todo is. It is empty for a file that mirrors nothing or is unreadable.
@@ -69,8 +76,8 @@ type historySummary struct {
 	forgotten bool
 }
 
-func newIndex() *index {
-	return &index{unread: map[string][]*group{}, histories: map[string]historySummary{}}
+func newIndex(lines int) *index {
+	return &index{unread: make(map[string][]*group, lines/2), histories: make(map[string]historySummary, lines/4)}
 }
 
 func (g *group) each() iter.Seq[string] { return strings.SplitSeq(strings.TrimSuffix(g.ids, "/"), "/") }
@@ -154,8 +161,27 @@ func (g *group) stampOf(stamp func(name string) uint64) (sum uint64) {
 	return sum
 }
 
-func (g *group) hasChanged(dir *disk.Dir) bool {
-	return g.stamp == 0 || g.stamp != g.stampOf(func(name string) uint64 { return dir.StatusOf(name).Stamp })
+// compareStamps takes the stamp from each group in which a file has changed.
+// Unless all is set, it looks only at those that are always checked.
+func (x *index) compareStamps(dir *disk.Dir, all bool) {
+	var due []*group
+	files := 0
+	for g := range x.groups() {
+		if g.stamp != 0 && (all || g.flags&alwaysChecked != 0) {
+			due, files = append(due, g), files+strings.Count(g.ids, "/")
+		}
+	}
+	inShares(due, files/stampsPerRead, func(share []*group) {
+		for _, g := range share {
+			if g.stamp != g.stampOf(func(name string) uint64 { return dir.StatusOf(name).Stamp }) {
+				g.stamp = 0
+			}
+		}
+	})
+}
+
+func (x *index) takeChanged() (ids []string) {
+	return x.take(func(g *group) bool { return g.stamp == 0 })
 }
 
 // groupsOf sorts todos that have been read into groups, which have no stamps yet.
@@ -203,10 +229,14 @@ func (e *entry) groupFlags() (flags groupFlags) {
 }
 
 // encode writes a header, a line for each group and history, and a checksum of all that.
-func (x *index) encode(sizeHint int) []byte {
+func (x *index) encode() []byte {
 	hex := func(n uint64) string { return strconv.FormatUint(n, 16) }
-	out := appendFields(make([]byte, 0, sizeHint), indexVersion, hex(x.dirStamp))
+	out := appendFields(make([]byte, 0, x.savedSize+4096), indexVersion, hex(x.dirStamp))
 	for g := range x.groups() {
+		if g.line != "" {
+			out = append(out, g.line...)
+			continue
+		}
 		out = appendFields(out, "todos", hex(g.stamp), g.ids, hex(uint64(g.flags)),
 			quoteIfNeeded(g.owner), quoteIfNeeded(string(g.kind)), quoteIfNeeded(g.source), quoteIfNeeded(g.root), strconv.FormatBool(g.hasBlock))
 	}
@@ -230,15 +260,18 @@ func unquoteIfNeeded(s string) string {
 	return s
 }
 
-// parseIndex returns nil for a file that is damaged or of another version.
+// parseIndex returns nil for a file that is damaged or of another version. The caller gives up data.
 func parseIndex(data []byte) *index {
 	end := len(data) - 8
-	if end < 0 || string(data[end:]) != fmt.Sprintf("%08x", crc32.ChecksumIEEE(data[:end])) || !strings.HasPrefix(string(data[:min(end, 32)]), indexVersion+"\t") {
+	if end < 0 || string(data[end:]) != fmt.Sprintf("%08x", crc32.ChecksumIEEE(data[:end])) || !bytes.HasPrefix(data, []byte(indexVersion+"\t")) {
 		return nil
 	}
-	x := newIndex()
-	for line := range strings.SplitSeq(string(data[:end]), "\n") {
+	text := unsafe.String(&data[0], end) // a copy would cost a third of the parsing
+	x := newIndex(strings.Count(text, "\n"))
+	x.savedSize = len(data)
+	for whole := range strings.Lines(text) {
 		var f [9]string
+		line := strings.TrimSuffix(whole, "\n")
 		for i := range f {
 			f[i], line, _ = strings.Cut(line, "\t")
 		}
@@ -249,7 +282,7 @@ func parseIndex(data []byte) *index {
 		case "todos":
 			flags, _ := strconv.ParseUint(f[3], 16, 64)
 			o := origin{unquoteIfNeeded(f[4]), provider.Kind(unquoteIfNeeded(f[5])), unquoteIfNeeded(f[6]), unquoteIfNeeded(f[7]), f[8] == "true"}
-			x.unread[o.owner] = append(x.unread[o.owner], &group{o, f[2], stamp, groupFlags(flags)})
+			x.unread[o.owner] = append(x.unread[o.owner], &group{o, f[2], stamp, groupFlags(flags), whole})
 		case "history":
 			x.histories[f[2]] = historySummary{stamp, unquoteIfNeeded(f[3]), f[4] == "true"}
 		}

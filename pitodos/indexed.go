@@ -3,7 +3,7 @@ package pitodos
 import (
 	"maps"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/provider"
@@ -41,36 +41,48 @@ func (s *store) Fingerprint(kind provider.Kind, id string) uint64 {
 	return sum
 }
 
-// readUnindexed reads the todos that the index does not vouch for.
-func (s *store) readUnindexed(d *directory, dir *disk.Dir, listed []string, dirStamp uint64) {
-	unknown, isSame := d.index.compareNames(listed)
-	d.isChecked = !s.isHurried || !isSame || d.index.dirStamp != dirStamp
-	d.readFiles(dir, append(unknown, d.takeChanged(dir)...))
+// readUnindexed lists the directory, and reads the todos that the saved index does not vouch for.
+func (s *store) readUnindexed(d *directory, dir *disk.Dir, saved []byte, dirStamp uint64) (err error) {
+	// The listing is most of a hook's cost in a large directory, so the other work is done meanwhile.
+	var listing sync.WaitGroup
+	listing.Go(func() { err = d.list(dir, len(saved)/len("12345678/")) })
+	x := parseIndex(saved)
+	if x != nil {
+		d.isChecked = !s.isHurried || x.dirStamp != dirStamp
+		x.compareStamps(dir, d.isChecked)
+		s.forgetChangedHistories(x)
+	}
+	if listing.Wait(); err != nil {
+		return err
+	}
+	if x == nil {
+		d.readAll(dir, dirStamp)
+		return nil
+	}
+	d.index, x.dirStamp = x, dirStamp
+	unknown, isSame := x.compareNames(d.listed)
+	if !isSame && !d.isChecked {
+		d.isChecked = true
+		x.compareStamps(dir, true)
+	}
+	d.readFiles(dir, append(unknown, x.takeChanged()...))
+	return nil
 }
 
-// takeChanged compares stamps, and returns the ids of the groups that must be read again.
-func (d *directory) takeChanged(dir *disk.Dir) []string {
-	var due []*group
-	files := 0
-	for g := range d.index.groups() {
-		if d.isChecked || g.flags&alwaysChecked != 0 || g.stamp == 0 {
-			due, files = append(due, g), files+strings.Count(g.ids, "/")
-		}
-	}
-	inShares(due, files, func(share []*group) {
-		for _, g := range share {
-			if g.hasChanged(dir) {
-				g.stamp = 0
-			}
-		}
+func (s *store) forgetChangedHistories(x *index) {
+	maps.DeleteFunc(x.histories, func(name string, h historySummary) bool {
+		return h.stamp == 0 || h.stamp != disk.StatusOf(s.memory.Path(name)).Stamp
 	})
-	return d.index.take(func(g *group) bool { return g.stamp == 0 })
 }
 
 // checkAll compares the stamps that a hurried scan has passed over.
 func (s *store) checkAll() error {
-	s.scanned.isChecked = true
-	return s.inDir(func(dir *disk.Dir) { s.scanned.readFiles(dir, s.scanned.takeChanged(dir)) })
+	d := s.scanned
+	return s.inDir(func(dir *disk.Dir) {
+		d.isChecked = true
+		d.index.compareStamps(dir, true)
+		d.readFiles(dir, d.index.takeChanged())
+	})
 }
 
 // readOwned reads the todos that have one of these owners, and those that a history lists.
@@ -150,8 +162,10 @@ func (s *store) saveIndex() {
 	d := s.scanned
 	d.parseWritten()
 	read := groupsOf(maps.Values(d.mirrors))
-	for id := range d.others {
-		read = append(read, groupOfOne(id))
+	for _, id := range d.others {
+		if d.mirrors[id] == nil && d.damaged[id] == nil {
+			read = append(read, groupOfOne(id))
+		}
 	}
 	s.stamped(read)
 	for id := range d.damaged {
@@ -162,5 +176,5 @@ func (s *store) saveIndex() {
 	}
 	// Some file systems flush a file that is renamed over another. Without an index, the next run reads more.
 	_ = s.memory.Remove(indexName)
-	_ = s.memory.Write(indexName, d.index.encode(d.indexSize+4096))
+	_ = s.memory.Write(indexName, d.index.encode())
 }

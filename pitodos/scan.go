@@ -21,21 +21,21 @@ const (
 
 // A directory is what one scan found, kept current as the store writes.
 type directory struct {
-	began   time.Time
-	listing []fs.DirEntry
-	names   map[string]bool // built from listing when first needed
+	began time.Time
+	// listed holds the ids of the files that pi-todos lists and that can be locked, and otherNames all else.
+	listed, otherNames []string
+	taken              map[string]bool // the ids that have a file; built when first needed
 
 	// Each file that has been read is in mirrors, others or damaged, by id.
 	mirrors map[string]*entry            // the todos that mirror an item
 	owned   map[string]map[string]*entry // the same, by owner first
-	others  map[string]bool
+	others  []string                     // also those that have since been read again
 	damaged map[string]*unreadable
 	// written holds todos to parse at the next scan, which most runs never make.
 	written map[string][]byte
 
 	// index has the files that have not been read. It is nil for a small directory.
-	index     *index
-	indexSize int
+	index *index
 	// isChecked is set once every unread file is known to be as the index says.
 	isChecked bool
 }
@@ -84,15 +84,13 @@ func (u *unreadable) hasTag(tag string) bool {
 	return strings.Contains(u.head, string(stringify(tag)))
 }
 
-// todoID returns the id of a file that pi-todos lists and that can be locked.
-func todoID(file fs.DirEntry) (string, bool) {
-	id, isMarkdown := strings.CutSuffix(file.Name(), ".md")
-	return id, isMarkdown && file.Type().IsRegular() && isLockable(id)
-}
-
 func isLockable(id string) bool {
-	odd := func(r rune) bool { return r < ' ' || r == '"' || r == '/' || r == '\\' || r == ':' }
-	return id != "" && len(id) <= 250 && !strings.ContainsFunc(id, odd)
+	for _, c := range []byte(id) {
+		if c < ' ' || c == '"' || c == '/' || c == '\\' || c == ':' {
+			return false
+		}
+	}
+	return id != "" && len(id) <= 250
 }
 
 // scan lists the directory once, however many sources are synced. It reads
@@ -103,49 +101,50 @@ func (s *store) scan() (*directory, error) {
 		return d, nil
 	}
 	d := &directory{
-		began: time.Now(), isChecked: true, owned: map[string]map[string]*entry{},
-		others: map[string]bool{}, damaged: map[string]*unreadable{}, written: map[string][]byte{},
+		began: time.Now(), isChecked: true, mirrors: map[string]*entry{}, owned: map[string]map[string]*entry{},
+		damaged: map[string]*unreadable{}, written: map[string][]byte{},
 	}
 	dir, err := s.files.OpenDir(s.dir)
 	if errors.Is(err, fs.ErrNotExist) && s.opts.DryRun {
-		d.mirrors, s.scanned = map[string]*entry{}, d
+		s.scanned = d
 		return d, nil
-	}
-	var dirStamp uint64
-	if err == nil {
-		defer func() { _ = dir.Close() }()
-		dirStamp = dir.StatusOf(".").Stamp
-		d.listing, err = dir.Entries()
 	}
 	if err != nil {
 		return nil, problem.File("read", s.dir, err)
 	}
-	listed := make([]string, 0, len(d.listing))
-	for _, file := range d.listing {
-		if id, ok := todoID(file); ok {
-			listed = append(listed, id)
-		}
+	defer func() { _ = dir.Close() }()
+	dirStamp := dir.StatusOf(".").Stamp
+	if data, _ := s.memory.Read(indexName); data != nil && dirStamp != 0 { // without it, every todo is read
+		err = s.readUnindexed(d, dir, data, dirStamp)
+	} else if err = d.list(dir, 0); err == nil {
+		d.readAll(dir, dirStamp)
 	}
-	mayIndex := dirStamp != 0 && len(listed) >= minIndexed
-	if mayIndex {
-		data, _ := s.memory.Read(indexName) // without it, every todo is read
-		d.index, d.indexSize = parseIndex(data), len(data)
-	}
-	if d.index != nil {
-		d.mirrors = map[string]*entry{}
-		s.readUnindexed(d, dir, listed, dirStamp)
-	} else {
-		d.mirrors = make(map[string]*entry, len(listed))
-		d.readFiles(dir, listed)
-		if mayIndex && len(listed)-d.largestOwned() >= minIndexed {
-			d.index = newIndex()
-		}
-	}
-	if d.index != nil {
-		d.index.dirStamp = dirStamp
+	if err != nil {
+		return nil, problem.File("read", s.dir, err)
 	}
 	s.scanned = d
 	return d, nil
+}
+
+func (d *directory) list(dir *disk.Dir, expected int) error {
+	d.listed = make([]string, 0, expected)
+	return dir.List(func(name string, isRegular bool) {
+		if id, isMarkdown := strings.CutSuffix(name, ".md"); isMarkdown && isRegular && isLockable(id) {
+			d.listed = append(d.listed, id)
+		} else {
+			d.otherNames = append(d.otherNames, name)
+		}
+	})
+}
+
+// readAll reads every todo, and starts an index if one would pay for itself.
+func (d *directory) readAll(dir *disk.Dir, dirStamp uint64) {
+	d.mirrors, d.isChecked = make(map[string]*entry, len(d.listed)), true
+	d.readFiles(dir, d.listed)
+	if dirStamp != 0 && len(d.listed)-d.largestOwned() >= minIndexed {
+		d.index = newIndex(0)
+		d.index.dirStamp = dirStamp
+	}
 }
 
 func (d *directory) largestOwned() (largest int) {
@@ -194,9 +193,7 @@ func (d *directory) readFiles(dir *disk.Dir, ids []string) {
 		for _, e := range mirrors {
 			d.addMirror(e)
 		}
-		for _, id := range others {
-			d.others[id] = true
-		}
+		d.others = append(d.others, others...)
 		for _, u := range damaged {
 			d.damaged[u.id] = u
 		}
@@ -248,13 +245,18 @@ func isPlainlyOthers(data []byte) bool {
 }
 
 func (d *directory) has(id string) bool {
-	if d.names == nil {
-		d.names = make(map[string]bool, len(d.listing))
-		for _, file := range d.listing {
-			d.names[file.Name()] = true
+	if d.taken == nil {
+		d.taken = make(map[string]bool, len(d.listed))
+		for _, id := range d.listed {
+			d.taken[id] = true
+		}
+		for _, name := range d.otherNames {
+			if id, isMarkdown := strings.CutSuffix(name, ".md"); isMarkdown {
+				d.taken[id] = true
+			}
 		}
 	}
-	return d.names[id+".md"] || d.mirrors[id] != nil
+	return d.taken[id] || d.mirrors[id] != nil
 }
 
 // read reads one todo afresh. For a missing file both results are nil.
@@ -280,7 +282,6 @@ func (d *directory) note(id string, e *entry, u *unreadable) {
 		delete(d.owned[old.owner], id)
 	}
 	delete(d.mirrors, id)
-	delete(d.others, id)
 	delete(d.damaged, id)
 	switch {
 	case e != nil:
@@ -288,7 +289,7 @@ func (d *directory) note(id string, e *entry, u *unreadable) {
 	case u != nil:
 		d.damaged[id] = u
 	case d.has(id):
-		delete(d.names, id+".md")
+		delete(d.taken, id)
 	}
 }
 

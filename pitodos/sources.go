@@ -98,32 +98,27 @@ func (s *store) historySummaries(kind provider.Kind) (forgotten map[string]bool,
 	if err != nil {
 		return nil, err
 	}
-	prefix, x := string(kind)+"-", cmp.Or(s.scanned.index, newIndex())
-	slices.Sort(names)
-	maps.DeleteFunc(x.histories, func(name string, _ historySummary) bool {
-		_, isListed := slices.BinarySearch(names, name)
-		return !isListed
-	})
-	forgotten = map[string]bool{}
+	prefix, known := string(kind)+"-", cmp.Or(s.scanned.index, newIndex(0)).histories
+	forgotten = make(map[string]bool, len(known))
 	for _, name := range names {
 		if !strings.HasPrefix(name, prefix) {
 			continue
 		}
-		summary, status := x.histories[name], disk.StatusOf(s.memory.Path(name))
-		if summary.stamp == 0 || summary.stamp != status.Stamp {
-			delete(x.histories, name)
+		summary, isKnown := known[name]
+		if !isKnown {
 			data, err := s.memory.Read(name)
 			if err != nil {
 				return nil, err
 			}
 			h := parseHistory(string(data))
-			if h == nil || h.kind != kind {
+			if h == nil {
 				continue
 			}
-			summary = historySummary{status.StampSince(s.scanned.began), h.source, h.forgotten}
+			summary = historySummary{disk.StatusOf(s.memory.Path(name)).StampSince(s.scanned.began), h.source, h.forgotten}
+			known[name] = summary
 		}
-		if name == historyName(kind, summary.source, s.root) {
-			x.histories[name], forgotten[summary.source] = summary, summary.forgotten
+		if name == historyName(kind, summary.source, s.root) { // else it is another project's
+			forgotten[summary.source] = summary.forgotten
 		}
 	}
 	return forgotten, nil

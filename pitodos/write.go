@@ -148,7 +148,7 @@ func (y *syncing) write(j *job) error {
 func (y *syncing) newID() string {
 	for {
 		if id := fmt.Sprintf("%08x", rand.Uint32()); !y.has(id) {
-			y.names[id+".md"] = true
+			y.taken[id] = true
 			return id
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/todosync/todosync/internal/problem"
@@ -28,8 +30,18 @@ var errUnmet = errors.New("unmet")
 var errInterrupted = problem.New("interrupted").Hint("nothing is half written; run the command again to finish")
 
 func main() {
+	delayFirstCollection()
 	cli := &program{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv}
 	os.Exit(cli.run(untilSignal(), os.Args[1:]))
+}
+
+// delayFirstCollection lets the heap grow to 16 MiB before it is first collected.
+// Most runs end before that, and a collection would be a tenth of their work.
+func delayFirstCollection() {
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(400)
+		runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	}
 }
 
 // untilSignal returns a context that a signal ends, so that a run stops between

@@ -106,15 +106,15 @@ func (f Files) OpenDir(path string) (*Dir, error) {
 	return &Dir{files: f, file: file, fd: int(file.Fd())}, nil
 }
 
-// Entries lists the directory in no particular order. Call it once.
-func (d *Dir) Entries() ([]fs.DirEntry, error) {
+// List calls visit for each file in the directory, in no particular order. Call it once.
+func (d *Dir) List(visit func(name string, isRegular bool)) error {
 	if err := d.files.before("list", d.file.Name()); err != nil {
-		return nil, err
+		return err
 	}
-	return d.file.ReadDir(-1)
+	return d.eachName(visit)
 }
 
-// Read returns the content of a file that Entries listed as regular. The
+// Read returns the content of a file that was listed as regular. The
 // result shares buf's memory if it fits.
 func (d *Dir) Read(name string, buf []byte, limit int64) ([]byte, error) {
 	if d.files.fault == nil {

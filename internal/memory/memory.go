@@ -109,13 +109,14 @@ func (f Folder) Names() ([]string, error) {
 	if !f.Exists() {
 		return nil, nil
 	}
-	entries, err := f.files.List(f.path)
+	var names []string
+	dir, err := f.files.OpenDir(f.path)
+	if err == nil {
+		defer func() { _ = dir.Close() }()
+		err = dir.List(func(name string, _ bool) { names = append(names, name) })
+	}
 	if err != nil {
 		return nil, problem.File("list", f.path, err)
-	}
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
 	}
 	return names, nil
 }
