@@ -145,9 +145,11 @@ func findBlock(body, id string) (b block, ok bool) {
 			break
 		}
 		encoded, isComment := strings.CutSuffix(body[from:from+length], commentEnd)
-		if inner := strings.LastIndex(encoded, blockBegin); inner > 0 {
-			from += inner - 1 // this comment never ends, but a later one may
-			continue
+		if strings.Contains(encoded, blockBegin) { // it is far quicker than LastIndex
+			if inner := strings.LastIndex(encoded, blockBegin); inner > 0 {
+				from += inner - 1 // this comment never ends, but a later one may
+				continue
+			}
 		}
 		if r, valid := parseRecord(encoded); isComment && valid && (!ok || r.todo == id) {
 			b, ok = block{record: r, before: body[:start], after: body[from+length:]}, true

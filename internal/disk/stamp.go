@@ -17,7 +17,7 @@ type Status struct {
 
 // A file system's clock moves in steps, and two writes in one step get the same time.
 const (
-	fineClockStep   = 50 * time.Millisecond
+	fineClockStep   = 20 * time.Millisecond
 	coarseClockStep = 3 * time.Second
 )
 
