@@ -100,7 +100,7 @@ func (r *run) briefingOn(p catalog.Plan, session string, withUntold bool) (words
 // nameInMarkers returns "" for a project's only plan, which needs no name.
 func (r *run) nameInMarkers(id string) string {
 	current, _ := r.current()
-	if slices.ContainsFunc(r.catalog.All(), func(p catalog.Plan) bool { return p.ID != id }) || !r.catalog.IsInUse(id) && current.ID != id {
+	if r.catalog.HasOtherThan(id) || !r.catalog.IsInUse(id) && current.ID != id {
 		return r.catalog.Name(id)
 	}
 	return ""

@@ -283,14 +283,17 @@ func (r *run) mirrorPlans(ev Event) error {
 		if r.snapshot.HasPlan(p.ID) {
 			continue
 		}
-		if r.isUpToDate(p) && (ev.Shows == nil || !ev.Shows(p.ID, r.catalog.IsFinished(p))) {
+		isUpToDate := r.isUpToDate(p)
+		if isUpToDate && (ev.Shows == nil || !ev.Shows(p.ID, r.catalog.IsFinished(p))) {
 			r.snapshot.Unchanged = append(r.snapshot.Unchanged, p.Path)
 			continue
 		}
 		if err := r.mirrorPlan(p, provider.Request{}, false); err != nil {
 			return err
 		}
-		r.noteUpToDate(p)
+		if !isUpToDate {
+			r.noteUpToDate(p)
+		}
 	}
 	return context.Cause(r.ctx)
 }

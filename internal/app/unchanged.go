@@ -96,8 +96,11 @@ func (r *run) isUpToDate(p catalog.Plan) bool {
 
 // noteUpToDate follows the mirror of a plan, and records it if that found nothing to do.
 func (r *run) noteUpToDate(p catalog.Plan) {
+	if r.mode != writing || r.hold != (hold{}) {
+		return
+	}
 	fingerprint := r.fingerprint(p)
-	if fingerprint == 0 || r.mode != writing || r.hold != (hold{}) || r.isTurnedOffInPlannotator(p.ID) {
+	if fingerprint == 0 || r.isTurnedOffInPlannotator(p.ID) {
 		return
 	}
 	at := slices.IndexFunc(r.snapshot.Sources, func(s *view.Source) bool { return s.Plan != nil && s.List.ID == p.ID })

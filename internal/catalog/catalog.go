@@ -89,9 +89,12 @@ type Catalog struct {
 	branches  []string
 	histories map[string]*History
 	// adopted holds the plans that this call has mirrored.
-	adopted map[string]bool
-	began   time.Time // by the system's clock
-	// plainFolders says, by id, whether a folder is reached from the root through no link.
+	adopted  map[string]bool
+	began    time.Time // by the system's clock
+	searches searches
+	// mirroredFiles holds the file of each of Mirrored's plans, once it has been needed.
+	mirroredFiles []fs.FileInfo
+	// plainFolders says, by id, whether the way from the root to a folder holds no link.
 	plainFolders map[string]bool
 }
 
@@ -182,18 +185,22 @@ func (c *Catalog) ByID(id string) Plan {
 // at returns the plan at an id, which the user did not type and so is not trusted.
 func (c *Catalog) at(id string) Plan {
 	p := Plan{ID: id}
-	// A plain file in a plain folder is inside the project, and has no links to resolve.
+	var status disk.Status
 	if project.IsMarkdown(id) && fs.ValidPath(id) && c.isPlainFolder(path.Dir(id)) {
-		file := filepath.Join(c.Project.Root, id)
-		if status := disk.StatusOf(file); status.IsRegular {
-			p.Path, p.Stamp = file, status.StampSince(c.began)
+		p.Path = filepath.Join(c.Project.Root, id)
+		status = disk.StatusOf(p.Path)
+	}
+	// A path through no link is inside the project. Resolving the links of each plan would take far longer.
+	if status.IsRegular {
+		p.Stamp = status.StampSince(c.began)
+	} else if !status.IsMissing {
+		if p.Path, p.Err = c.Project.PlanPath(id); p.Err != nil {
 			return p
 		}
+		_, err := os.Stat(p.Path)
+		status.IsMissing = errors.Is(err, fs.ErrNotExist)
 	}
-	if p.Path, p.Err = c.Project.PlanPath(id); p.Err != nil {
-		return p
-	}
-	if _, err := os.Stat(p.Path); errors.Is(err, fs.ErrNotExist) {
+	if status.IsMissing {
 		quoted := text.ShellWord(id)
 		p.Err = problem.New("the mirrored plan %s %w", id, missingError{}).
 			Hint("if it has moved, run \"todosync mirror NEW --renamed-from %s\"; if it is gone, \"todosync forget %s\"", quoted, quoted)
@@ -204,7 +211,8 @@ func (c *Catalog) at(id string) Plan {
 func (c *Catalog) isPlainFolder(id string) bool {
 	isPlain, known := c.plainFolders[id]
 	if !known {
-		isPlain = !strings.EqualFold(path.Base(id), ".git") && c.isPlainFolder(path.Dir(id)) && disk.StatusOf(filepath.Join(c.Project.Root, id)).IsDir
+		status := disk.StatusOf(filepath.Join(c.Project.Root, id))
+		isPlain = (status.IsDir || status.IsMissing) && !strings.EqualFold(path.Base(id), ".git") && c.isPlainFolder(path.Dir(id))
 		c.plainFolders[id] = isPlain
 	}
 	return isPlain

@@ -67,8 +67,9 @@ func (c *Catalog) NoteMoved(from, to string) {
 // followMove returns the file to which a missing plan has moved, if exactly one
 // clearly holds its steps. Otherwise it returns the missing plan.
 func (c *Catalog) followMove(missing Plan, inUse []string) Plan {
-	candidates := c.Relatives(missing, append(c.FormerIDs(missing.ID), c.NewestID(missing.ID)))
-	if r := c.load(); len(candidates) == 0 && (!r.NotFound[missing.ID] || !c.Hurried && !r.Retired[missing.ID]) {
+	known := slices.DeleteFunc(append(c.FormerIDs(missing.ID), c.NewestID(missing.ID)), func(id string) bool { return id == missing.ID })
+	candidates := c.Relatives(missing, known)
+	if len(candidates) == 0 && (!c.load().NotFound[missing.ID] || !c.Hurried && !c.hasMadeWay(missing.ID)) {
 		candidates = c.Search(missing)
 	}
 	candidates = slices.DeleteFunc(candidates, func(p Plan) bool { return slices.Contains(inUse, p.ID) })
@@ -84,8 +85,52 @@ func (c *Catalog) followMove(missing Plan, inUse []string) Plan {
 	return moved
 }
 
+// hasMadeWay reports whether a plan is retired, or was only ever chosen and is so no longer.
+func (c *Catalog) hasMadeWay(id string) bool {
+	r := c.load()
+	return r.Retired[id] || r.OnlyChosen[id] && c.Chosen() != id
+}
+
+// searches holds what the searches of one call share.
+type searches struct {
+	count       int
+	markdownIDs []string
+	// steps holds the identity of every step in every Markdown file.
+	steps map[string]bool
+}
+
+// mayBeAnywhere is false if a missing plan's steps are in no file. Reading all files
+// pays only where many plans are missing, since a search then asks git about each.
+func (c *Catalog) mayBeAnywhere(missing Plan) bool {
+	const fewSearches, filesPerSearch = 4, 50
+	s := &c.searches
+	if s.count++; s.count <= fewSearches || s.count*filesPerSearch < len(c.markdownIDs()) {
+		return true
+	}
+	if s.steps == nil {
+		s.steps = map[string]bool{}
+		for _, id := range c.markdownIDs() {
+			if v, err := c.Load(c.at(id)); err == nil {
+				for _, item := range v.Items() {
+					s.steps[match.Identity(item.Text)] = true
+				}
+			}
+		}
+	}
+	last, shared := c.lastSteps(missing.ID), 0
+	for _, item := range last {
+		if s.steps[match.Identity(item.Text)] {
+			shared++
+		}
+	}
+	return 2*shared > len(last)
+}
+
 // Search returns the files that may be what a missing plan has become.
 func (c *Catalog) Search(missing Plan) []Plan {
+	if !c.mayBeAnywhere(missing) {
+		return nil
+	}
 	var head, before, removal *git.Tree
 	if c.Repo != nil {
 		head, _ = c.Repo.Tree(c.ctx, "HEAD")
@@ -94,7 +139,7 @@ func (c *Catalog) Search(missing Plan) []Plan {
 		}
 	}
 	// A file that stood beside the plan is a copy or a template of it.
-	ids := slices.DeleteFunc(c.markdownIDs(), func(id string) bool { return c.holds(before, id) || c.IsForgotten(id) })
+	ids := slices.DeleteFunc(slices.Clone(c.markdownIDs()), func(id string) bool { return c.holds(before, id) || c.IsForgotten(id) })
 	// A file that came after the plan had gone may share its template, so it must have the very same steps.
 	return slices.DeleteFunc(c.Relatives(missing, ids), func(p Plan) bool {
 		cameLater := c.load().NotFound[missing.ID] || removal != nil && !c.holds(removal, p.ID) && c.holds(head, p.ID)
@@ -190,6 +235,9 @@ func (c *Catalog) IsOnlyElsewhere(missing Plan) bool {
 
 // markdownIDs lists the project's Markdown files, but not its todos.
 func (c *Catalog) markdownIDs() (ids []string) {
+	if c.searches.markdownIDs != nil {
+		return c.searches.markdownIDs
+	}
 	var paths []string
 	if c.Repo != nil {
 		paths = c.Repo.MarkdownFiles(c.ctx, c.Project.Root)
@@ -215,5 +263,6 @@ func (c *Catalog) markdownIDs() (ids []string) {
 			ids = append(ids, c.Project.Show(path))
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(ids)))
+	c.searches.markdownIDs = slices.Compact(slices.Sorted(slices.Values(ids)))
+	return c.searches.markdownIDs
 }

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -23,6 +24,12 @@ func (c *Catalog) Name(id string) string {
 		return name
 	}
 	return id
+}
+
+// HasOtherThan reports whether another plan is in use or found.
+func (c *Catalog) HasOtherThan(id string) bool {
+	names := c.allNames()
+	return len(names) > 1 || len(names) == 1 && names[id] == ""
 }
 
 func (c *Catalog) allNames() map[string]string {
@@ -162,8 +169,14 @@ func (c *Catalog) AtPath(typed string) (Plan, error) {
 	if err != nil {
 		return p, nil //nolint:nilerr // reading it gives the better message
 	}
-	for _, source := range mirrored {
-		if other, err := os.Stat(filepath.Join(c.Project.Root, source.List.ID)); err == nil && !source.Forgotten && os.SameFile(info, other) {
+	if c.mirroredFiles == nil {
+		c.mirroredFiles = make([]fs.FileInfo, len(mirrored))
+		for i, source := range mirrored {
+			c.mirroredFiles[i], _ = os.Stat(filepath.Join(c.Project.Root, source.List.ID)) // a missing file is the same as none
+		}
+	}
+	for i, source := range mirrored {
+		if !source.Forgotten && os.SameFile(info, c.mirroredFiles[i]) {
 			p.ID = source.List.ID
 		}
 	}

@@ -6,9 +6,9 @@ import (
 )
 
 // A Status is what the file system says of a file, without following a link.
-// It is the zero value for a file that is missing or cannot be looked at.
+// It is the zero value for a file that cannot be looked at.
 type Status struct {
-	IsRegular, IsDir bool
+	IsRegular, IsDir, IsMissing bool
 	// Stamp is a digest of the file's inode, size and times, which every write, rename
 	// and copy changes. It is 0 on a system that has no time of last change.
 	Stamp   uint64

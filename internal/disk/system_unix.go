@@ -114,8 +114,8 @@ func statusAt(dir *Dir, name string) Status {
 		fd = dir.fd
 	}
 	var stat unix.Stat_t
-	if unix.Fstatat(fd, name, &stat, unix.AT_SYMLINK_NOFOLLOW) != nil {
-		return Status{}
+	if err := unix.Fstatat(fd, name, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
+		return Status{IsMissing: errors.Is(err, unix.ENOENT)}
 	}
 	return Status{
 		IsRegular: stat.Mode&unix.S_IFMT == unix.S_IFREG, IsDir: stat.Mode&unix.S_IFMT == unix.S_IFDIR,

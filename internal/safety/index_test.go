@@ -345,3 +345,16 @@ func TestACommandComparesEveryStamp(t *testing.T) {
 		t.Errorf("the notes are %q, and the faults %q", notes, w.faults())
 	}
 }
+
+func TestAMovedPlanIsFollowedAmongManyThatAreGone(t *testing.T) {
+	t.Parallel()
+	w := newAgedWorld(t)
+	const moved = 9 // the last by name, and so the last to be searched for
+	w.Run("git", "mv", oldPlan(moved), "docs/moved.md")
+	w.Run("git", "rm", "-rq", "docs/plans")
+	w.stop(w.Dir, "")
+	todos := slices.DeleteFunc(w.todos.List(), func(t peer.Todo) bool { return t.Step("docs/moved.md") == 0 })
+	if len(todos) != oldSteps || !strings.HasSuffix(todos[0].Title, fmt.Sprint("of old", moved)) {
+		t.Errorf("the moved plan has the todos %v", todos)
+	}
+}
