@@ -146,7 +146,7 @@ func (b *bench) ageing() {
 
 func (b *bench) surveys() {
 	t := table{"Work", "Small", "Large", "Ratio", "Target", "Peak memory, large"}
-	for _, args := range []string{"doctor", "status --json", "plans"} {
+	for _, args := range []string{"doctor", "status --all", "status --json", "plans"} {
 		if name := "`" + args + "`, 30 and 300 plans with 50 and 500 sessions"; b.wants(name) {
 			timed := commands{append([]string{b.todosync}, strings.Fields(args)...)}
 			t.printPair(name, "12", b.compare(15, contender{prepare: always(b.aged(month)), timed: timed}, contender{prepare: always(b.aged(year)), timed: timed}))
