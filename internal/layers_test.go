@@ -14,10 +14,11 @@ import (
 var layers = []string{
 	"provider internal/problem internal/text",
 	"internal/disk internal/match internal/progress internal/watch",
-	"internal/address internal/outline",
+	"internal/address internal/outline internal/reconcile",
 	"internal/memory plan",
 	"lock internal/marker",
-	"pitodos internal/transcript",
+	"internal/mirror",
+	"pitodos internal/claudetasks internal/transcript",
 	"internal/project",
 	"internal/git internal/state internal/tasks/tasklist",
 	"internal/catalog internal/journal internal/install internal/tasks/...",
@@ -31,7 +32,7 @@ var layers = []string{
 }
 
 // pure packages reach neither files nor processes.
-var pure = []string{"provider", "internal/match", "internal/address", "internal/progress", "internal/outline", "internal/marker", "internal/ui/panel", "internal/ui/briefing"}
+var pure = []string{"provider", "internal/match", "internal/address", "internal/progress", "internal/outline", "internal/reconcile", "internal/marker", "internal/ui/panel", "internal/ui/briefing"}
 
 // forTests may import anything.
 var forTests = []string{"internal/testkit", "internal/safety", "internal/live", "internal/bench", "internal/agent/agenttest"}

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/todosync/todosync/internal/reconcile"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
 )
@@ -22,30 +23,7 @@ const (
 	recordVersion = 1
 )
 
-// A record is what a block's first comment holds: which item the todo mirrors,
-// as it was when last mirrored.
-type record struct {
-	todo    string // so that a block pasted into another todo claims nothing
-	kind    provider.Kind
-	source  string
-	root    string // set if the todo directory lies outside the project
-	number  int
-	state   provider.State
-	text    string
-	alias   string
-	heading string
-	key     string
-	title   string // the short title, if the todo was given one
-	nth     int    // which of several equal texts, from 1; 0 for a unique text
-	sum     string // of the block's content, to notice edits
-	reason  string // why it was dropped, if not plain
-	// closedAs is the status of a dropped todo that someone had closed while its item
-	// was unfinished, and closedIn is the state that the item had.
-	closedAs string
-	closedIn provider.State
-}
-
-// A recordJSON is a record as it is stored, with the keys in their stored order.
+// A recordJSON is a record as a block's first comment holds it, with the keys in their stored order.
 type recordJSON struct {
 	Version  int            `json:"v"`
 	Number   int            `json:"n"`
@@ -66,65 +44,65 @@ type recordJSON struct {
 	Title    string         `json:"title,omitempty"`
 }
 
-func (r *record) comment() string {
+func commentOf(r *reconcile.Record) string {
 	encoded := stringify(&recordJSON{
-		Version: recordVersion, Number: r.number, Nth: max(r.nth, 0), State: r.state, Reason: r.reason,
-		Text: r.text, Alias: r.alias, Heading: r.heading, Key: r.key,
-		Kind: r.kind, Source: r.source, Root: r.root, Todo: r.todo, Sum: r.sum,
-		ClosedAs: r.closedAs, ClosedIn: r.closedIn, Title: r.title,
+		Version: recordVersion, Number: r.Number, Nth: max(r.Nth, 0), State: r.State, Reason: r.Reason,
+		Text: r.Text, Alias: r.Alias, Heading: r.Heading, Key: r.Key,
+		Kind: r.Kind, Source: r.Source, Root: r.Root, Todo: r.Todo, Sum: r.Sum,
+		ClosedAs: r.ClosedAs, ClosedIn: r.ClosedIn, Title: r.Title,
 	})
 	safe := strings.ReplaceAll(strings.ReplaceAll(string(encoded), "--", `-\u002d`), ">", `\u003e`)
 	return blockBegin + safe + commentEnd
 }
 
 // parseRecord uses gjson, since a scan parses the record of every todo.
-func parseRecord(encoded string) (r record, ok bool) {
+func parseRecord(encoded string) (r reconcile.Record, ok bool) {
 	if !validJSON(encoded) {
 		return r, false
 	}
 	gjson.Parse(encoded).ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
 		case "n":
-			r.number = int(value.Int())
+			r.Number = int(value.Int())
 		case "nth":
-			r.nth = int(value.Int())
+			r.Nth = int(value.Int())
 		case "state":
-			r.state = provider.State(value.Str)
+			r.State = provider.State(value.Str)
 		case "reason":
-			r.reason = value.Str
+			r.Reason = value.Str
 		case "text":
-			r.text = value.Str
+			r.Text = value.Str
 		case "alias":
-			r.alias = value.Str
+			r.Alias = value.Str
 		case "heading":
-			r.heading = value.Str
+			r.Heading = value.Str
 		case "key":
-			r.key = value.Str
+			r.Key = value.Str
 		case "title":
-			r.title = value.Str
+			r.Title = value.Str
 		case "kind":
-			r.kind = provider.Kind(value.Str)
+			r.Kind = provider.Kind(value.Str)
 		case "source":
-			r.source = value.Str
+			r.Source = value.Str
 		case "root":
-			r.root = value.Str
+			r.Root = value.Str
 		case "todo":
-			r.todo = value.Str
+			r.Todo = value.Str
 		case "sum":
-			r.sum = value.Str
+			r.Sum = value.Str
 		case "closedAs":
-			r.closedAs = value.Str
+			r.ClosedAs = value.Str
 		case "closedIn":
-			r.closedIn = provider.State(value.Str)
+			r.ClosedIn = provider.State(value.Str)
 		}
 		return true
 	})
-	return r, r.kind != "" && r.source != "" && r.state != ""
+	return r, r.Kind != "" && r.Source != "" && r.State != ""
 }
 
 // A block is a todo's body, cut around the part that todosync owns.
 type block struct {
-	record
+	reconcile.Record
 	before, content, after string
 	closed                 bool // the last comment is still there
 }
@@ -132,7 +110,7 @@ type block struct {
 // findBlock returns the block that was written for the todo id, else the first:
 // a note may quote another todo, block and all.
 func findBlock(body, id string) (b block, ok bool) {
-	for from := 0; !ok || b.todo != id; {
+	for from := 0; !ok || b.Todo != id; {
 		start := indexLine(body[from:], blockBegin)
 		if start < 0 {
 			break
@@ -151,8 +129,8 @@ func findBlock(body, id string) (b block, ok bool) {
 				continue
 			}
 		}
-		if r, valid := parseRecord(encoded); isComment && valid && (!ok || r.todo == id) {
-			b, ok = block{record: r, before: body[:start], after: body[from+length:]}, true
+		if r, valid := parseRecord(encoded); isComment && valid && (!ok || r.Todo == id) {
+			b, ok = block{Record: r, before: body[:start], after: body[from+length:]}, true
 		}
 		from += length - 1
 	}
@@ -176,24 +154,24 @@ func indexLine(s, prefix string) int {
 
 // edited reports whether someone has changed the content, which makes it theirs.
 func (b *block) edited() bool {
-	return b.closed && checksum(b.content) != b.sum && checksum(norm.NFC.String(b.content)) != b.sum
+	return b.closed && checksum(b.content) != b.Sum && checksum(norm.NFC.String(b.content)) != b.Sum
 }
 
 // rewrite returns the body with a new record, and new content if its sum differs.
-func (b *block) rewrite(r *record, content string) string {
+func (b *block) rewrite(r *reconcile.Record, content string) string {
 	before, after := b.before, b.after
 	if text.Trim(before) == "" {
 		before = ""
 	}
 	switch {
-	case b.closed && r.sum == b.sum:
+	case b.closed && r.Sum == b.Sum:
 		content = b.content
 	case b.edited():
 		after = paragraph(b.content) + paragraph(after)
 	case !b.closed:
 		after = paragraph(after)
 	}
-	return before + r.comment() + content + blockEnd + after
+	return before + commentOf(r) + content + blockEnd + after
 }
 
 // paragraph returns s after one blank line, or nothing if s is blank.
@@ -211,12 +189,6 @@ func checksum(content string) string {
 		return digest(content[:at]) + "." + digest(content[at:])
 	}
 	return digest(content)
-}
-
-// detailsSum is empty for an item that has no details.
-func (r *record) detailsSum() string {
-	_, details, _ := strings.Cut(r.sum, ".")
-	return details
 }
 
 // digest skips white space, which editors and git rewrite.

@@ -28,14 +28,14 @@ func FuzzBlock(f *testing.F) {
 			t.Fatalf("a comment opens or closes inside %q", created.body)
 		}
 		e := reread(t, created)
-		if _, change := u.merge(e); change.Action != "" || e.notes() != "" || e.block.text != u.text {
+		if _, change := u.merge(e); change.Action != "" || e.Notes() != "" || e.block.Text != u.Text {
 			t.Fatalf("%q does not read back as it was written", created.body)
 		}
 
 		note = strings.ToValidUTF8(note, "?") // other bytes may be read as Windows-1252
 		created.body += "\n\nbegin " + note + " end"
 		moved, _ := updateFor(step(2, title, provider.Done)).merge(reread(t, created))
-		if got := reread(t, moved).notes(); got != "begin "+note+" end" {
+		if got := reread(t, moved).Notes(); got != "begin "+note+" end" {
 			t.Fatalf("the note %q became %q", note, got)
 		}
 	})
@@ -51,8 +51,8 @@ func TestAPastedBlockClaimsNothing(t *testing.T) {
 	} {
 		pasted := own
 		pasted.body = body
-		if e := reread(t, pasted); e.block.text != "Own" || e.notes() != other.body {
-			t.Errorf("%s: the todo is taken for %q, with the notes %q", name, e.block.text, e.notes())
+		if e := reread(t, pasted); e.block.Text != "Own" || e.Notes() != other.body {
+			t.Errorf("%s: the todo is taken for %q, with the notes %q", name, e.block.Text, e.Notes())
 		}
 	}
 	if e := reread(t, todo{id: someID, title: "Mine", body: other.body}); e.owner != "" {
@@ -61,19 +61,5 @@ func TestAPastedBlockClaimsNothing(t *testing.T) {
 	other.id = someID
 	if e := reread(t, other); !e.hasBlock {
 		t.Error("a file that was copied whole has lost its block")
-	}
-}
-
-func TestHistoryReadsBackOrNotAtAll(t *testing.T) {
-	h := history{kind: provider.Plan, source: "a\tb\n.md", root: "/r"}
-	h.rows = []record{{kind: h.kind, source: h.source, root: h.root, todo: someID, number: 3, state: provider.Done, nth: 2, text: "end", heading: "h", reason: reasonOverwritten}}
-	data := string(h.encode())
-	if got := parseHistory(data); got == nil || len(got.rows) != 1 || got.rows[0] != h.rows[0] {
-		t.Errorf("got %+v", got)
-	}
-	for size := range len(data) {
-		if parseHistory(data[:size]) != nil {
-			t.Errorf("a history cut to %q is believed", data[:size])
-		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/todosync/todosync/internal/reconcile"
 	"github.com/todosync/todosync/internal/text"
 )
 
@@ -34,7 +35,7 @@ type field struct{ name, json string }
 // decode reads a file exactly as pi-todos does, which never fails. It reports
 // whether the file had a valid header.
 func decode(id, content string) (t todo, hasHeader bool) {
-	t = todo{id: id, status: statusOpen, body: content}
+	t = todo{id: id, status: reconcile.StatusOpen, body: content}
 	end := headerEnd(content)
 	if end < 0 {
 		return t, false
@@ -103,7 +104,7 @@ func (t *todo) set(key string, value gjson.Result) {
 		}
 	case "status":
 		if t.status = t.stringOf(value); t.status == "" {
-			t.status = statusOpen
+			t.status = reconcile.StatusOpen
 		}
 	case "created_at":
 		t.createdAt = t.stringOf(value)

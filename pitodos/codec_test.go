@@ -10,6 +10,7 @@ import (
 
 	"github.com/adrg/frontmatter"
 
+	"github.com/todosync/todosync/internal/reconcile"
 	"github.com/todosync/todosync/internal/safety/peer"
 	"github.com/todosync/todosync/internal/testkit"
 )
@@ -192,8 +193,8 @@ func TestIsClosed(t *testing.T) {
 		"done": true, "closed": true, "DONE": true, "Closed": true,
 		"\tdone": false, "done\n": false, "complete": false, "open": false, "clo\u017fed": false,
 	} {
-		if isClosed(status) != want {
-			t.Errorf("isClosed(%q) = %v", status, !want)
+		if reconcile.IsClosed(status) != want {
+			t.Errorf("reconcile.IsClosed(%q) = %v", status, !want)
 		}
 	}
 }
@@ -221,7 +222,7 @@ func FuzzReadTodo(f *testing.F) {
 			t.Fatalf("the header of %q is not JSON", written)
 		}
 		again, ok := parseEntry(someID, string(written))
-		if !ok || !again.hasBlock || again.block.text != "Ship" {
+		if !ok || !again.hasBlock || again.block.Text != "Ship" {
 			t.Fatalf("the block is lost in %q", written)
 		}
 		if _, change := u.merge(again); change.Action != "" {

@@ -4,12 +4,13 @@ import (
 	"os"
 	"time"
 
+	"github.com/todosync/todosync/internal/reconcile"
 	"github.com/todosync/todosync/provider"
 )
 
 // MirroredAt returns when a sync last found a source's items changed, or zero if that is unknown.
 func (s *store) MirroredAt(list provider.List) time.Time {
-	return modified(s.memory.Path(historyName(list.Kind, list.ID, s.root)))
+	return modified(s.memory.Path(s.histories.Name(list.Kind, list.ID)))
 }
 
 // TodoChangedAt returns when anyone last wrote a todo, or zero if it is gone.
@@ -23,8 +24,8 @@ func (s *store) NoteEmpty(list provider.List) error {
 	if s.opts.DryRun {
 		return nil
 	}
-	h := history{kind: list.Kind, source: list.ID, root: s.root}
-	return s.memory.Write(historyName(h.kind, h.source, h.root), h.encode())
+	h := reconcile.History{Kind: list.Kind, Source: list.ID, Root: s.root}
+	return s.memory.Write(s.histories.Name(h.Kind, h.Source), h.Encode())
 }
 
 // EraseHistory removes what is remembered of a source, and changes no todo.
@@ -32,7 +33,7 @@ func (s *store) EraseHistory(list provider.List) error {
 	if s.opts.DryRun {
 		return nil
 	}
-	return s.memory.Remove(historyName(list.Kind, list.ID, s.root))
+	return s.memory.Remove(s.histories.Name(list.Kind, list.ID))
 }
 
 func modified(path string) time.Time {

@@ -1,9 +1,11 @@
 package pitodos
 
 import (
+	"io/fs"
 	"slices"
 	"strings"
 
+	"github.com/todosync/todosync/internal/reconcile"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
 )
@@ -18,6 +20,7 @@ type entry struct {
 	owner     string // the source's tag; empty for a todo that mirrors nothing
 	tagNumber int
 	resaved   bool
+	info      fs.FileInfo // set by a fresh read
 }
 
 // parseEntry reports false for a file with no valid header.
@@ -28,14 +31,14 @@ func parseEntry(id, content string) (*entry, bool) {
 		return nil, false
 	}
 	if e.block, e.hasBlock = findBlock(e.body, id); e.hasBlock {
-		e.owner = sourceTag(e.block.kind, e.block.source)
-		e.hasBlock = e.block.todo == id || e.isCopiedWhole()
+		e.owner = sourceTag(e.block.Kind, e.block.Source)
+		e.hasBlock = e.block.Todo == id || e.isCopiedWhole()
 	}
 	if !e.hasBlock {
 		e.owner, e.block = "", block{after: e.body}
 		e.readSourceTag()
 	}
-	_, prefix := familyTags(e.block.kind)
+	_, prefix := familyTags(e.block.Kind)
 	numbered := slices.ContainsFunc(e.tags, func(tag string) (found bool) {
 		e.tagNumber, found = numberInTag(tag, prefix)
 		return found
@@ -49,16 +52,16 @@ func parseEntry(id, content string) (*entry, bool) {
 // isCopiedWhole reports whether the header came along with a block that was
 // written for another id. If not, the block is only a quotation in a note.
 func (e *entry) isCopiedWhole() bool {
-	r := &e.block.record
-	_, prefix := familyTags(r.kind)
+	r := &e.block.Record
+	_, prefix := familyTags(r.Kind)
 	numbered := slices.ContainsFunc(e.tags, func(tag string) bool { return strings.HasPrefix(tag, prefix) })
-	return slices.Contains(e.tags, e.owner) && (e.dropped() && !numbered || !e.dropped() && r.hasTitle(e.title))
+	return slices.Contains(e.tags, e.owner) && (e.dropped() && !numbered || !e.dropped() && hasTitle(r, e.title))
 }
 
 func (e *entry) readSourceTag() {
 	for _, tag := range e.tags {
 		if kind, id := parseSourceTag(tag); kind != "" {
-			e.owner, e.block.kind, e.block.source = tag, kind, id
+			e.owner, e.block.Kind, e.block.Source = tag, kind, id
 			if id != "" {
 				e.owner = sourceTag(kind, id)
 			}
@@ -69,20 +72,36 @@ func (e *entry) readSourceTag() {
 
 func (e *entry) readTitle(numbered bool) {
 	title, _ := cutNumber(e.title, e.tagNumber)
-	e.block.number, e.block.text = e.tagNumber, oneLine(title, maxText)
+	e.block.Number, e.block.Text = e.tagNumber, reconcile.OneLine(title, reconcile.MaxText)
 	switch {
 	case numbered:
-	case isClosed(e.status):
-		e.block.state = provider.Dropped
+	case reconcile.IsClosed(e.status):
+		e.block.State = provider.Dropped
 	default:
 		e.owner = "" // somebody's own todo, filed under the plan's tag
 	}
 }
 
-func (e *entry) dropped() bool { return e.block.state == provider.Dropped }
+func (e *entry) asTodo() reconcile.Todo {
+	line, _ := cutPlannotatorLine(e.block.after)
+	return reconcile.Todo{
+		ID: e.id, Status: e.status, Assignee: e.assignee, Record: &e.block.Record, Created: e.createdAt, File: e,
+		IsGuessed: !e.hasBlock, IsAdopted: line != "", IsMisnamed: !isID(e.id),
+	}
+}
 
-// notes returns the text in the body that is not todosync's or plannotator's.
-func (e *entry) notes() string {
+func asTodos(entries []*entry) []*reconcile.Todo {
+	storage, todos := make([]reconcile.Todo, len(entries)), make([]*reconcile.Todo, len(entries))
+	for i, e := range entries {
+		storage[i], todos[i] = e.asTodo(), &storage[i]
+	}
+	return todos
+}
+
+func (e *entry) dropped() bool { return e.block.State == provider.Dropped }
+
+// Notes returns the text in the body that is not todosync's or plannotator's.
+func (e *entry) Notes() string {
 	_, after := cutPlannotatorLine(e.block.after)
 	notes := paragraph(e.block.before)
 	if e.block.edited() {
@@ -109,5 +128,5 @@ func cutPlannotatorLine(s string) (line, rest string) {
 // isRebuildable reports whether a mirror could write this todo again from nothing.
 func (e *entry) isRebuildable() bool {
 	return e.hasBlock && e.assignee == "" && len(e.extra) == 0 && len(e.tags) <= 3 &&
-		e.status == statusOf(e.block.state) && e.notes() == ""
+		e.status == reconcile.StatusOf(e.block.State) && e.Notes() == ""
 }

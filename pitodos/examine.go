@@ -12,6 +12,7 @@ import (
 
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/reconcile"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/lock"
 	"github.com/todosync/todosync/provider"
@@ -26,14 +27,14 @@ func (s *store) Examine(ctx context.Context, fix bool) ([]provider.Finding, erro
 	if err != nil {
 		return nil, err
 	}
-	histories, err := s.histories("")
+	histories, err := s.histories.All("")
 	if err != nil {
 		return nil, err
 	}
 	x := examination{store: s, fix: fix && !s.opts.DryRun, remembered: map[string]bool{}}
 	for _, h := range histories {
-		for _, row := range h.rows {
-			x.remembered[row.todo] = true
+		for _, row := range h.Rows {
+			x.remembered[row.Todo] = true
 		}
 	}
 	names := slices.Clone(dir.otherNames)
@@ -96,7 +97,7 @@ func (x *examination) examineTodo(ctx context.Context, id string) (err error) {
 	e := x.scanned.mirrors[id]
 	var damaged *unreadable
 	if e == nil {
-		e, _, damaged = x.read(id)
+		e, damaged = x.read(id)
 	}
 	if damaged != nil {
 		if _, stays := settled(ctx, path); !stays {
@@ -105,11 +106,11 @@ func (x *examination) examineTodo(ctx context.Context, id string) (err error) {
 	}
 	fixed := false
 	switch {
-	case damaged != nil && errors.Is(damaged.cause, errEmpty) && x.remembered[id]:
+	case damaged != nil && errors.Is(damaged.Cause, errEmpty) && x.remembered[id]:
 		fixed, err = x.repair(id, x.removeIfEmpty)
 		x.found("unreadable-todo", path, "unreadable todo: it is empty", `run "todosync doctor --fix" to replace it`, fixed)
 	case damaged != nil:
-		x.found("unreadable-todo", path, "unreadable todo: "+damaged.reason(), "repair the file, or move it out of the todo directory", false)
+		x.found("unreadable-todo", path, "unreadable todo: "+damaged.Error(), "repair the file, or move it out of the todo directory", false)
 	case e == nil:
 	case e.resaved && e.owner != "":
 		fixed, err = x.repair(id, x.saveAsPiDoes)
@@ -130,7 +131,7 @@ const resavedMessage = "pi-todos cannot read this todo's header: it has a byte o
 func soundsFinished(status string) bool {
 	switch strings.ToLower(text.Trim(status)) {
 	case "done", "closed", "complete", "completed", "finished", "resolved", "fixed", "cancelled", "canceled", "wontfix":
-		return !isClosed(status)
+		return !reconcile.IsClosed(status)
 	}
 	return false
 }
@@ -141,7 +142,7 @@ func (x *examination) repair(id string, work func(id string) (bool, error)) (fix
 	}
 	err = x.withTodo(id, func() (err error) {
 		fixed, err = work(id)
-		e, _, damaged := x.read(id)
+		e, damaged := x.read(id)
 		x.scanned.note(id, e, damaged)
 		return err
 	})
@@ -152,19 +153,19 @@ func (x *examination) repair(id string, work func(id string) (bool, error)) (fix
 }
 
 func (x *examination) removeIfEmpty(id string) (bool, error) {
-	if _, _, damaged := x.read(id); damaged == nil || !errors.Is(damaged.cause, errEmpty) {
+	if _, damaged := x.read(id); damaged == nil || !errors.Is(damaged.Cause, errEmpty) {
 		return false, nil
 	}
 	return true, x.files.Remove(x.path(id))
 }
 
 func (x *examination) saveAsPiDoes(id string) (bool, error) {
-	e, info, _ := x.read(id)
+	e, _ := x.read(id)
 	if e == nil {
 		return false, nil
 	}
-	if isClosed(e.status) {
+	if reconcile.IsClosed(e.status) {
 		e.createdAt = restamp(e.createdAt, x.now()) // the collector could not see it until now
 	}
-	return true, x.files.Replace(disk.Replacement{Path: x.path(id), Data: e.encode(), Temp: x.memory.Temp(), Like: info, Durable: true})
+	return true, x.files.Replace(disk.Replacement{Path: x.path(id), Data: e.encode(), Temp: x.memory.Temp(), Like: e.info, Durable: true})
 }

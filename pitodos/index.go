@@ -13,6 +13,7 @@ import (
 	"unsafe"
 
 	"github.com/todosync/todosync/internal/disk"
+	"github.com/todosync/todosync/internal/reconcile"
 	"github.com/todosync/todosync/provider"
 )
 
@@ -188,7 +189,7 @@ func (x *index) takeChanged() (ids []string) {
 func groupsOf(entries iter.Seq[*entry]) (groups []*group) {
 	byOrigin := map[origin][]*entry{}
 	for e := range entries {
-		if e.owner == "" || e.block.kind == "" {
+		if e.owner == "" || e.block.Kind == "" {
 			groups = append(groups, groupOfOne(e.id))
 			continue
 		}
@@ -212,17 +213,17 @@ func groupsOf(entries iter.Seq[*entry]) (groups []*group) {
 func groupOfOne(id string) *group { return &group{ids: id + "/", flags: alwaysChecked} }
 
 func (e *entry) origin() origin {
-	return origin{e.owner, e.block.kind, e.block.source, e.block.root, e.hasBlock}
+	return origin{e.owner, e.block.Kind, e.block.Source, e.block.Root, e.hasBlock}
 }
 
 func (e *entry) groupFlags() (flags groupFlags) {
 	switch {
 	case !e.dropped():
 		flags = holdsLive
-	case e.block.reason == provider.ReasonForgotten:
+	case e.block.Reason == provider.ReasonForgotten:
 		flags = holdsForgotten
 	}
-	if !e.hasBlock || e.block.kind == provider.Plan && !isClosed(e.status) {
+	if !e.hasBlock || e.block.Kind == provider.Plan && !reconcile.IsClosed(e.status) {
 		flags |= alwaysChecked
 	}
 	return flags
@@ -288,4 +289,8 @@ func parseIndex(data []byte) *index {
 		}
 	}
 	return x
+}
+
+func appendFields(out []byte, fields ...string) []byte {
+	return append(append(out, strings.Join(fields, "\t")...), '\n')
 }

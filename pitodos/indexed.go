@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/todosync/todosync/internal/disk"
+	"github.com/todosync/todosync/internal/reconcile"
 	"github.com/todosync/todosync/provider"
 )
 
@@ -22,7 +23,7 @@ func (s *store) Fingerprint(kind provider.Kind, id string) uint64 {
 		return 0
 	}
 	tag := sourceTag(kind, id)
-	sum := d.index.histories[historyName(kind, id, s.root)].stamp
+	sum := d.index.histories[s.histories.Name(kind, id)].stamp
 	for _, u := range d.damaged {
 		if u.hasTag(tag) {
 			return 0
@@ -86,7 +87,7 @@ func (s *store) checkAll() error {
 }
 
 // readOwned reads the todos that have one of these owners, and those that a history lists.
-func (s *store) readOwned(owners []string, rows []record) error {
+func (s *store) readOwned(owners []string, rows []reconcile.Record) error {
 	d := s.scanned
 	if d.index == nil {
 		return nil
@@ -98,8 +99,8 @@ func (s *store) readOwned(owners []string, rows []record) error {
 	}
 	strays := map[string]bool{}
 	for _, row := range rows {
-		if row.todo != "" && d.mirrors[row.todo] == nil && d.damaged[row.todo] == nil && d.has(row.todo) {
-			strays[row.todo] = true
+		if row.Todo != "" && d.mirrors[row.Todo] == nil && d.damaged[row.Todo] == nil && d.has(row.Todo) {
+			strays[row.Todo] = true
 		}
 	}
 	if len(strays) == 0 {
@@ -177,4 +178,10 @@ func (s *store) saveIndex() {
 	// Some file systems flush a file that is renamed over another. Without an index, the next run reads more.
 	_ = s.memory.Remove(indexName)
 	_ = s.memory.Write(indexName, d.index.encode())
+}
+
+func (s *store) beforeHistoryWrite(name string) {
+	if s.wrote = true; s.scanned.index != nil {
+		delete(s.scanned.index.histories, name)
+	}
 }

@@ -9,29 +9,6 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-const (
-	statusOpen    = "open"
-	statusActive  = "in_progress"
-	statusDone    = "done"
-	statusDropped = "closed"
-)
-
-func statusOf(state provider.State) string {
-	switch state {
-	case provider.Done:
-		return statusDone
-	case provider.Active:
-		return statusActive
-	}
-	return statusOpen
-}
-
-// isClosed is pi-todos' test, and so also its collector's.
-func isClosed(status string) bool {
-	status = strings.ToLower(status)
-	return status == statusDone || status == statusDropped
-}
-
 // A plan's todos carry plannotator's tags, so that each tool adopts the other's.
 const (
 	planFamily = "plannotator"

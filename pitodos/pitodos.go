@@ -13,6 +13,7 @@ import (
 
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/memory"
+	"github.com/todosync/todosync/internal/mirror"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/lock"
 	"github.com/todosync/todosync/provider"
@@ -32,9 +33,11 @@ type Provider struct {
 // Open implements [provider.Provider].
 func (p Provider) Open(ctx context.Context, opts provider.Options) (provider.Store, error) {
 	s := &store{
-		dir: p.Dir, root: p.Root, shortTitles: p.ShortTitles, opts: opts, patience: opts.LockWait,
+		dir: p.Dir, root: p.Root, shortTitles: p.ShortTitles, opts: opts,
 		files: disk.From(ctx), memory: memory.In(ctx, p.Dir), now: time.Now,
 	}
+	s.histories = mirror.Histories{Folder: s.memory, Root: p.Root, BeforeWrite: s.beforeHistoryWrite}
+	s.Store = mirror.New(&driver{store: s}, s.histories, opts)
 	if opts.DryRun {
 		return s, nil
 	}
@@ -52,6 +55,8 @@ func (p Provider) Open(ctx context.Context, opts provider.Options) (provider.Sto
 }
 
 type store struct {
+	*mirror.Store
+	histories   mirror.Histories
 	dir, root   string
 	shortTitles bool
 	opts        provider.Options
@@ -59,8 +64,7 @@ type store struct {
 	memory      memory.Folder
 	now         func() time.Time
 
-	guard     *lock.Guard   // nil in a dry run
-	patience  time.Duration // what is left of opts.LockWait
+	guard     *lock.Guard // nil in a dry run
 	scanned   *directory
 	isHurried bool
 	wrote     bool
@@ -83,4 +87,4 @@ func (s *store) Close() error {
 
 // isOurs reports whether a todo belongs to this project. One without a block
 // cannot say, and is given the benefit of the doubt.
-func (s *store) isOurs(e *entry) bool { return !e.hasBlock || e.block.root == s.root }
+func (s *store) isOurs(e *entry) bool { return !e.hasBlock || e.block.Root == s.root }

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/todosync/todosync/internal/reconcile"
 	"github.com/todosync/todosync/internal/text"
 )
 
@@ -50,7 +51,7 @@ func decodeYAML(id, content string) (todo, bool) {
 	if err != nil || len(header.Content) == 0 || header.Content[0].Kind != yaml.MappingNode || hasAlias(&header) {
 		return todo{}, false
 	}
-	t := todo{id: id, status: statusOpen, body: string(body)}
+	t := todo{id: id, status: reconcile.StatusOpen, body: string(body)}
 	for pairs := header.Content[0].Content; len(pairs) >= 2; pairs = pairs[2:] {
 		var value any = pairs[1].Value
 		if pairs[1].Tag != "!!timestamp" && pairs[1].Decode(&value) != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/reconcile"
 )
 
 const (
@@ -40,14 +41,14 @@ type directory struct {
 	isChecked bool
 }
 
-// An unreadable is a file that could not be read as a todo. It is not absent:
-// pi truncates a todo before it writes it.
+// An unreadable is a file that could not be read as a todo.
 type unreadable struct {
-	id    string
-	cause error
-	head  string // its first bytes, in which to look for tags
-	// reread is set once it has been read again under its lock.
-	reread bool
+	reconcile.Unreadable
+	head string // its first bytes, in which to look for tags
+}
+
+func unreadableFor(id string, cause error) *unreadable {
+	return &unreadable{Unreadable: reconcile.Unreadable{ID: id, Cause: cause}}
 }
 
 var (
@@ -60,16 +61,17 @@ var (
 )
 
 func newUnreadable(id, content string) *unreadable {
-	u := &unreadable{id: id, cause: errBadJSON, head: strings.Clone(content[:min(len(content), 64<<10)])}
+	u := unreadableFor(id, errBadJSON)
+	u.head = strings.Clone(content[:min(len(content), 64<<10)])
 	switch {
 	case content == "":
-		u.cause = errEmpty
+		u.Cause = errEmpty
 	case strings.Contains(u.head, "<<<<<<< "):
-		u.cause = errConflict
+		u.Cause = errConflict
 	case content[0] != '{':
-		u.cause = errNoHeader
+		u.Cause = errNoHeader
 	case headerEnd(content) < 0:
-		u.cause = errCutShort
+		u.Cause = errCutShort
 	}
 	return u
 }
@@ -77,20 +79,11 @@ func newUnreadable(id, content string) *unreadable {
 // mayBeAnyones reports whether too little of the file is left to show its tags.
 func (u *unreadable) mayBeAnyones() bool {
 	_, tags, _ := strings.Cut(u.head, `"tags"`)
-	return isID(u.id) && !errors.Is(u.cause, errNoHeader) && !strings.Contains(tags, "]")
+	return isID(u.ID) && !errors.Is(u.Cause, errNoHeader) && !strings.Contains(tags, "]")
 }
 
 func (u *unreadable) hasTag(tag string) bool {
 	return strings.Contains(u.head, string(stringify(tag)))
-}
-
-func isLockable(id string) bool {
-	for _, c := range []byte(id) {
-		if c < ' ' || c == '"' || c == '/' || c == '\\' || c == ':' {
-			return false
-		}
-	}
-	return id != "" && len(id) <= 250
 }
 
 // scan lists the directory once, however many sources are synced. It reads
@@ -129,7 +122,7 @@ func (s *store) scan() (*directory, error) {
 func (d *directory) list(dir *disk.Dir, expected int) error {
 	d.listed = make([]string, 0, expected)
 	return dir.List(func(name string, isRegular bool) {
-		if id, isMarkdown := strings.CutSuffix(name, ".md"); isMarkdown && isRegular && isLockable(id) {
+		if id, isMarkdown := strings.CutSuffix(name, ".md"); isMarkdown && isRegular && reconcile.IsPlainID(id) {
 			d.listed = append(d.listed, id)
 		} else {
 			d.otherNames = append(d.otherNames, name)
@@ -195,7 +188,7 @@ func (d *directory) readFiles(dir *disk.Dir, ids []string) {
 		}
 		d.others = append(d.others, others...)
 		for _, u := range damaged {
-			d.damaged[u.id] = u
+			d.damaged[u.ID] = u
 		}
 	})
 }
@@ -207,7 +200,7 @@ func readShare(dir *disk.Dir, ids []string) (mirrors []*entry, others []string, 
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
-			damaged = append(damaged, &unreadable{id: id, cause: err})
+			damaged = append(damaged, unreadableFor(id, err))
 		case isPlainlyOthers(data):
 			others = append(others, id)
 		default:
@@ -260,19 +253,20 @@ func (d *directory) has(id string) bool {
 }
 
 // read reads one todo afresh. For a missing file both results are nil.
-func (s *store) read(id string) (*entry, fs.FileInfo, *unreadable) {
+func (s *store) read(id string) (*entry, *unreadable) {
 	data, info, err := s.files.ReadNoFollow(s.path(id), maxTodoSize)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, nil
+		return nil, nil
 	}
 	if err != nil {
-		return nil, nil, &unreadable{id: id, cause: err}
+		return nil, unreadableFor(id, err)
 	}
 	content := string(data)
 	if e, ok := parseEntry(id, content); ok {
-		return e, info, nil
+		e.info = info
+		return e, nil
 	}
-	return nil, info, newUnreadable(id, content)
+	return nil, newUnreadable(id, content)
 }
 
 // note records what a fresh read or a write showed of a todo.
@@ -291,11 +285,4 @@ func (d *directory) note(id string, e *entry, u *unreadable) {
 	case d.has(id):
 		delete(d.taken, id)
 	}
-}
-
-func (u *unreadable) reason() string {
-	if pathErr := new(fs.PathError); errors.As(u.cause, &pathErr) {
-		return pathErr.Err.Error()
-	}
-	return u.cause.Error()
 }

@@ -1,6 +1,11 @@
 package pitodos
 
-import "time"
+import (
+	"time"
+
+	"github.com/todosync/todosync/internal/reconcile"
+	"github.com/todosync/todosync/provider"
+)
 
 // stampLayout always has three fraction digits, because pi sorts stamps as text.
 const stampLayout = "2006-01-02T15:04:05.000Z"
@@ -59,4 +64,29 @@ func risingStamps(stamps []time.Time, now time.Time) []time.Time {
 		out[i], previous = stamp, stamp
 	}
 	return out
+}
+
+// stampOf is the time of a sync, a millisecond later for each item.
+func (d *driver) stampOf(item *reconcile.Item) time.Time {
+	return d.start.Add(time.Duration(item.Index) * time.Millisecond)
+}
+
+// order finds for each open todo the earliest created_at that keeps it in its item's place.
+func (d *driver) order(m *reconcile.Matching) {
+	d.notBefore = make([]time.Time, len(m.Updates))
+	open, stamps := make([]int, 0, len(m.Updates)), make([]time.Time, 0, len(m.Updates))
+	for i := range m.Updates {
+		switch u := &m.Updates[i]; {
+		case u.State == provider.Dropped:
+		case u.Found() != nil:
+			if !reconcile.IsClosed(u.Status(u.Found())) {
+				open, stamps = append(open, i), append(stamps, parseStamp(u.Found().Created))
+			}
+		case len(m.Todos) > 0 && m.NeedsTodo(u) && u.State != provider.Done && !u.Close:
+			open, stamps = append(open, i), append(stamps, time.Time{})
+		}
+	}
+	for i, stamp := range risingStamps(stamps, d.start) {
+		d.notBefore[open[i]] = stamp
+	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/match"
+	"github.com/todosync/todosync/internal/reconcile"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
 )
@@ -59,10 +60,10 @@ func withoutLabel(words, own string) string {
 }
 
 // hasTitle reports whether a mirror, ours or plannotator's, would give the item that title.
-func (r *record) hasTitle(title string) bool {
-	rest, numbered := cutNumber(title, r.number)
-	return r.title != "" && title == r.title ||
-		numbered && (rest == r.text || title == r.text || r.alias != "" && strings.ReplaceAll(rest, "\t", " ") == r.alias)
+func hasTitle(r *reconcile.Record, title string) bool {
+	rest, numbered := cutNumber(title, r.Number)
+	return r.Title != "" && title == r.Title ||
+		numbered && (rest == r.Text || title == r.Text || r.Alias != "" && strings.ReplaceAll(rest, "\t", " ") == r.Alias)
 }
 
 // cutNumber removes "<number>. " from a title.

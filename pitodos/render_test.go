@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/todosync/todosync/internal/reconcile"
 	"github.com/todosync/todosync/provider"
 )
 
@@ -19,9 +20,34 @@ func step(number int, text string, state provider.State) provider.Item {
 	return provider.Item{Number: number, Text: text, State: state}
 }
 
+// An update renders the writes of one item, as a sync today would.
+type update struct {
+	reconcile.Update
+	driver *driver
+}
+
 func updateFor(item provider.Item) *update {
 	list := provider.List{Kind: provider.Plan, ID: "PLAN.md", Items: []provider.Item{item}}
-	return &update{desired: &desiredTodos(&list, "", false)[0], now: parseStamp(today)}
+	d, items := &driver{store: &store{}, start: parseStamp(today), notBefore: make([]time.Time, 1)}, reconcile.ItemsOf(&list, "")
+	d.Describe(&list, items)
+	return &update{reconcile.Update{Item: &items[0]}, d}
+}
+
+func (u *update) create(id string) (todo, provider.Change) {
+	w := u.Create(id)
+	t, _ := u.driver.rewritten(&entry{todo: todo{id: id}}, &w)
+	return t, w.Change
+}
+
+// merge returns a change with no action if the todo is as it should be.
+func (u *update) merge(e *entry) (todo, provider.Change) {
+	w := u.Merge(new(e.asTodo()))
+	if u.driver.Render(w).Save == nil {
+		return e.todo, provider.Change{}
+	}
+	t, oldTitle := u.driver.rewritten(e, &w)
+	w.Change.OldTitle = oldTitle
+	return t, w.Change
 }
 
 // mirroredTodo is the todo that a mirror of item made long ago.
@@ -85,10 +111,10 @@ func TestMerge(t *testing.T) {
 			c.edit(&before)
 		}
 		u := updateFor(c.is)
-		u.reset, u.close = c.reset, c.close
+		u.Reset, u.Close = c.reset, c.close
 		merged, change := u.merge(reread(t, before))
 		e := reread(t, merged)
-		if got := (outcome{change.Action, e.title, e.status, e.assignee, e.notes(), change.OldTitle, e.createdAt}); got != c.want {
+		if got := (outcome{change.Action, e.title, e.status, e.assignee, e.Notes(), change.OldTitle, e.createdAt}); got != c.want {
 			t.Errorf("%s:\n got %q\nwant %q", name, got, c.want)
 		}
 		if _, change := u.merge(e); change.Action != "" {
@@ -101,9 +127,9 @@ func TestDrop(t *testing.T) {
 	before := mirroredTodo(step(3, "3. A", provider.Open))
 	before.assignee, before.body, before.tags = "s1", before.body+"\n\nnote", append(before.tags, "mine")
 	e := reread(t, before)
-	dropped, _ := drop(e, e.block.record, "", parseStamp(today))
-	e = reread(t, dropped)
-	got := []string{e.title, e.status, e.assignee, e.createdAt, e.notes(), strings.Join(e.tags, " ")}
+	w := (&reconcile.Drop{Last: e.block.Record}).Write(new(e.asTodo()))
+	e = reread(t, dropped(e, &w, parseStamp(today)))
+	got := []string{e.title, e.status, e.assignee, e.createdAt, e.Notes(), strings.Join(e.tags, " ")}
 	if want := []string{"A", "closed", "", today, "note", "plannotator plannotator:plan:PLAN.md mine"}; !slices.Equal(got, want) || !e.dropped() {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -112,14 +138,14 @@ func TestDrop(t *testing.T) {
 func TestAbsorbCopiesOnce(t *testing.T) {
 	keeper, duplicate := mirroredTodo(step(1, "A", provider.Open)), mirroredTodo(step(2, "A", provider.Open))
 	keeper.body, keeper.extra = keeper.body+"\n\nuse LRU or not", []field{{"priority", "1"}}
-	duplicate.body, duplicate.assignee = duplicate.body+"\n\nuse LRU", "s2"
+	duplicate.body += "\n\nuse LRU"
 	duplicate.tags, duplicate.extra = append(duplicate.tags, "urgent"), []field{{"priority", "2"}, {"due", `"soon"`}}
 	for range 2 {
-		absorb(&keeper, []*entry{reread(t, duplicate), reread(t, duplicate)})
+		absorb(&keeper, asTodos([]*entry{reread(t, duplicate), reread(t, duplicate)}))
 	}
 	e := reread(t, keeper)
-	got := []any{e.notes(), e.assignee, e.tags[2:], e.extra}
-	want := []any{"use LRU or not\n\nuse LRU", "s2", []string{"plannotator:step:1", "urgent"}, []field{{"priority", "1"}, {"due", `"soon"`}}}
+	got := []any{e.Notes(), e.tags[2:], e.extra}
+	want := []any{"use LRU or not\n\nuse LRU", []string{"plannotator:step:1", "urgent"}, []field{{"priority", "1"}, {"due", `"soon"`}}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

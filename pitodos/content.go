@@ -4,83 +4,39 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/todosync/todosync/internal/match"
 	"github.com/todosync/todosync/internal/progress"
+	"github.com/todosync/todosync/internal/reconcile"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
 )
 
-// These limits, in characters, keep a todo far below the size that is read.
-const (
-	maxText    = 10_000
-	maxHeading = 500
-	maxDetails = 500_000
-)
+// maxDetails, in characters, keeps a todo far below the size that is read.
+const maxDetails = 500_000
 
-// A desired is what an item's todo should say.
-type desired struct {
-	record
-	content string // of the block
-}
-
-func desiredTodos(list *provider.List, root string, shortTitles bool) []desired {
-	all := make([]desired, len(list.Items))
+// Describe implements [mirror.Driver].
+func (d *driver) Describe(list *provider.List, items []reconcile.Item) {
 	origin := originOf(list)
-	for i := range list.Items {
-		item, d := &list.Items[i], &all[i]
-		d.record = record{
-			kind: list.Kind, source: list.ID, root: root, number: item.Number, state: item.State,
-			text: oneLine(item.Text, maxText), alias: oneLine(item.Alias, maxText),
-			heading: oneLine(item.Heading, maxHeading), key: oneLine(item.Key, maxHeading),
+	for i := range items {
+		item := &items[i]
+		if d.shortTitles && !list.Verbatim {
+			item.Title = shortTitleOf(&list.Items[i], item.Text, item.Heading)
 		}
-		if d.state == "" {
-			d.state = provider.Open
-		}
-		if shortTitles && !list.Verbatim {
-			d.title = shortTitleOf(item, d.text, d.heading)
-		}
-		d.content = blockContent(origin, d.heading, item)
-		d.sum = checksum(d.content)
+		item.Content = blockContent(origin, item.Heading, &list.Items[i])
+		item.Sum = checksum(item.Content)
 	}
-	return all
 }
 
 // keepFormerContent leaves a block as format version 1 wrote it, until its step
 // changes. Otherwise an upgrade alone would outdate todos, and fail "check".
-func (d *desired) keepFormerContent(list *provider.List, item *provider.Item, b *block) {
-	if list.Kind != provider.Plan || b.sum == d.sum || !b.closed || b.state != d.state {
+func keepFormerContent(d *reconcile.Item, list *provider.List, item *provider.Item, b *block) {
+	if list.Kind != provider.Plan || b.Sum == d.Sum || !b.closed || b.State != d.State {
 		return
 	}
-	content := blockContent(originOf(list), d.heading, &provider.Item{Details: item.Details})
+	content := blockContent(originOf(list), d.Heading, &provider.Item{Details: item.Details})
 	hasNewFacts := len(item.Substeps) > 0 || len(item.BlockedBy) > 0 || item.SectionText != "" || item.Optional
-	if hasNewFacts && b.text == d.text && checksum(content) == b.sum {
-		d.content, d.sum = content, b.sum
+	if hasNewFacts && b.Text == d.Text && checksum(content) == b.Sum {
+		d.Content, d.Sum = content, b.Sum
 	}
-}
-
-// numberRepeats records which of several equal texts each item is.
-func numberRepeats(all []desired) {
-	first := make(map[string]int, len(all))
-	seen := make([]int, len(all))
-	for i := range all {
-		if all[i].state == provider.Dropped {
-			continue
-		}
-		identity := match.Identity(all[i].text)
-		if at, repeated := first[identity]; repeated {
-			seen[at]++
-			all[at].nth, all[i].nth = 1, seen[at]+1
-		} else {
-			first[identity] = i
-		}
-	}
-}
-
-func oneLine(s string, limit int) string {
-	if len(s) > limit {
-		s = text.Shorten(s, limit)
-	}
-	return text.Trim(text.Line(s))
 }
 
 func originOf(list *provider.List) string {
@@ -132,7 +88,7 @@ func blockContent(origin, heading string, item *provider.Item) string {
 		{"Optional", optional},
 	} {
 		if fact[1] != "" {
-			out.WriteString(gap + "- " + fact[0] + ": " + inline(text.Shorten(fact[1], maxText)) + "\n")
+			out.WriteString(gap + "- " + fact[0] + ": " + inline(text.Shorten(fact[1], reconcile.MaxText)) + "\n")
 			gap = ""
 		}
 	}
