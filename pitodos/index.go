@@ -7,6 +7,7 @@ import (
 	"hash/maphash"
 	"iter"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,8 @@ const (
 	indexVersion = "todosync-index-1"
 	// minIndexed is how many todos an index must spare reading to pay for itself.
 	minIndexed = 200
+	// spotCheckEvery is how many hurried scans it takes, on average, to notice an edit in place of any todo.
+	spotCheckEvery = 16
 	// stampsPerRead is about how many stamps cost as much as reading one todo.
 	stampsPerRead = 4
 )
@@ -167,7 +170,7 @@ func (x *index) compareStamps(dir *disk.Dir, all bool) {
 	var due []*group
 	files := 0
 	for g := range x.groups() {
-		if g.stamp != 0 && (all || g.flags&alwaysChecked != 0) {
+		if g.stamp != 0 && (all || g.flags&alwaysChecked != 0 || rand.N(spotCheckEvery) == 0) {
 			due, files = append(due, g), files+strings.Count(g.ids, "/")
 		}
 	}

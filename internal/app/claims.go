@@ -70,6 +70,26 @@ func (r *run) saveClaims(all []claim) error {
 	return claims.Save(r.state, "", all)
 }
 
+// detachClaims keeps the claims on todos that were dropped. A drop clears the assignee, which would pass for a release.
+func (r *run) detachClaims(changes []provider.Change) error {
+	dropped := map[string]bool{}
+	for _, change := range changes {
+		if change.Action == provider.ActionDropped {
+			dropped[change.Todo] = true
+		}
+	}
+	if len(dropped) == 0 || r.mode != writing {
+		return nil
+	}
+	all := slices.Clone(r.ownClaims())
+	for i := range all {
+		if dropped[all[i].Todo] {
+			all[i].Todo = ""
+		}
+	}
+	return r.saveClaims(all)
+}
+
 func (r *run) isOn(c claim, plan string) bool { return c.Plan == plan || r.planOf(c.Step).ID == plan }
 
 // showClaims gives a plan's source the claims of all work trees, and brings this one's up to date.
@@ -81,6 +101,7 @@ func (r *run) showClaims(s *view.Source) error {
 		return nil
 	}
 	s.Claims = map[int]view.Claim{}
+	defer r.warnOfDamagedState(r)
 	all, bare := r.claimsOn(today, s), map[int]placedClaim{}
 	if r.repo != nil && slices.ContainsFunc(s.List.Items, func(item provider.Item) bool { return progress.Work(&item) != nil }) {
 		current, _ := r.current()
@@ -151,6 +172,7 @@ func (r *run) claimsOn(v *marker.Version, own *view.Source) map[int]placedClaim 
 // tree's assignees to bare, and notes in s the steps that are finished there.
 func (r *run) readClaimsOf(other *run, s *view.Source, inFull bool, all, bare map[int]placedClaim) {
 	id, today := s.List.ID, r.loaded[s.List.ID]
+	defer r.warnOfDamagedState(other)
 	// The claims are read before the plan, since a step that is ticked then loses its claim.
 	if hasClaims := slices.ContainsFunc(other.ownClaims(), func(c claim) bool { return other.isOn(c, id) }); !hasClaims && !inFull {
 		return

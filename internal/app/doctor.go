@@ -42,6 +42,10 @@ func (r *run) examine() (findings []provider.Finding, err error) {
 			"keep the one where you start pi: move any todos that you need into it, and delete the other"))
 	}
 	findings = append(findings, r.examineLists()...)
+	_, _, _ = r.catalog.Chosen(), r.ownClaims(), r.waiting() // loading a record shows its damage
+	for _, w := range r.damagedState(r) {
+		findings = append(findings, provider.Finding{Code: "unreadable-state", Warning: w})
+	}
 	if r.store == nil {
 		return findings, nil
 	}

@@ -91,7 +91,14 @@ func (r *run) toForget(req ForgetRequest) (lists []provider.List, err error) {
 		if err != nil {
 			return nil, err
 		}
+		current, _ := r.current()
+		inUse, _ := r.catalog.InUse()
 		for _, s := range finished {
+			// Another plan would become current, and get the markers that come late for this one.
+			if s.List.ID == current.ID && len(inUse) > len(finished) {
+				r.snapshot.Remarks = append(r.snapshot.Remarks, "kept "+current.ID+`, the current plan: first choose another with "todosync use PLAN"`)
+				continue
+			}
 			lists = append(lists, provider.List{Kind: provider.Plan, ID: cmp.Or(r.catalog.MovedFrom(s.List.ID), s.List.ID)})
 		}
 	}

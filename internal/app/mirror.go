@@ -11,6 +11,7 @@ import (
 
 	"github.com/todosync/todosync/internal/agent/pi"
 	"github.com/todosync/todosync/internal/catalog"
+	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/transcript"
@@ -140,6 +141,8 @@ func (r *run) loadNamed(name string, req MirrorRequest) ([]namedSource, error) {
 		}
 	case r.listNamed(name) != "":
 		s.Source, err = r.requireList(r.listNamed(name))
+	case !disk.Exists(r.Abs(name)) && disk.Exists(r.pathOfSession(name)) && !r.isPlanName(name):
+		return r.loadNamed(r.pathOfSession(name), req)
 	case isTranscript(r.ctx, r.Abs(name)):
 		session, err := r.readSession(r.Abs(name), transcript.Options{Leaf: req.Leaf})
 		if err != nil {
@@ -156,6 +159,11 @@ func (r *run) loadNamed(name string, req MirrorRequest) ([]namedSource, error) {
 		}
 	}
 	return []namedSource{s}, err
+}
+
+func (r *run) isPlanName(name string) bool {
+	_, err := r.catalog.FindExactly(name)
+	return err == nil
 }
 
 func (r *run) loadForMirror(p catalog.Plan, req MirrorRequest) (*view.Source, error) {

@@ -98,6 +98,7 @@ func (r *run) sync(s *view.Source, req provider.Request) (err error) {
 	default:
 		s.Result, err = r.store.Sync(r.ctx, req)
 		r.warnOfDroppedNotes(s)
+		err = cmp.Or(err, r.detachClaims(s.Changes))
 	}
 	r.add(s)
 	if err == nil && s.List.Kind == provider.Session {

@@ -47,3 +47,22 @@ func (r *run) usesPlannotator() bool {
 	return len(r.executingFiles()) > 0 || slices.Contains(slices.Collect(maps.Values(r.executing)), true) ||
 		slices.ContainsFunc(r.snapshot.Sources, hasItsTodo) || pi.HasPlannotator(r.Root, r.config.Getenv)
 }
+
+// damagedState describes the records that a run found damaged, in this work tree or another.
+func (r *run) damagedState(of *run) (warnings []provider.Warning) {
+	for _, file := range of.state.Damaged() {
+		warnings = append(warnings, provider.Warning{
+			File: r.Show(file), Message: "this record is damaged, and counts as empty",
+			Hint: "delete it, then make its claims or its choice of plan again",
+		})
+	}
+	return warnings
+}
+
+func (r *run) warnOfDamagedState(of *run) {
+	for _, w := range r.damagedState(of) {
+		if !slices.Contains(r.snapshot.Warnings, w) {
+			r.snapshot.Warnings = append(r.snapshot.Warnings, w)
+		}
+	}
+}

@@ -59,7 +59,7 @@ func TestATurnThatEndsInAConflictLeavesGitFree(t *testing.T) {
 				p.git("git " + operation + " --continue || { git add c; git " + operation + " --continue; }")
 				p.send(p.stop("Bye"), "claude")
 				p.wantTicked("PLAN.md", "Four")
-				wantText(t, p.sh("todosync status"), "✓ 1. Read")
+				wantText(t, p.sh("todosync status --all"), "✓ 1. Read")
 			})
 		})
 	}

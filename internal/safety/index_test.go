@@ -247,7 +247,7 @@ func TestSpoiledHintsChangeNoOutcome(t *testing.T) {
 	for seed := range max(*seeds/10, 2) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			w, r := newAgedWorld(t), rand.New(rand.NewPCG(uint64(seed), 2))
+			w, r := newAgedWorld(t), rand.New(rand.NewPCG(seed, 2))
 			earlier := map[string][][]byte{}
 			for range 12 {
 				name := names[r.IntN(len(names))]
@@ -326,14 +326,16 @@ func TestOneRunReadsEachTodoOnce(t *testing.T) {
 			return snapshot, err
 		},
 	} {
-		todos := slices.DeleteFunc(w.opened(c), func(path string) bool { return filepath.Dir(path) != string(w.todos) || strings.Contains(path, ownTodo) })
+		todos := slices.DeleteFunc(w.opened(c), func(path string) bool {
+			return filepath.Dir(path) != string(w.todos) || strings.Contains(path, ownTodo)
+		})
 		if want := len(w.todos.List()) - 1; len(todos) != want {
 			t.Errorf("%s opened %d todos, of %d", name, len(todos), want)
 		}
 	}
 }
 
-// A hook passes over an edit in place of a closed todo. A command does not.
+// A hook may pass over an edit in place of a closed todo. A command does not.
 func TestACommandComparesEveryStamp(t *testing.T) {
 	t.Parallel()
 	w := newAgedWorld(t)

@@ -3,6 +3,7 @@ package state
 import (
 	"encoding/json"
 	"path"
+	"slices"
 )
 
 // A Kind is a type of record. Raise Version when old records would be misread.
@@ -22,6 +23,9 @@ func (k Kind[T]) Load(s *Store, key string) (record T, found bool) {
 	var stored envelope[T]
 	data := s.Read(path.Join(k.Name, key))
 	if data == nil || json.Unmarshal(data, &stored) != nil || stored.Version != k.Version {
+		if file := s.Path(k.Name); key == "" && data != nil && !json.Valid(data) && !slices.Contains(s.damaged, file) {
+			s.damaged = append(s.damaged, file)
+		}
 		return record, false
 	}
 	return stored.Record, true

@@ -48,7 +48,11 @@ type Store struct {
 	created  bool
 	wrote    bool
 	err      error
+	damaged  []string
 }
+
+// Damaged returns the files of the records without a key that were loaded and are not JSON. They count as missing.
+func (s *Store) Damaged() []string { return s.damaged }
 
 // Err returns the first failure to read a record.
 func (s *Store) Err() error { return s.err }

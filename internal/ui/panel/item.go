@@ -106,7 +106,11 @@ func (d itemDrawer) divergence(main row, item *provider.Item, todo *provider.Tod
 	if !d.opts.InPi {
 		difference := fmt.Sprintf("%sits todo is %q", d.indent(), todo.Status)
 		if d.Plan != nil {
-			difference += `; if it is finished, run "` + address.Of(d.Plan).Command("done", d.Lead(item.Number)) + `"`
+			command := address.Of(d.Plan).Command("done", d.Lead(item.Number))
+			if d.Name != "" && strings.Contains(d.List.ID, "/") { // a long path would push the step off the screen
+				command = address.Command("done", d.Name, d.Lead(item.Number))
+			}
+			difference += `; if it is finished, run "` + command + `"`
 		}
 		return main, row{{Yellow, difference}}
 	}
