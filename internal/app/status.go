@@ -27,6 +27,7 @@ func (a *App) Status(ctx context.Context, sel Selection) (*view.Snapshot, error)
 		plansErr := r.mirror(req)
 		r.snapshot.Waiting = len(r.waiting()) + len(r.delayed())
 		if !isOfAll {
+			r.nameDivergedPlans()
 			return plansErr
 		}
 		others, err := r.sessionsAndLists(staleAfter)
@@ -66,19 +67,22 @@ func (r *run) addFinishedPlans() map[string]bool {
 	return added
 }
 
-// markCurrent says which of several sources is the current plan, and names each plan
-// that has a todo to remark on.
+// markCurrent says which of several sources is the current plan.
 func (r *run) markCurrent() {
 	var current catalog.Plan
 	if len(r.snapshot.Sources) > 1 && r.snapshot.HasPlan("") {
 		current, _ = r.current()
 	}
 	for _, s := range r.snapshot.Sources {
-		if s.Plan == nil {
-			continue
-		}
-		s.IsCurrent = s.List.ID == current.ID
-		if slices.ContainsFunc(s.Todos, func(todo provider.Todo) bool { return todo.Diverged }) {
+		s.IsCurrent = s.Plan != nil && s.List.ID == current.ID
+	}
+	r.nameDivergedPlans()
+}
+
+// nameDivergedPlans names each plan that has a todo to remark on.
+func (r *run) nameDivergedPlans() {
+	for _, s := range r.snapshot.Sources {
+		if s.Plan != nil && slices.ContainsFunc(s.Todos, func(todo provider.Todo) bool { return todo.Diverged }) {
 			s.Name = r.nameInMarkers(s.List.ID)
 		}
 	}

@@ -348,6 +348,20 @@ func TestACommandComparesEveryStamp(t *testing.T) {
 	}
 }
 
+func TestHooksFindAnEditInPlaceInTime(t *testing.T) {
+	t.Parallel()
+	w := newAgedWorld(t)
+	old := w.todoOf(oldPlan(0), rand.New(rand.NewPCG(1, 1)))
+	path := filepath.Join(string(w.todos), old.ID+".md")
+	w.editInPlace(path, `"status": "done"`, `"status": "open"`)
+	for range 500 {
+		if w.stop(w.Dir, ""); strings.Contains(testkit.Read(t, path), `"status": "done"`) {
+			return
+		}
+	}
+	t.Error("no hook closed the todo of a finished step again")
+}
+
 func TestAMovedPlanIsFollowedAmongManyThatAreGone(t *testing.T) {
 	t.Parallel()
 	w := newAgedWorld(t)
