@@ -43,7 +43,16 @@ func (r *run) examine() (findings []provider.Finding, err error) {
 	}
 	findings = append(findings, r.examineLists()...)
 	_, _, _ = r.catalog.Chosen(), r.ownClaims(), r.waiting() // loading a record shows its damage
-	for _, w := range r.damagedState(r) {
+	damaged := r.damagedState(r)
+	if r.repo != nil {
+		for _, repo := range r.repo.OtherWorkTrees() {
+			if other := r.inWorkTree(repo); other != nil {
+				other.ownClaims()
+				damaged = append(damaged, r.damagedState(other)...)
+			}
+		}
+	}
+	for _, w := range damaged {
 		findings = append(findings, provider.Finding{Code: "unreadable-state", Warning: w})
 	}
 	if r.store == nil {

@@ -91,11 +91,13 @@ func (r *run) toForget(req ForgetRequest) (lists []provider.List, err error) {
 		if err != nil {
 			return nil, err
 		}
-		current, _ := r.current()
+		current, _ := r.catalog.Current()
 		inUse, _ := r.catalog.InUse()
+		fallback, hasFallback := r.catalog.Fallback()
+		hasSuccessor := len(inUse) > len(finished) || hasFallback && !r.catalog.IsFinished(fallback)
 		for _, s := range finished {
 			// Another plan would become current, and get the markers that come late for this one.
-			if s.List.ID == current.ID && len(inUse) > len(finished) {
+			if s.List.ID == current.ID && hasSuccessor {
 				r.snapshot.Remarks = append(r.snapshot.Remarks, "kept "+current.ID+`, the current plan: first choose another with "todosync use PLAN"`)
 				continue
 			}

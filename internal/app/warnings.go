@@ -53,7 +53,7 @@ func (r *run) damagedState(of *run) (warnings []provider.Warning) {
 	for _, file := range of.state.Damaged() {
 		warnings = append(warnings, provider.Warning{
 			File: r.Show(file), Message: "this record is damaged, and counts as empty",
-			Hint: "delete it, then make its claims or its choice of plan again",
+			Hint: "make its claims or its choice of plan again, or delete it",
 		})
 	}
 	return warnings

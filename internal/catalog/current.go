@@ -35,7 +35,7 @@ func (c *Catalog) Current() (Plan, error) {
 	if len(counted) == 1 {
 		return counted[0], nil
 	}
-	if p, found := c.fallback(); found && len(counted) == 0 {
+	if p, found := c.Fallback(); found && len(counted) == 0 {
 		return p, nil
 	}
 	if p, found := c.onlyPlanHere(); found {
@@ -67,11 +67,11 @@ func (c *Catalog) Default() (Plan, bool) {
 	if inUse, err := c.InUse(); err != nil || len(inUse) > 0 {
 		return Plan{}, false
 	}
-	return c.fallback()
+	return c.Fallback()
 }
 
-// fallback returns the plan that a new work tree has inherited, else PLAN.md.
-func (c *Catalog) fallback() (Plan, bool) {
+// Fallback returns the plan that a new work tree has inherited, else PLAN.md.
+func (c *Catalog) Fallback() (Plan, bool) {
 	if c.Repo != nil && c.Repo.IsLinked() {
 		if id := c.inherited(); id != "" {
 			p := c.at(id)

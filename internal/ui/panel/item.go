@@ -101,18 +101,22 @@ func (d itemDrawer) facts(i int) (r row) {
 
 func (d itemDrawer) indent() string { return strings.Repeat(" ", d.digits+6) }
 
+// remedy gives the command that ticks a plan's step. It is short, so that no terminal cuts the address off.
+func (d itemDrawer) remedy(item *provider.Item) row {
+	if d.Plan == nil {
+		return nil
+	}
+	command := address.Of(d.Plan).Command("done", d.Lead(item.Number))
+	if d.Name != "" && strings.Contains(d.List.ID, "/") {
+		command = address.Command("done", d.Name, d.Lead(item.Number))
+	}
+	return row{{Yellow, d.indent() + `if finished, run "` + command + `"`}}
+}
+
 // divergence shows that someone has given an item's todo another status.
 func (d itemDrawer) divergence(main row, item *provider.Item, todo *provider.Todo) (marked, remedy row) {
 	if !d.opts.InPi {
-		difference := fmt.Sprintf("%sits todo is %q", d.indent(), todo.Status)
-		if d.Plan != nil {
-			command := address.Of(d.Plan).Command("done", d.Lead(item.Number))
-			if d.Name != "" && strings.Contains(d.List.ID, "/") { // a long path would push the step off the screen
-				command = address.Command("done", d.Name, d.Lead(item.Number))
-			}
-			difference += `; if it is finished, run "` + command + `"`
-		}
-		return main, row{{Yellow, difference}}
+		return append(main, span{Yellow, fmt.Sprintf(" · its todo is %q", todo.Status)}), d.remedy(item)
 	}
 	if !todo.Closed {
 		return append(main, span{Yellow, fmt.Sprintf(" · %q in /todos", todo.Status)}), nil
