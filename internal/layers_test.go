@@ -15,7 +15,7 @@ var layers = []string{
 	"provider internal/problem internal/text",
 	"internal/disk internal/match internal/progress internal/watch",
 	"internal/address internal/outline internal/reconcile",
-	"internal/memory plan",
+	"internal/memory internal/title plan",
 	"lock internal/marker",
 	"internal/mirror",
 	"pitodos internal/claudetasks internal/transcript",
@@ -32,7 +32,7 @@ var layers = []string{
 }
 
 // pure packages reach neither files nor processes.
-var pure = []string{"provider", "internal/match", "internal/address", "internal/progress", "internal/outline", "internal/reconcile", "internal/marker", "internal/ui/panel", "internal/ui/briefing"}
+var pure = []string{"provider", "internal/match", "internal/address", "internal/progress", "internal/outline", "internal/reconcile", "internal/title", "internal/marker", "internal/ui/panel", "internal/ui/briefing"}
 
 // forTests may import anything.
 var forTests = []string{"internal/testkit", "internal/safety", "internal/live", "internal/bench", "internal/agent/agenttest"}

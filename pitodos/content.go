@@ -7,6 +7,7 @@ import (
 	"github.com/todosync/todosync/internal/progress"
 	"github.com/todosync/todosync/internal/reconcile"
 	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/internal/title"
 	"github.com/todosync/todosync/provider"
 )
 
@@ -19,7 +20,7 @@ func (d *driver) Describe(list *provider.List, items []reconcile.Item) {
 	for i := range items {
 		item := &items[i]
 		if d.shortTitles && !list.Verbatim {
-			item.Title = shortTitleOf(&list.Items[i], item.Text, item.Heading)
+			item.Title = title.Short(&list.Items[i], item.Text, item.Heading)
 		}
 		item.Content = blockContent(origin, item.Heading, &list.Items[i])
 		item.Sum = checksum(item.Content)

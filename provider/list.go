@@ -66,6 +66,8 @@ type List struct {
 	// session's id, or a task list's name.
 	ID    string
 	Items []Item
+	// Name is what stands before a plan's addresses in markers, where they need it.
+	Name string
 
 	// Examples look like items to another mirror but are none. They get no
 	// todo, and one that the other mirror made is left alone.

@@ -68,12 +68,15 @@ func runCheck(ctx context.Context, cli *program, opts checkOptions, args []strin
 		return ci.fail(problem.New("there is no plan to check").Hint("name one"))
 	}
 	var unmet error
+	if snapshot.HasFailedProvider() {
+		unmet = errUnmet
+	}
 	p, obstacles := cli.newPage(cli.stdout), make([][]view.Obstacle, len(snapshot.Sources))
 	for i, s := range snapshot.Sources {
-		if s.Changes = s.Drift(); opts.complete {
+		if s.KeepDrift(); opts.complete {
 			obstacles[i] = s.Obstacles()
 		}
-		if describeCheck(p, s, obstacles[i]); len(s.Changes)+len(obstacles[i]) > 0 {
+		if describeCheck(p, s, obstacles[i]); len(s.AllChanges())+len(obstacles[i]) > 0 {
 			unmet = errUnmet
 		}
 	}
@@ -96,11 +99,12 @@ func runCheck(ctx context.Context, cli *program, opts checkOptions, args []strin
 
 func describeCheck(p *page, s *view.Source, obstacles []view.Obstacle) {
 	var facts []string
-	for _, c := range s.Changes[:min(len(s.Changes), maxListed)] {
-		p.line(panel.Yellow, "! ", describeDrift(s, c))
+	drift := driftOf(s)
+	for _, d := range drift[:min(len(drift), maxListed)] {
+		p.line(panel.Yellow, "! ", d.message)
 	}
-	if len(s.Changes) > 0 {
-		facts = append(facts, plural(len(s.Changes), "todo")+` out of date: run "`+mirrorCommand(s)+`"`)
+	if len(drift) > 0 {
+		facts = append(facts, plural(len(drift), "todo")+` out of date: run "`+mirrorCommand(s)+`"`)
 	}
 	counts := map[view.ObstacleKind]int{}
 	for i, o := range obstacles {
@@ -124,12 +128,27 @@ func describeCheck(p *page, s *view.Source, obstacles []view.Obstacle) {
 	p.line(panel.Bold, panel.Name(s.List), "  "+panel.Summary(s, "", facts...))
 }
 
-func describeDrift(s *view.Source, c provider.Change) string {
-	title := text.Shorten(c.Text, 200)
-	if c.Action != provider.ActionDropped { // else its number may be another step's now
-		title = s.Title(c.Number, title)
+// A drift is a todo that is out of date, and the line of its step, if it has one.
+type drift struct {
+	message string
+	line    int
+}
+
+func driftOf(s *view.Source) (all []drift) {
+	add := func(changes []provider.Change, todo string) {
+		for _, c := range changes {
+			title, line := text.Shorten(c.Text, 200), 0
+			if c.Action != provider.ActionDropped { // else its number may be another step's now
+				title, line = s.Title(c.Number, title), s.Line(c.Number)
+			}
+			all = append(all, drift{title + " (" + todo + " would be " + string(c.Action) + ")", line})
+		}
 	}
-	return title + " (its todo would be " + string(c.Action) + ")"
+	add(s.Changes, "its todo")
+	for _, other := range s.Secondaries {
+		add(other.Changes, "its todo in "+other.Name)
+	}
+	return all
 }
 
 // mirrorCommand names the source, since a bare mirror passes over one that is not in use.

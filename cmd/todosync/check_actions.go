@@ -85,18 +85,15 @@ func (w *workflow) report(a *app.App, snapshot *view.Snapshot, obstacles [][]vie
 func (w *workflow) addSource(s *view.Source, file string, obstacles []view.Obstacle) {
 	done, total := s.List.Progress()
 	fmt.Fprintf(&w.summary, "### %s: %d/%d done\n\n", actions.Markdown(panel.Name(s.List)), done, total)
-	if len(s.Changes) > 0 {
-		fmt.Fprintf(&w.summary, "%s out of date; run %s:\n\n", plural(len(s.Changes), "todo"), actions.Markdown(`"`+mirrorCommand(s)+`"`))
+	drift := driftOf(s)
+	if len(drift) > 0 {
+		fmt.Fprintf(&w.summary, "%s out of date; run %s:\n\n", plural(len(drift), "todo"), actions.Markdown(`"`+mirrorCommand(s)+`"`))
 	}
-	for _, c := range s.Changes {
-		message, line := describeDrift(s, c), s.Line(c.Number)
-		if c.Action == provider.ActionDropped {
-			line = 0
-		}
-		w.annotations = append(w.annotations, actions.Annotation{Level: actions.Error, File: file, Line: line, Title: "Todo out of date", Message: message})
-		fmt.Fprintf(&w.summary, "- Step %s\n", actions.Markdown(message))
+	for _, d := range drift {
+		w.annotations = append(w.annotations, actions.Annotation{Level: actions.Error, File: file, Line: d.line, Title: "Todo out of date", Message: d.message})
+		fmt.Fprintf(&w.summary, "- Step %s\n", actions.Markdown(d.message))
 	}
-	if len(s.Changes) > 0 && total > 0 {
+	if len(drift) > 0 && total > 0 {
 		w.summary.WriteString("\nThe steps:\n\n")
 	}
 	for _, item := range s.List.Items {

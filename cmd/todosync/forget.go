@@ -75,13 +75,13 @@ func (cli *program) printForgotten(snapshot *view.Snapshot) {
 	}
 	var all []provider.Change
 	for i, s := range snapshot.Sources {
-		all = append(all, s.Changes...)
+		all = append(all, s.AllChanges()...)
 		changes := s.Changes
 		if len(snapshot.Sources) > 1 { // a replaced title is kept nowhere else
 			changes = slices.DeleteFunc(slices.Clone(changes), func(c provider.Change) bool { return c.OldTitle == "" })
 		}
 		if listChanges(p, s, changes); i < maxListed {
-			p.line(panel.Bold, panel.Name(s.List), summary(s.Changes))
+			p.line(panel.Bold, panel.Name(s.List), summary(s.AllChanges()))
 		}
 	}
 	if more := len(snapshot.Sources) - maxListed; more > 0 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/todosync/todosync/internal/agent/claude"
 	"github.com/todosync/todosync/internal/hook"
 	"github.com/todosync/todosync/internal/install"
 	"github.com/todosync/todosync/internal/problem"
@@ -38,6 +39,8 @@ type installOptions struct {
 	print, remove, local bool
 	// keepsAmend is set unless the command line decides whether the hook amends.
 	keepsAmend bool
+	// tasks counts only if the command line decides it.
+	tasks, decidesTasks bool
 }
 
 func hookKindNames() (names []string) {
@@ -55,13 +58,16 @@ func newHookInstall(cli *program) *cobra.Command {
 		Long: `Install sets up a hook in this project, keeps what was there, and says what it
 changed. It warns if the agent will not run the hook yet. Repeat it to change the
 options; the hook also keeps --plan, --dir, --provider and --numbering. --amend
-stays until you install with --amend=false or --no-tick.
+stays until you install with --amend=false or --no-tick, and --tasks until
+--tasks=false.
 KIND is one of: ` + strings.Join(hookKindNames(), ", ") + ".",
 		Example: `  todosync hook install git --amend
+  todosync hook install claude --tasks
   todosync hook install claude --print`,
 		ValidArgs: hookKindNames(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.keepsAmend = !cmd.Flags().Changed("amend") && !opts.NoTick
+			opts.decidesTasks = cmd.Flags().Changed("tasks")
 			return runInstall(cmd.Context(), cli, opts, args)
 		},
 	}
@@ -70,6 +76,7 @@ KIND is one of: ` + strings.Join(hookKindNames(), ", ") + ".",
 	cmd.Flags().BoolVar(&opts.Nudge, "nudge", false, "remind the agent of a task list that it has left stale")
 	cmd.Flags().BoolVar(&opts.NoTick, "no-tick", false, "let markers close todos and leave the plan alone")
 	cmd.Flags().BoolVar(&opts.Amend, "amend", false, "for git: put a tick into the commit that was just made")
+	cmd.Flags().BoolVar(&opts.tasks, "tasks", false, "for claude: show the plans in use in Claude Code's own task list")
 	return cmd
 }
 
@@ -83,6 +90,8 @@ func newHookUninstall(cli *program) *cobra.Command {
 		RunE:      func(cmd *cobra.Command, args []string) error { return runInstall(cmd.Context(), cli, opts, args) },
 	}
 	cmd.Flags().BoolVar(&opts.local, "local", false, "for claude: remove only the hook in settings.local.json")
+	cmd.Flags().BoolVar(&opts.tasks, "tasks", false, "accepted as by install; the task list goes with the hook anyway")
+	_ = cmd.Flags().MarkHidden("tasks")
 	return cmd
 }
 
@@ -101,6 +110,9 @@ func chooseKind(args []string, opts installOptions) (hook.Kind, error) {
 	}
 	if opts.Amend && kind.Name != "git" {
 		return kind, problem.New("the %s hook cannot amend", kind.Name).Hint("leave out --amend")
+	}
+	if opts.tasks && kind.Name != claude.Name {
+		return kind, problem.New("the %s hook has no task list", kind.Name).Hint("leave out --tasks")
 	}
 	if opts.Amend && opts.NoTick {
 		return kind, problem.New("--no-tick leaves --amend no tick to commit").Hint("use one of them")
@@ -126,15 +138,20 @@ func runInstall(ctx context.Context, cli *program, opts installOptions, args []s
 	site := install.At(a.Project, cli.getenv)
 	opts.Common = cli.commonFlags(site, a.NamedPlanID(ctx))
 	opts.Amend = opts.Amend || opts.keepsAmend && kind.Examine(ctx, site).Amends
-	var change install.Change
-	if opts.remove {
-		change, err = kind.Uninstall(ctx, site)
-	} else {
-		change, err = kind.Install(ctx, site, opts.Options)
-	}
+	tasks := taskListSetUp{cli: cli, site: site, wanted: opts.tasks && !opts.remove}
+	tasks.isAsked = kind.Name == claude.Name && (opts.decidesTasks || opts.remove && (!opts.local || !hasSharedHook(ctx, site)))
+	change, err := tasks.plan(ctx, func(site install.Site) (install.Change, error) {
+		if opts.remove {
+			return kind.Uninstall(ctx, site)
+		}
+		return kind.Install(ctx, site, opts.Options)
+	})
 	dry := opts.print || cli.config.DryRun
 	if err == nil && !dry {
-		if err = site.Apply(ctx, change); err == nil && !opts.remove {
+		err = site.Apply(ctx, change)
+	}
+	if err == nil && !dry {
+		if a, err = tasks.finish(ctx, a, &change); err == nil && !opts.remove {
 			a.NotePlans(ctx)
 		}
 	}
@@ -151,7 +168,7 @@ func runInstall(ctx context.Context, cli *program, opts installOptions, args []s
 	default:
 		cli.sayEdits(site, change)
 	}
-	if !opts.remove && !opts.print {
+	if !opts.remove && !opts.print && (!dry || !tasks.wanted) {
 		cli.note(a.Gate.Notice)
 	}
 	return cli.finishInstall(warnings)

@@ -200,7 +200,7 @@ func runInit(ctx context.Context, cli *program, opts initOptions) error {
 			cli.say("  %s", command)
 		}
 	}
-	if a.Gate.Name == "off" {
+	if a.Gate.Name == "off" && !a.Gate.IsOpen() {
 		cli.note(a.Gate.Notice)
 	}
 	return cli.finishInstall(warnings)

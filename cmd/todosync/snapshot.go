@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/text"
@@ -33,7 +34,7 @@ func (cli *program) printSnapshot(snapshot *view.Snapshot, asJSON bool) {
 	cli.print(p)
 }
 
-func hasWritten(s *view.Source) bool { return s.Wrote || len(s.Changes) > 0 }
+func hasWritten(s *view.Source) bool { return s.Wrote || len(s.AllChanges()) > 0 }
 
 // conclude prints the warnings and the gate's notice, and applies --strict.
 func (cli *program) conclude(snapshot *view.Snapshot) error {
@@ -74,7 +75,7 @@ func (cli *program) describe(p *page, s *view.Source, dryRun bool) {
 		return isOfNamed && c.OldTitle == "" && c.Action != provider.ActionSkipped || holdsNamed[c.Number] && c.Action == provider.ActionUpdated && c.OldTitle == ""
 	})
 	listChanges(p, s, others)
-	facts := countChanges(others)
+	facts := append(countChanges(others), countSecondaries(s)...)
 	if dryRun {
 		facts = append(facts, "dry run")
 	}
@@ -143,6 +144,15 @@ func countChanges(changes []provider.Change) []string {
 	} {
 		if counts[action] > 0 {
 			facts = append(facts, fmt.Sprintf("%d %s", counts[action], action))
+		}
+	}
+	return facts
+}
+
+func countSecondaries(s *view.Source) (facts []string) {
+	for _, other := range s.Secondaries {
+		if len(other.Changes) > 0 {
+			facts = append(facts, other.Name+": "+strings.Join(countChanges(other.Changes), ", "))
 		}
 	}
 	return facts

@@ -108,7 +108,7 @@ func (l *watchLog) showSnapshot(snapshot *view.Snapshot, known []provider.Warnin
 		done, total := s.List.Progress()
 		last, seen := l.progress[panel.Name(s.List)]
 		l.progress[panel.Name(s.List)] = [2]int{done, total}
-		wrote := slices.ContainsFunc(s.Changes, func(c provider.Change) bool { return c.Action != provider.ActionSkipped })
+		wrote := slices.ContainsFunc(s.AllChanges(), func(c provider.Change) bool { return c.Action != provider.ActionSkipped })
 		return seen && last == [2]int{done, total} && !wrote && len(warnings) == 0
 	})
 	if len(news.Sources) > 0 {

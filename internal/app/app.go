@@ -114,11 +114,13 @@ type run struct {
 	// isHook is set for a run that may leave unread what has not changed.
 	isHook bool
 
-	state   *state.Store
-	catalog *catalog.Catalog
-	journal *journal.Journal
-	repo    *git.Repo      // nil outside git
-	store   provider.Store // nil with no provider
+	state       *state.Store
+	catalog     *catalog.Catalog
+	journal     *journal.Journal
+	repo        *git.Repo      // nil outside git
+	store       provider.Store // of pi-todos; nil if that is off, or has failed with piErr
+	piErr       error
+	secondaries []*secondary
 	// stateErr says why nothing can be remembered, if that is so.
 	stateErr error
 
@@ -153,6 +155,9 @@ func (a *App) newRun(ctx context.Context, m mode) *run {
 		mirrored: map[provider.Kind][]provider.Source{}, loaded: map[string]*marker.Version{}, typed: map[string]catalog.Plan{},
 		approvals: map[string]*approval{}, others: map[string]*run{}, assignees: map[string]string{}, names: map[provider.Kind][]provider.Source{},
 	}
+	for _, s := range a.Gate.Secondaries {
+		r.secondaries = append(r.secondaries, &secondary{Secondary: s})
+	}
 	r.snapshot.Notice, r.state.DryRun, r.journal = a.Gate.Notice, m != writing, journal.Open(r.state)
 	r.catalog = catalog.New(ctx, catalog.Config{
 		Project: a.Project, State: r.state, Repo: r.repo, Now: r.now, Here: cmp.Or(a.config.Here, a.Cwd),
@@ -176,7 +181,7 @@ func (a *App) newRun(ctx context.Context, m mode) *run {
 }
 
 func (a *App) emptySnapshot() *view.Snapshot {
-	return &view.Snapshot{Dir: a.Show(a.Dir), Provider: a.Gate.Name, DryRun: a.config.DryRun}
+	return &view.Snapshot{Dir: a.Show(a.Dir), Provider: a.Gate.Name, Providers: a.providers(), DryRun: a.config.DryRun}
 }
 
 // inWorkTree returns a run that shows this project in another work tree, or nil.
@@ -199,6 +204,14 @@ func (a *App) do(ctx context.Context, m mode, work func(*run) error) (*view.Snap
 	return r.snapshot, r.complete(work)
 }
 
+// rehearse passes over a failure of pi-todos that the other providers can do without.
+func (a *App) rehearse(ctx context.Context, work func(*run) error) (*view.Snapshot, error) {
+	return a.do(ctx, rehearsing, func(r *run) error {
+		defer func() { r.piErr = nil }()
+		return work(r)
+	})
+}
+
 // write runs a command's work. Where todosync has not written yet it rehearses
 // first, so that bad input leaves nothing behind.
 func (a *App) write(ctx context.Context, work func(*run) error) (*view.Snapshot, error) {
@@ -207,7 +220,7 @@ func (a *App) write(ctx context.Context, work func(*run) error) (*view.Snapshot,
 	}
 	r := a.newRun(ctx, writing)
 	if !r.state.Exists() || a.Gate.Provider != nil && !memory.In(ctx, a.Dir).Exists() {
-		if snapshot, err := a.do(ctx, rehearsing, work); err != nil {
+		if snapshot, err := a.rehearse(ctx, work); err != nil {
 			return snapshot, err
 		}
 	}
@@ -220,7 +233,7 @@ func (a *App) write(ctx context.Context, work func(*run) error) (*view.Snapshot,
 // writeInWorkTree is write for work whose state a sandboxed agent must be able to reach. That needs a .pi.
 func (a *App) writeInWorkTree(ctx context.Context, work func(*run) error) (*view.Snapshot, error) {
 	if pi := filepath.Join(a.Root, ".pi"); !a.config.DryRun && !disk.Exists(pi) {
-		if snapshot, err := a.do(ctx, rehearsing, work); err != nil {
+		if snapshot, err := a.rehearse(ctx, work); err != nil {
 			return snapshot, err
 		}
 		if a.CheckWrite(pi) == nil {
@@ -233,16 +246,17 @@ func (a *App) writeInWorkTree(ctx context.Context, work func(*run) error) (*view
 // complete takes what the run needs, calls work, and gives it all back.
 func (r *run) complete(work func(*run) error) (err error) {
 	defer r.closeRepos()
+	defer r.closeSecondaries()
+	defer func() { err = cmp.Or(r.piErr, err) }()
 	if r.Gate.Provider != nil {
-		opts := provider.Options{DryRun: r.mode != writing || r.hold.keepsTodos, GuardWait: r.config.GuardWait, LockWait: r.config.LockWait}
-		if !opts.DryRun {
-			opts.Progress = r.config.Progress
-		}
-		if r.store, err = r.Gate.Provider.Open(r.ctx, opts); err != nil {
+		r.store, err = r.Gate.Provider.Open(r.ctx, r.storeOptions(r.mode != writing || r.hold.keepsTodos))
+		if err = r.goOnWithoutPi(err); err != nil {
 			return err
 		}
-		defer func() { err = cmp.Or(err, r.store.Close()) }()
-		if store, ok := r.store.(indexedStore); ok && r.isHook {
+	}
+	if opened := r.store; opened != nil {
+		defer func() { err = cmp.Or(err, opened.Close()) }()
+		if store, ok := opened.(indexedStore); ok && r.isHook {
 			store.Hurry()
 		}
 	}
@@ -268,6 +282,14 @@ func (r *run) complete(work func(*run) error) (err error) {
 	r.saveFacts()
 	r.collect()
 	return cmp.Or(err, r.catalog.Save())
+}
+
+func (r *run) storeOptions(isDryRun bool) provider.Options {
+	opts := provider.Options{DryRun: isDryRun, GuardWait: r.config.GuardWait, LockWait: r.config.LockWait}
+	if !isDryRun {
+		opts.Progress = r.config.Progress
+	}
+	return opts
 }
 
 func (r *run) closeRepos() {

@@ -14,6 +14,7 @@ import (
 	"github.com/todosync/todosync/internal/state"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/internal/transcript"
+	"github.com/todosync/todosync/internal/ui/briefing"
 	"github.com/todosync/todosync/plan"
 	"github.com/todosync/todosync/provider"
 )
@@ -86,7 +87,7 @@ func (r *run) approve(s *speech, onlyLook bool) (*approval, error) {
 			approved.Text = ""
 		}
 	case onlyLook:
-	case given.Kind == transcript.ApprovedText && (!s.SaveApproved || approved.Text == "" || r.store == nil):
+	case given.Kind == transcript.ApprovedText && (!s.SaveApproved || approved.Text == "" || !r.mirrors()):
 		onlyLook = true // with no provider, no directory may be made in the project
 	case given.Kind == transcript.ApprovedText:
 		if err := r.saveApproved(s, approved); err != nil {
@@ -140,6 +141,9 @@ func (r *run) saveApproved(s *speech, approved *approval) error {
 	}
 	if given, err := approved.steps(); err == nil && !saved.Forgotten {
 		r.approvedSteps = describeApproved(saved.List.ID, r.nameInMarkers(saved.List.ID), given, r.loaded[saved.List.ID])
+		if r.showsPlansAsTasks() && given.HasWork() {
+			r.approvedSteps += "\n" + briefing.TasksAreThePlan
+		}
 		r.approvedPlan = saved.List.ID
 	}
 	return nil

@@ -86,6 +86,7 @@ func (r *run) briefingOn(p catalog.Plan, session string, withUntold bool) (words
 	if err := r.showClaims(s); err != nil {
 		return "", nil, err
 	}
+	r.syncSecondaries(s, provider.Request{}, true)
 	s.Reader = cmp.Or(r.config.As, r.workTreeName()) // an agent whose shell does not know its session claims under that name
 	var waiting []string
 	for _, w := range r.waiting() {
@@ -93,7 +94,10 @@ func (r *run) briefingOn(p catalog.Plan, session string, withUntold bool) (words
 			waiting = append(waiting, w.Marker)
 		}
 	}
-	words, given = briefing.Write(briefing.Subject{Plan: s, Path: r.FromHere(p.Path), Name: r.nameInMarkers(p.ID), Session: session, Waiting: waiting})
+	words, given = briefing.Write(briefing.Subject{
+		Plan: s, Path: r.FromHere(p.Path), Name: r.nameInMarkers(p.ID), Session: session, Waiting: waiting,
+		IsInTasks: r.showsPlansAsTasks() && r.catalog.IsInUse(p.ID),
+	})
 	return words, given, nil
 }
 

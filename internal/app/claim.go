@@ -166,6 +166,7 @@ func (r *run) setClaim(step itemOf, release bool) error {
 		} else if !shown.IsFinished {
 			delete(step.Claims, item.Number)
 		}
+		r.syncSecondaries(step.Source, provider.Request{}, false)
 		if holder != "" && holder != step.Reader {
 			r.snapshot.Remarks = append(r.snapshot.Remarks, step.name()+" was claimed by "+holder)
 		}
@@ -177,7 +178,7 @@ func (r *run) setClaim(step itemOf, release bool) error {
 // assign gives a claim to its step's todo, if that is open. It fails if someone else has changed the todo since it was read.
 func (r *run) assign(step itemOf, c *claim) error {
 	todo := step.Todos[step.index]
-	if r.mode != writing || todo.ID == "" || todo.Closed {
+	if r.mode != writing || r.store == nil || todo.ID == "" || todo.Closed {
 		return nil
 	}
 	change := provider.Reassignment{From: r.assignees[todo.ID], To: c.By}

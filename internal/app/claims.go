@@ -93,11 +93,11 @@ func (r *run) detachClaims(changes []provider.Change) error {
 func (r *run) isOn(c claim, plan string) bool { return c.Plan == plan || r.planOf(c.Step).ID == plan }
 
 // showClaims gives a plan's source the claims of all work trees, and brings this one's up to date.
-// A hook looks at other work trees only if this one has a claim on the plan.
+// A hook looks at other work trees only if this one has a claim on the plan, or a secondary provider shows theirs.
 func (r *run) showClaims(s *view.Source) error {
 	id, today := s.List.ID, r.loaded[s.List.ID]
 	s.Reader = r.claimant()
-	if !r.showsClaims && !slices.ContainsFunc(r.ownClaims(), func(c claim) bool { return r.isOn(c, id) }) {
+	if !r.showsClaims && len(r.secondaries) == 0 && !slices.ContainsFunc(r.ownClaims(), func(c claim) bool { return r.isOn(c, id) }) {
 		return nil
 	}
 	s.Claims = map[int]view.Claim{}

@@ -80,3 +80,11 @@ func (a *App) NotePlans(ctx context.Context) {
 		return err
 	})
 }
+
+// StartSecondaries makes the places of the secondary providers, and mirrors the plans in use.
+func (a *App) StartSecondaries(ctx context.Context) (*view.Snapshot, error) {
+	return a.write(ctx, func(r *run) error {
+		r.eachSecondary(func(*secondary) error { return nil })
+		return r.mirrorPlans(Event{Plans: PlansInUseOrDefault})
+	})
+}

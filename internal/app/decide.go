@@ -45,6 +45,11 @@ func (m *message) reports() (reports []report) {
 			reports = append(reports, report{Marker: found.Marker, by: by, keys: found.Keys(), identity: found.Identity, isBrought: !found.IsNew && !m.isAsked})
 		}
 	}
+	if m.Completions != nil {
+		for _, call := range m.Completions.Calls {
+			reports = append(reports, m.Completions.reportOf(call))
+		}
+	}
 	return reports
 }
 
@@ -95,6 +100,8 @@ func (r *run) decide(m *message) (_ *decision, err error) {
 	switch {
 	case m.Speech != nil:
 		err = d.decideSpeech()
+	case m.Completions != nil:
+		err = d.decideCompletions()
 	case m.Commits != nil:
 		err = d.decideCommits()
 	default:

@@ -55,10 +55,14 @@ func (r *run) examine() (findings []provider.Finding, err error) {
 	for _, w := range damaged {
 		findings = append(findings, provider.Finding{Code: "unreadable-state", Warning: w})
 	}
-	if r.store == nil {
+	findings = append(findings, r.examineSecondaries()...)
+	if !r.mirrors() {
 		return findings, nil
 	}
-	damage, err := r.store.Examine(r.ctx, r.mode == writing)
+	var damage []provider.Finding
+	if r.store != nil {
+		damage, err = r.store.Examine(r.ctx, r.mode == writing)
+	}
 	for _, f := range damage {
 		f.File = r.Show(f.File)
 		findings = append(findings, f)
@@ -69,7 +73,7 @@ func (r *run) examine() (findings []provider.Finding, err error) {
 	repaired := slices.ContainsFunc(damage, func(f provider.Finding) bool { return f.Fixed })
 
 	previews := r.store
-	if r.mode == writing {
+	if r.mode == writing && previews != nil {
 		if previews, err = r.Gate.Provider.Open(r.ctx, provider.Options{DryRun: true, LockWait: r.config.LockWait}); err != nil {
 			return findings, err
 		}
@@ -125,11 +129,11 @@ func (r *run) examinePlace(p catalog.Plan) (f provider.Finding, found bool) {
 	return f, true
 }
 
-// preview is what a mirror of the plan would find, whatever this run is doing.
+// preview is what a mirror of the plan would find in pi-todos, whatever this run is doing. store may be nil.
 func (r *run) preview(store provider.Store, p catalog.Plan) (*view.Source, error) {
 	s, err := r.loadSource(p)
-	if err != nil {
-		return nil, err
+	if err != nil || store == nil {
+		return s, err
 	}
 	s.Result, err = store.Sync(r.ctx, provider.Request{List: s.List, RenamedFrom: r.catalog.MovedFrom(p.ID)})
 	return s, err

@@ -78,6 +78,7 @@ func (a *App) Handle(ctx context.Context, ev Event) (*view.Snapshot, error) {
 	own := r.messageOf(ev)
 	// The message is saved first, since a busy guard or a kill may end the call.
 	isQueued := own.hasNews() && r.enqueue(own) == nil
+	r.enqueueCompletions(ev)
 	err := r.complete(func(r *run) error { return r.handle(ev, own) })
 	if isQueued && !own.isSettled {
 		a.freeze(context.WithoutCancel(ctx), own)
@@ -90,9 +91,10 @@ func (a *App) Handle(ctx context.Context, ev Event) (*view.Snapshot, error) {
 
 func (r *run) handle(ev Event, own *message) (err error) {
 	if ev.Mirror != nil {
-		if err := r.mirror(*ev.Mirror); err != nil {
+		if err := cmp.Or(r.mirror(*ev.Mirror), r.failureOfAll()); err != nil {
 			return err
 		}
+		r.mentionUnplaced()
 	}
 	if ev.Session != nil && ev.Unattended {
 		err = cmp.Or(r.mirrorSession(*ev.Session), r.mirrorApproved(own.Speech))
@@ -122,7 +124,7 @@ func (a *App) Delay(ctx context.Context, ev Event) error {
 	defer r.closeRepos()
 	r.state.DryRun = a.config.DryRun
 	own := r.messageOf(ev)
-	if !own.hasNews() {
+	if r.enqueueCompletions(ev); !own.hasNews() {
 		return nil
 	}
 	if err := r.enqueue(own); err != nil {

@@ -26,7 +26,7 @@ type ForgetRequest struct {
 // source that was named. A session or a list that only fitted comes back when it is next mirrored.
 func (a *App) Forget(ctx context.Context, req ForgetRequest) (*view.Snapshot, error) {
 	return a.write(ctx, func(r *run) error {
-		if r.store == nil {
+		if !r.mirrors() {
 			r.forgetChoice(req)
 			return nil
 		}
@@ -48,6 +48,9 @@ func (a *App) Forget(ctx context.Context, req ForgetRequest) (*view.Snapshot, er
 func (r *run) forget(list provider.List, isForGood bool) error {
 	s := &view.Source{List: provider.List{Kind: list.Kind, ID: list.ID}}
 	err := r.sync(s, provider.Request{Forget: isForGood})
+	if err == nil && list.Kind == provider.Plan {
+		r.syncSecondaries(s, provider.Request{Forget: true}, false)
+	}
 	for i := range s.Changes {
 		if c := &s.Changes[i]; c.Action == provider.ActionDropped {
 			c.Reason = cmp.Or(c.Reason, provider.ReasonForgotten)

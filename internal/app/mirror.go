@@ -69,7 +69,7 @@ func (r *run) mirror(req MirrorRequest) error {
 	}
 	if (req.AddBoxes || req.Stdin != nil) && r.mode == writing {
 		// Loading writes plans in these cases, so first see that all of it can succeed.
-		if _, err := r.do(r.ctx, rehearsing, func(trial *run) error { return trial.mirror(req) }); err != nil {
+		if _, err := r.rehearse(r.ctx, func(trial *run) error { return trial.mirror(req) }); err != nil {
 			return err
 		}
 	}
@@ -103,7 +103,7 @@ func (r *run) mirror(req MirrorRequest) error {
 		if err != nil {
 			return err
 		}
-		if s.Plan != nil && len(s.List.Items) > 0 && !s.Forgotten && !req.isRepeat && r.store != nil && r.mode == writing {
+		if s.Plan != nil && len(s.List.Items) > 0 && !s.Forgotten && !req.isRepeat && r.mirrors() && r.mode == writing {
 			plans = append(plans, s.List.ID)
 		}
 	}
@@ -204,7 +204,7 @@ func (r *run) sessionSources(session *transcript.Session, path, name string) (so
 
 // warnIfUnreachable speaks at the first mirror of a plan that no tag may lead to.
 func (r *run) warnIfUnreachable(id string) {
-	if _, err := r.PlanPath(id); err == nil || r.store == nil || r.mode == rehearsing {
+	if _, err := r.PlanPath(id); err == nil || !r.mirrors() || r.mode == rehearsing {
 		return
 	}
 	if known, _ := r.findMirrored(provider.Plan, id); known == nil {
@@ -215,7 +215,7 @@ func (r *run) warnIfUnreachable(id string) {
 
 // formerID returns the id under which a source was mirrored before.
 func (r *run) formerID(name string, s *view.Source) (string, error) {
-	if r.store == nil {
+	if !r.mirrors() {
 		return "", nil
 	}
 	known, err := r.identify(name)
@@ -270,7 +270,8 @@ func (r *run) mirrorInUse(req MirrorRequest) (failure error) {
 
 // mirrorPlans is an unattended mirror of the plans that the run has not mirrored yet.
 func (r *run) mirrorPlans(ev Event) error {
-	if ev.Plans == NoPlans {
+	// An agent works from a secondary provider's todos, so they must follow each edit of a plan.
+	if ev.Plans == NoPlans && (len(r.secondaries) == 0 || !ev.Unattended || ev.Session == nil || ev.Session.IsDrafting) {
 		return nil
 	}
 	plans, err := r.catalog.InUse()

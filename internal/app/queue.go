@@ -29,10 +29,11 @@ type message struct {
 	At     time.Time `json:"at"`
 	NoTick bool      `json:"noTick,omitempty"`
 	// Plan is the hook's --plan.
-	Plan    string         `json:"plan,omitempty"`
-	Branch  string         `json:"branch,omitempty"`
-	Speech  *speech        `json:"speech,omitempty"`
-	Commits *commits.Batch `json:"commits,omitempty"`
+	Plan        string         `json:"plan,omitempty"`
+	Branch      string         `json:"branch,omitempty"`
+	Speech      *speech        `json:"speech,omitempty"`
+	Commits     *commits.Batch `json:"commits,omitempty"`
+	Completions *completions   `json:"completions,omitempty"`
 
 	// FrozenAt is set for a message that was delayed. Its writer can have seen no
 	// later version of a plan, and Current is the plan that was current then.
@@ -59,7 +60,7 @@ func (r *run) messageOf(ev Event) *message {
 }
 
 func (m *message) hasNews() bool {
-	return m.Speech != nil && m.Speech.hasNews() || m.Commits != nil && len(m.Commits.Markers)+len(m.Commits.Reverted) > 0
+	return m.Completions != nil || m.Speech != nil && m.Speech.hasNews() || m.Commits != nil && len(m.Commits.Markers)+len(m.Commits.Reverted) > 0
 }
 
 func (m *message) sessionID() string {

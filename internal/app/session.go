@@ -40,6 +40,8 @@ type SessionEvent struct {
 	// EarlierPrompts led to the turn that ends, where there is no transcript.
 	Prompt, EarlierPrompts string
 	IsSubagent             bool
+	// Completions are those of a sub-agent's call, which no transcript of the session holds.
+	Completions []transcript.Completion
 	// Heard holds the keys of the markers that the caller has passed on before.
 	Heard []string
 	// CanTell is set if the answer to this call reaches the model.
@@ -286,5 +288,5 @@ func (r *run) listOf(session *transcript.Session, path string, ev *SessionEvent,
 	if !session.HasList || isBehind {
 		return nil
 	}
-	return &view.Source{List: provider.List{Kind: provider.Session, ID: session.ID, Items: session.Items}, Path: path}
+	return &view.Source{List: provider.List{Kind: provider.Session, ID: session.ID, Items: r.withoutMirroredSteps(session, r.sessionsTaskList())}, Path: path}
 }

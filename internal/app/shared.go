@@ -3,6 +3,7 @@ package app
 import (
 	"path/filepath"
 	"reflect"
+	"slices"
 
 	"github.com/todosync/todosync/internal/agent/claude"
 	"github.com/todosync/todosync/internal/memory"
@@ -21,6 +22,15 @@ var (
 	// sharedLists holds each store as it was last read, since its agent deletes finished tasks.
 	sharedLists = state.Kind[[]provider.Item]{Name: "shared-lists", Version: 1}
 )
+
+// withoutMirroredSteps returns a transcript's list without the tasks that may be a plan's steps.
+// A transcript does not show whose they are, only that the session did not create them.
+func (r *run) withoutMirroredSteps(session *transcript.Session, listDir string) []provider.Item {
+	if len(session.Foreign) == 0 || len(r.secondaries) == 0 && (listDir == "" || !memory.In(r.ctx, listDir).Exists()) {
+		return session.Items
+	}
+	return slices.DeleteFunc(slices.Clone(session.Items), func(item provider.Item) bool { return slices.Contains(session.Foreign, item.Key) })
+}
 
 // sharedListOf returns a session's list from the store that it shares with its sub-agents
 // and other sessions. If isShared is false, the transcript has the list. hook is nil for a command.
@@ -46,7 +56,7 @@ func (r *run) sharedListOf(session *transcript.Session, path string, hook *Sessi
 	}
 	key := memory.Digest(store.Dir)
 	earlier, wasRead := sharedLists.Load(r.state, key)
-	items, isReadable := store.Read(r.ctx, earlier, session.Items)
+	items, isReadable := store.Read(r.ctx, earlier, r.withoutMirroredSteps(session, store.Dir))
 	switch {
 	case !isReadable && wasRead:
 		items = earlier

@@ -12,7 +12,6 @@ import (
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/view"
-	"github.com/todosync/todosync/provider"
 )
 
 // Status shows the named sources, or all that are in use here. It needs no provider.
@@ -82,7 +81,7 @@ func (r *run) markCurrent() {
 // nameDivergedPlans names each plan that has a todo to remark on.
 func (r *run) nameDivergedPlans() {
 	for _, s := range r.snapshot.Sources {
-		if s.Plan != nil && slices.ContainsFunc(s.Todos, func(todo provider.Todo) bool { return todo.Diverged }) {
+		if s.Plan != nil && s.HasDiverged() {
 			s.Name = r.nameInMarkers(s.List.ID)
 		}
 	}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -35,7 +36,7 @@ func (a *App) ShowStep(ctx context.Context, req StepRequest) (snapshot *view.Sna
 // AddNote appends a text to a step's todo, and lists the step as its source's Marked.
 func (a *App) AddNote(ctx context.Context, req StepRequest, note string) (*view.Snapshot, error) {
 	return a.write(ctx, func(r *run) error {
-		if r.store == nil {
+		if !r.mirrors() {
 			return problem.New("a note needs a todo, and %s", r.Gate.Notice).Hint("then run the command again")
 		}
 		step, err := r.findItem(req)
@@ -45,7 +46,12 @@ func (a *App) AddNote(ctx context.Context, req StepRequest, note string) (*view.
 		if step.item().State == provider.Dropped || step.Forgotten {
 			return problem.New("%s has no todo, since it is skipped or its plan is forgotten", step.name()).Hint("write the note into the plan")
 		}
-		result, err := r.store.Sync(ctx, provider.Request{List: step.List, AddNotes: map[int]string{step.item().Number: note}})
+		adding := provider.Request{List: step.List, AddNotes: map[int]string{step.item().Number: note}}
+		step.Marked = []view.Marked{{Item: *step.item()}}
+		if r.store == nil {
+			return r.addNoteElsewhere(step, adding)
+		}
+		result, err := r.store.Sync(ctx, adding)
 		if err != nil {
 			return err
 		}
@@ -54,9 +60,17 @@ func (a *App) AddNote(ctx context.Context, req StepRequest, note string) (*view.
 		}
 		todo := &step.Todos[step.index]
 		todo.ID, todo.Notes = result.Todos[step.index].ID, strings.TrimSpace(result.Todos[step.index].Notes+"\n\n"+note)
-		step.Marked = []view.Marked{{Item: *step.item()}}
 		return nil
 	})
+}
+
+// addNoteElsewhere is for a project without pi-todos.
+func (r *run) addNoteElsewhere(step itemOf, adding provider.Request) error {
+	if r.piErr != nil {
+		return r.piErr
+	}
+	r.syncSecondaries(step.Source, adding, false)
+	return cmp.Or(r.failureOfAll(), skipOf(provider.Result{Changes: step.AllChanges()}, step))
 }
 
 func (r *run) findItem(req StepRequest) (itemOf, error) {

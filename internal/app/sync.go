@@ -32,21 +32,30 @@ func (r *run) listSources(known map[provider.Kind][]provider.Source, kind provid
 	if sources, ok := known[kind]; ok {
 		return sources, nil
 	}
+	sources, err := r.listInPi(kind, list)
+	if r.Gate.Provider != nil {
+		err = r.goOnWithoutPi(err)
+	}
+	if err == nil && kind == provider.Plan {
+		sources, err = r.withSecondaries(sources)
+	}
+	if err == nil {
+		known[kind] = sources
+	}
+	return sources, err
+}
+
+func (r *run) listInPi(kind provider.Kind, list sourceLister) (_ []provider.Source, err error) {
 	if p := cmp.Or(r.Gate.Provider, r.Gate.Dormant); r.store == nil && r.lister == nil && p != nil {
 		// A dry run holds nothing that needs closing.
 		if r.lister, err = p.Open(r.ctx, provider.Options{DryRun: true}); err != nil {
 			return nil, err
 		}
 	}
-	store := cmp.Or(r.store, r.lister)
-	if store == nil {
-		return nil, nil
+	if store := cmp.Or(r.store, r.lister); store != nil {
+		return list(store, r.ctx, kind)
 	}
-	sources, err := list(store, r.ctx, kind)
-	if err == nil {
-		known[kind] = sources
-	}
-	return sources, err
+	return nil, nil
 }
 
 func (r *run) findMirrored(kind provider.Kind, id string) (*provider.Source, error) {
@@ -73,6 +82,10 @@ type indexedStore interface {
 	Hurry()
 	// Names is Sources without items and counts of todos.
 	Names(context.Context, provider.Kind) ([]provider.Source, error)
+	fingerprinter
+}
+
+type fingerprinter interface {
 	// Fingerprint changes with a source's todos. It is 0 if the store cannot tell.
 	Fingerprint(kind provider.Kind, id string) uint64
 }
@@ -100,6 +113,11 @@ func (r *run) sync(s *view.Source, req provider.Request) (err error) {
 		r.warnOfDroppedNotes(s)
 		err = cmp.Or(err, r.detachClaims(s.Changes))
 	}
+	if err != nil && len(req.Close) == 0 { // else its marker has to wait for pi-todos
+		if err = r.goOnWithoutPi(err); err == nil {
+			s.Todos = make([]provider.Todo, len(s.List.Items))
+		}
+	}
 	r.add(s)
 	if err == nil && s.List.Kind == provider.Session {
 		err = r.rememberPath(s)
@@ -124,31 +142,40 @@ func (r *run) syncPlan(s *view.Source, req provider.Request) (err error) {
 		req.RenamedFrom = r.catalog.MovedFrom(id)
 	}
 	isHeld := r.hold.operation != "" && !s.Wrote || r.hold.keepsTodos || !req.Revive && r.isTurnedOffInPlannotator(id)
-	if r.store != nil && (isHeld || r.mode == showing || r.isChecking && req.RenamedFrom != "") {
-		// The todos of a plan that has moved still carry its old id, and are not out of date for that.
-		list := s.List
-		list.ID = cmp.Or(req.RenamedFrom, id)
-		if r.isChecking {
-			s.Result, err = r.store.Sync(r.ctx, provider.Request{List: list})
-		} else {
-			s.Result, err = r.readTodos(list)
-		}
-		if r.add(s); err != nil {
-			return err
-		}
-		return r.showClaims(s)
+	onlyLooks := r.store != nil && (isHeld || r.mode == showing || r.isChecking && req.RenamedFrom != "")
+	if onlyLooks {
+		err = r.lookAtPlan(s, cmp.Or(req.RenamedFrom, id))
+	} else {
+		err = r.sync(s, req)
 	}
-	if err := r.sync(s, req); err != nil || len(s.List.Items) == 0 {
+	isEmpty := len(s.List.Items) == 0
+	if err == nil && (!isEmpty || onlyLooks) {
+		err = r.showClaims(s)
+	}
+	if err != nil {
 		return err
 	}
-	if err := r.showClaims(s); err != nil || r.mode == showing {
-		return err
+	r.syncSecondaries(s, req, isHeld || r.mode == showing)
+	if onlyLooks || isEmpty || r.mode == showing {
+		return nil
 	}
 	today := r.loaded[id]
-	if r.store != nil && !s.Forgotten {
+	if r.mirrors() && !s.Forgotten {
 		r.catalog.NoteMirrored(id, today.IsFinished())
 	}
 	return r.catalog.History(id).Note(today)
+}
+
+// lookAtPlan finds a plan's todos under the id that they carry. Those of a plan that has moved are not out of date for that.
+func (r *run) lookAtPlan(s *view.Source, id string) (err error) {
+	list := s.List
+	if list.ID = id; r.isChecking {
+		s.Result, err = r.store.Sync(r.ctx, provider.Request{List: list})
+	} else {
+		s.Result, err = r.readTodos(list)
+	}
+	r.add(s)
+	return err
 }
 
 // isTurnedOffInPlannotator reports whether a plan is plannotator's, whose own settings

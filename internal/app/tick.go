@@ -109,7 +109,7 @@ func (r *run) applyToPlan(id string, given []journal.Entry) (isSettled bool, err
 	if becomes == provider.Done && !noTick {
 		r.mentionOpenSubsteps(r.loaded[p.ID], numbers)
 	}
-	if noTick && r.store == nil && becomes == provider.Done {
+	if noTick && !r.mirrors() && becomes == provider.Done {
 		r.snapshot.Warn(p.ID, problem.New("nothing was closed: --no-tick needs todos, and there are none").Hint(`leave out --no-tick, or run "todosync init"`))
 		return true, r.journal.Add(asIgnored("--no-tick needs todos, and there are none", afterSync...)...)
 	}
@@ -119,7 +119,11 @@ func (r *run) applyToPlan(id string, given []journal.Entry) (isSettled bool, err
 // recordTodos adds the steps to the snapshot, and the changes of todos to the journal.
 func (r *run) recordTodos(s *view.Source, before *marker.Version, numbers []int, becomes provider.State, noTick bool, entries []journal.Entry) (isSettled bool, err error) {
 	actions := map[int]provider.Action{}
-	for _, change := range s.Changes {
+	changes := s.Changes
+	if r.store == nil {
+		changes = s.AllChanges()
+	}
+	for _, change := range changes {
 		if change.Action != provider.ActionDropped && change.Action != provider.ActionUpdated {
 			actions[change.Number] = change.Action
 		}

@@ -76,12 +76,21 @@ func (r *run) recallFinished(p catalog.Plan) (isFinished, isKnown bool) {
 
 // fingerprint returns that of a plan's todos, or 0 if the plan must be mirrored whatever they hold.
 func (r *run) fingerprint(p catalog.Plan) uint64 {
-	store, ok := r.store.(indexedStore)
-	if !ok || !r.isHook || p.Stamp == 0 || r.catalog.MovedFrom(p.ID) != "" ||
+	if !r.mirrors() || !r.isHook || p.Stamp == 0 || r.catalog.MovedFrom(p.ID) != "" ||
 		slices.ContainsFunc(r.ownClaims(), func(c claim) bool { return r.isOn(c, p.ID) }) {
 		return 0
 	}
-	return store.Fingerprint(provider.Plan, p.ID)
+	inPi := uint64(1)
+	if store, ok := r.store.(fingerprinter); ok {
+		inPi = store.Fingerprint(provider.Plan, p.ID)
+	}
+	switch {
+	case inPi == 0 || len(r.secondaries) == 0:
+		return inPi
+	case r.repo != nil && !r.catalog.IsFinished(p) && len(r.repo.OtherWorkTrees()) > 0:
+		return 0 // their claims may have changed
+	}
+	return r.fingerprintOfSecondaries(p.ID, inPi)
 }
 
 // isUpToDate reports whether neither a plan nor its todos have changed since a mirror found nothing to do.
@@ -104,9 +113,14 @@ func (r *run) noteUpToDate(p catalog.Plan) {
 		return
 	}
 	at := slices.IndexFunc(r.snapshot.Sources, func(s *view.Source) bool { return s.Plan != nil && s.List.ID == p.ID })
-	if at >= 0 && len(r.snapshot.Sources[at].Changes)+len(r.snapshot.Sources[at].Warnings) == 0 {
+	if at >= 0 && isAtRest(r.snapshot.Sources[at]) {
 		r.learn(p, fingerprint)
 	}
+}
+
+func isAtRest(s *view.Source) bool {
+	hasWarnings := func(other view.Secondary) bool { return len(other.Warnings) > 0 }
+	return len(s.AllChanges())+len(s.Warnings) == 0 && !slices.ContainsFunc(s.Secondaries, hasWarnings)
 }
 
 func (r *run) learn(p catalog.Plan, fingerprint uint64) {
@@ -123,7 +137,7 @@ func (r *run) learn(p catalog.Plan, fingerprint uint64) {
 
 // saveFacts does nothing in a run that has changed nothing, since such a run writes no file.
 func (r *run) saveFacts() {
-	hasChanges := func(s *view.Source) bool { return len(s.Changes) > 0 }
+	hasChanges := func(s *view.Source) bool { return len(s.AllChanges()) > 0 }
 	if r.facts == nil || len(r.facts.current) == 0 || r.config.Plan != "" || maps.Equal(r.facts.current, r.facts.stored) ||
 		!r.state.Wrote() && !slices.ContainsFunc(r.snapshot.Sources, hasChanges) {
 		return

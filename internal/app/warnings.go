@@ -15,19 +15,22 @@ import (
 
 // warnOfDroppedNotes speaks up because pi's collector deletes a dropped todo, notes and all.
 func (r *run) warnOfDroppedNotes(s *view.Source) {
-	verb := "is"
-	if r.mode != writing {
-		verb = "would be"
-	}
 	for _, change := range s.Changes {
 		if change.Action == provider.ActionDropped && change.HasNotes && !r.isChecking {
 			s.Warnings = append(s.Warnings, provider.Warning{
 				File: filepath.Join(r.Dir, change.Todo+".md"), Topic: view.TopicDroppedNotes,
-				Message: fmt.Sprintf("the todo of %q %s dropped with its notes, and pi will collect it", text.Shorten(change.Text, 60), verb),
+				Message: fmt.Sprintf("the todo of %q %s dropped with its notes, and pi will collect it", text.Shorten(change.Text, 60), r.isOrWouldBe()),
 				Hint:    "copy the notes that you want to keep; until it is collected, the todo comes back if its item does",
 			})
 		}
 	}
+}
+
+func (r *run) isOrWouldBe() string {
+	if r.mode != writing {
+		return "would be"
+	}
+	return "is"
 }
 
 // dropNumberingWarnings leaves plannotator's numbers unmentioned where it is not in use.

@@ -154,6 +154,9 @@ func (a *App) WatchStatus(ctx context.Context, sel Selection, show func(*view.Sn
 			show(snapshot, err)
 		}
 		files := append(a.dependencies(sel), filepath.Join(a.Dir, "*.md"), filepath.Join(a.Root, tasklist.Dir, "*"), filepath.Join(a.Root, state.Dir, "waiting"))
+		for _, s := range a.Gate.Secondaries {
+			files = append(files, filepath.Join(s.Dir, "*"))
+		}
 		return watch.Need{Files: files, Retry: mayPass(err)}
 	})
 }
@@ -185,6 +188,9 @@ func (a *App) dependencies(sel Selection) []string {
 	if len(sel.Names) == 0 {
 		// Another run records there that it has mirrored or chosen a new plan.
 		files = append(files, memory.In(context.Background(), a.Dir).Path(string(provider.Plan)+"-*"))
+		for _, s := range a.Gate.Secondaries {
+			files = append(files, memory.In(context.Background(), s.Dir).Path(string(provider.Plan)+"-*"))
+		}
 		files = append(files, filepath.Join(a.Root, catalog.DefaultPlan), catalog.RecordPath(state.Open(context.Background(), a.Project)))
 	}
 	return files

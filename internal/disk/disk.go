@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"syscall"
 
 	"github.com/todosync/todosync/internal/problem"
 )
@@ -65,6 +66,25 @@ func (f Files) MkdirAll(path string) error {
 		return err
 	}
 	return os.MkdirAll(path, 0o777)
+}
+
+// Mkdir creates one directory, and fails if it exists.
+func (f Files) Mkdir(path string) error {
+	if err := f.before("mkdir", path); err != nil {
+		return err
+	}
+	return os.Mkdir(path, 0o777)
+}
+
+// Rmdir removes an empty directory. One that is already gone is no error.
+func (f Files) Rmdir(path string) error {
+	if err := f.before("remove", path); err != nil {
+		return err
+	}
+	if err := syscall.Rmdir(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 // List returns a directory's entries in no particular order.

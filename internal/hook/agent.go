@@ -50,8 +50,8 @@ func (c *Call) Agent(ctx context.Context, args []string, opts install.Options) (
 	if a == nil {
 		return Reply{}, broken
 	}
-	isTool := ev.Session.Moment == app.AtTool
-	if broken == nil && isTool && a.Gate.Provider == nil && !ev.Session.ListIsAtHome && !a.Settings.FollowTasks && !opts.Nudge && !carriesBriefing(client, in) {
+	isTool, inNamedList := ev.Session.Moment == app.AtTool, claude.WritesStore(in.Tool) && c.Config.Getenv(claude.ListVariable) != ""
+	if broken == nil && isTool && !a.Gate.IsOpen() && !inNamedList && !ev.Session.ListIsAtHome && !a.Settings.FollowTasks && !opts.Nudge && !carriesBriefing(client, in) {
 		c.idle()
 		return Reply{}, nil
 	}

@@ -102,6 +102,7 @@ func eventOf(client agent.Agent, in agentPayload, opts install.Options) (ev *app
 		session.Options.PendingText = in.LastMessage
 	case in.Subagent != "" && in.Event == client.Hooks.AfterTool && claude.WritesStore(in.Tool):
 		session.Moment, session.CanTell = app.AtTool, false // the list is its parent's
+		session.Completions = claude.CompletionsIn(transcript.Call{ID: in.CallID, Tool: in.Tool, Input: in.Input, Response: in.Response})
 	case in.Subagent != "":
 		return nil, false
 	case in.Event == client.Hooks.AfterTurn:

@@ -122,7 +122,7 @@ func (c *Call) gitApp(ctx context.Context) (*app.App, error) {
 	}
 	c.Config.Here = absolute(prefix)
 	a, err := c.App(ctx, "")
-	if err == nil && a.Gate.Name == "none" {
+	if err == nil && a.Gate.Name == "none" && !a.Gate.IsOpen() {
 		return c.App(ctx, prefix)
 	}
 	return a, err

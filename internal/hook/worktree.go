@@ -39,8 +39,8 @@ func (c *Call) projects(ctx context.Context, began string, in agentPayload, ev *
 		return a, nil, err
 	}
 	// An approved plan is saved beside the todos.
-	isSavedAtHome := in.Tool == claude.ExitPlanMode && a.Gate.Provider == nil
-	isOnlyList := in.Subagent != "" && ev.Moment == app.AtTool && home.Gate.Provider != nil
+	isSavedAtHome := in.Tool == claude.ExitPlanMode && !a.Gate.IsOpen()
+	isOnlyList := in.Subagent != "" && ev.Moment == app.AtTool && home.Gate.Provider != nil && len(ev.Completions) == 0
 	if isSavedAtHome || isOnlyList || home.KeepsSession(ctx, in.Session, a.WorkTree) {
 		a, err = c.App(ctx, began)
 		return a, nil, err

@@ -46,7 +46,7 @@ func (f File) Install(ctx context.Context, site Site, opts Options) (Change, err
 		return Change{}, problem.New("%s is there already, and todosync did not write it", f.Path).Hint("rename it, then run the command again")
 	}
 	change := Change{Edits: []Edit{rewrite(path, old, seal(f.Code.render(site, opts)))}, Notes: slices.Concat(f.Notes, todoToolNotes(ctx, site, f.TodoToolNote))}
-	change.Findings = f.Examine(ctx, site.after(change)).Findings
+	change.Findings = f.Examine(ctx, site.After(change)).Findings
 	return change, nil
 }
 

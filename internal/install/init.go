@@ -2,14 +2,12 @@ package install
 
 import (
 	"context"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/todosync/todosync/internal/git"
 	"github.com/todosync/todosync/internal/problem"
-	"github.com/todosync/todosync/internal/project"
 	"github.com/todosync/todosync/internal/text"
 )
 
@@ -68,41 +66,4 @@ func Ignore(ctx context.Context, site Site, wanted bool) (change Change, err err
 		}
 	}
 	return change, nil
-}
-
-// FollowTasks sets followTasks in the project's settings, and keeps the rest of the
-// file. Turning it off removes the key, and a file that holds nothing else.
-func FollowTasks(ctx context.Context, site Site, wanted bool) (Change, error) {
-	const key = "followTasks"
-	if site.Settings.FollowTasks == wanted {
-		return Change{}, nil
-	}
-	path := filepath.Join(site.Root, project.SettingsFile)
-	old, err := site.read(ctx, path)
-	if err != nil {
-		return Change{}, err
-	}
-	file, _ := text.Decode(old) // the project has read it
-	d := document(file.Text)
-	if text.Trim(file.Text) == "" {
-		d = "{}\n"
-	}
-	root := d.root()
-	switch member := root.member(key); {
-	case !root.isObject():
-	case member.exists() && wanted:
-		d = d[:member.open] + "true" + d[member.end:]
-	case wanted:
-		d = d.add(root, key, true)
-	case member.exists() && len(root.members()) == 1:
-		return Change{Edits: []Edit{rewrite(path, old, nil)}}, nil
-	case member.exists():
-		d = d.remove(root, member)
-	}
-	// The settings' reader accepts more than an edit can follow, such as a key in another letter case.
-	var edited project.Settings
-	if json.Unmarshal([]byte(d), &edited) != nil || edited.FollowTasks != wanted {
-		return Change{}, problem.New("cannot edit %s", project.SettingsFile).Hint(`set "%s": %t there by hand`, key, wanted)
-	}
-	return Change{Edits: []Edit{rewrite(path, old, file.Apply([]text.Edit{{End: len(file.Text), New: string(d)}}))}}, nil
 }

@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -113,10 +114,26 @@ type Change struct {
 	Findings []Finding
 }
 
-// after returns the site as it will be once a change is made.
-func (s Site) after(change Change) Site {
-	s.planned = change.Edits
+// After returns the site as it will be once a change is made.
+func (s Site) After(change Change) Site {
+	s.planned = slices.Concat(change.Edits, s.planned)
 	return s
+}
+
+// Then joins a change that was planned on the site after this one. A file is edited once.
+func (c Change) Then(next Change) Change {
+	joined := Change{slices.Clone(c.Edits), slices.Concat(c.Notes, next.Notes), slices.Concat(c.Findings, next.Findings)}
+	for _, edit := range next.Edits {
+		switch at := slices.IndexFunc(joined.Edits, func(earlier Edit) bool { return earlier.Path == edit.Path }); {
+		case at < 0:
+			joined.Edits = append(joined.Edits, edit)
+		case joined.Edits[at].Action == Created:
+			joined.Edits[at].Data = edit.Data
+		case edit.Action != Unchanged:
+			joined.Edits[at] = edit
+		}
+	}
+	return joined
 }
 
 // The actions of an edit.

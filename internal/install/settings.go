@@ -181,7 +181,7 @@ func (s Settings) Install(ctx context.Context, site Site, opts Options) (Change,
 		change.Notes = append(change.Notes, fmt.Sprintf("the hook runs %s; to share %s, put todosync on the PATH and install again", site.Program, s.Path))
 	}
 	change.Notes = append(change.Notes, todoToolNotes(ctx, site, s.Client.TodoToolNote)...)
-	change.Findings = s.Examine(ctx, site.after(change)).Findings
+	change.Findings = s.Examine(ctx, site.After(change)).Findings
 	return change, nil
 }
 

@@ -52,5 +52,8 @@ func (r *run) reportUntouched(ops reconcile.Operations) {
 	}
 	for _, u := range ops.Collected {
 		r.result.Todos[u.Index] = provider.Todo{Status: reconcile.StatusDone, Closed: true, Diverged: true}
+		if r.matching.KeepsCollectedIDs {
+			r.result.Todos[u.Index].ID = u.Candidate.Last.Todo
+		}
 	}
 }

@@ -1,48 +1,87 @@
 package project
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 
+	"github.com/todosync/todosync/internal/claudetasks"
 	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/pitodos"
 	"github.com/todosync/todosync/provider"
 )
 
-// detected is the provider that "auto" looks for.
-const detected = "pi-todos"
+// The names in the gate.
+const (
+	autoProvider = "auto"
+	piTodos      = "pi-todos"
+	noProvider   = "off"
+)
 
-// providers holds every provider by name. root is empty if dir is inside the project.
-func providers(settings Settings) map[string]func(dir, root string) provider.Provider {
-	return map[string]func(dir, root string) provider.Provider{
-		"pi-todos": func(dir, root string) provider.Provider {
-			return pitodos.Provider{Dir: dir, Root: root, ShortTitles: settings.Titles == shortTitles}
+// secondaries holds every provider but pi-todos. Each finds its own place, or says why it has none.
+func secondaries() map[string]func(context.Context, *Project, Options) (provider.Provider, string, error) {
+	return map[string]func(context.Context, *Project, Options) (provider.Provider, string, error){
+		claudetasks.Name: func(ctx context.Context, p *Project, opts Options) (provider.Provider, string, error) {
+			found, err := claudetasks.Locate(ctx, p.Root, opts.Getenv)
+			return found, found.Dir, err
 		},
 	}
 }
 
-// ProviderChoices lists the values of the gate.
+// ProviderChoices lists the names that the gate takes.
 func ProviderChoices() []string {
-	return slices.Concat([]string{"auto"}, slices.Sorted(maps.Keys(providers(Settings{}))), []string{"off"})
+	return slices.Concat([]string{autoProvider, piTodos}, slices.Sorted(maps.Keys(secondaries())), []string{noProvider})
 }
 
 // A Gate says whether todos are mirrored, and by what.
 type Gate struct {
-	// Name is the provider's, or "off", or "none" if none was detected.
+	// Name is "pi-todos", or "off", or "none" if that was not detected.
 	Name string
-	// Provider is nil if nothing is mirrored; Notice then says why and how to start.
+	// Provider is pi-todos, or nil.
 	Provider provider.Provider
-	Notice   string
+	// Secondaries are the other providers that are on. They mirror plans only.
+	Secondaries []Secondary
+	// Unplaced holds those that are named, and have no place here.
+	Unplaced []Secondary
+	// Notice says why nothing is mirrored and how to start, if that is so.
+	Notice string
 	// Dormant is what was mirrored before the gate was turned off. Only read it.
 	Dormant provider.Provider
 	// IsDefault is true if the provider was detected, and no setting or variable has spoken.
 	IsDefault bool
 }
 
-func (p *Project) openGate(opts Options) (Gate, error) {
+// A Secondary is a provider beside pi-todos.
+type Secondary struct {
+	Name, Dir string
+	Provider  provider.Provider
+	// Err says why it has no place.
+	Err error
+}
+
+// IsOpen reports whether any provider is on.
+func (g *Gate) IsOpen() bool { return g.Provider != nil || len(g.Secondaries) > 0 }
+
+// ProviderNames splits a value of the gate.
+func ProviderNames(value string) (names []string) {
+	for name := range strings.SplitSeq(strings.ToLower(value), ",") {
+		if name = text.Trim(name); name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// IsOff reports whether a name turns every provider off.
+func IsOff(name string) bool {
+	return slices.Contains([]string{noProvider, "0", "false", "disabled"}, name)
+}
+
+func (p *Project) openGate(ctx context.Context, opts Options) (Gate, error) {
 	const plannotatorVariable = "PLANNOTATOR_TODO_PROVIDER"
 	chosen := firstSet(
 		setting{opts.Provider, "--provider"},
@@ -50,38 +89,77 @@ func (p *Project) openGate(opts Options) (Gate, error) {
 		setting{p.Settings.TodoProvider, "todoProvider in " + SettingsFile},
 		setting{opts.Getenv(plannotatorVariable), plannotatorVariable},
 	)
-	sharedBy := ""
+	names, piChoice := ProviderNames(chosen.value), noProvider
+	if chosen.from == plannotatorVariable && !IsOff(chosen.value) && chosen.value != piTodos || chosen.value == "" {
+		names = []string{autoProvider}
+	}
+	var placed, unplaced []Secondary
+	for _, name := range names {
+		switch locate := secondaries()[name]; {
+		case locate != nil:
+			s := Secondary{Name: name}
+			if s.Provider, s.Dir, s.Err = locate(ctx, p, opts); s.Err == nil {
+				placed = append(placed, s)
+			} else {
+				unplaced = append(unplaced, s)
+			}
+		case name == autoProvider || name == piTodos:
+			if piChoice != piTodos {
+				piChoice = name
+			}
+		case !IsOff(name) || len(names) > 1:
+			return Gate{}, setting{name, chosen.from}.unknown("provider", strings.Join(ProviderChoices(), ", "))
+		}
+	}
+	if len(names) == 0 {
+		return Gate{}, chosen.unknown("provider", strings.Join(ProviderChoices(), ", "))
+	}
+
+	gate, err := p.openPiGate(piChoice, chosen, opts)
+	switch {
+	case err != nil && len(placed) == 0:
+		return Gate{}, err
+	case err != nil:
+		gate = Gate{Name: piTodos, Provider: brokenProvider{err}}
+	case len(placed) > 0:
+		gate.Notice = ""
+	case len(unplaced) > 0 && gate.Provider == nil:
+		gate.Notice = fmt.Sprintf("nothing is mirrored: %v; %s", unplaced[0].Err, problem.HintOf(unplaced[0].Err))
+	}
+	gate.Secondaries, gate.Unplaced = placed, unplaced
+	return gate, nil
+}
+
+func (p *Project) openPiGate(choice string, chosen setting, opts Options) (Gate, error) {
+	todos := pitodos.Provider{Dir: p.Dir, ShortTitles: p.Settings.Titles == shortTitles}
 	if !within(p.Root, p.Dir) {
-		sharedBy = p.Root
+		todos.Root = p.Root
 	}
 	escapes := !p.DirIsNamed && !p.isOwn(p.Dir)
-	all := providers(p.Settings)
 	info, err := os.Stat(p.Dir)
 	exists := err == nil
 
-	name := chosen.value
 	switch {
-	case slices.Contains([]string{"off", "0", "false", "disabled"}, name):
-		gate := Gate{Name: "off", Notice: fmt.Sprintf("nothing is mirrored: %s is %q", chosen.from, name)}
+	case choice == noProvider:
+		gate := Gate{Name: noProvider, Notice: fmt.Sprintf("nothing is mirrored: %s is %q", chosen.from, chosen.value)}
 		if exists && info.IsDir() && !escapes {
-			gate.Dormant = all[detected](p.Dir, sharedBy)
+			gate.Dormant = todos
 		}
 		return gate, nil
-	case all[name] != nil:
-	case name != "" && name != "auto" && chosen.from != plannotatorVariable:
-		return Gate{}, chosen.unknown("provider", strings.Join(ProviderChoices(), ", "))
-	case exists || opts.Dir != "" || os.IsPermission(err):
-		name = detected
-	default:
+	case choice == autoProvider && !exists && opts.Dir == "" && !os.IsPermission(err):
 		return Gate{Name: "none", Notice: fmt.Sprintf("nothing is mirrored: there is no %s; run \"todosync init\" to start", p.Show(p.Dir))}, nil
-	}
-
-	if escapes {
+	case escapes:
 		return Gate{}, problem.New("%s leads out of the project, to %s", DefaultDir, p.Dir).
 			Hint("replace the link, or name that directory with --dir or PI_TODO_PATH")
-	}
-	if exists && !info.IsDir() {
+	case exists && !info.IsDir():
 		return Gate{}, problem.New("%s is not a directory", p.Show(p.Dir)).Hint("move it away, or name another with --dir")
 	}
-	return Gate{Name: name, Provider: all[name](p.Dir, sharedBy), IsDefault: chosen.value == ""}, nil
+	return Gate{Name: piTodos, Provider: todos, IsDefault: chosen.value == ""}, nil
+}
+
+// A brokenProvider fails when it is opened, so that the others can go on.
+type brokenProvider struct{ err error }
+
+func (b brokenProvider) Open(context.Context, provider.Options) (provider.Store, error) {
+	return nil, b.err
 }

@@ -72,7 +72,7 @@ func Find(ctx context.Context, opts Options) (*Project, error) {
 	if p.Numbering, err = chooseNumbering(opts, p.Settings); err != nil {
 		return p, err
 	}
-	p.Gate, err = p.openGate(opts)
+	p.Gate, err = p.openGate(ctx, opts)
 	return p, err
 }
 

@@ -41,6 +41,8 @@ type Matching struct {
 	Updates []Update
 	// LeavesOutDone, which a provider may set, gives no new todo to an item that is done.
 	LeavesOutDone bool
+	// KeepsCollectedIDs, which a provider may set if it never reuses an id, goes on naming a collected todo.
+	KeepsCollectedIDs bool
 	// left holds the candidates whose items have left the source.
 	left []*Candidate
 	// unsure is set while a file that may be a todo of this source is unreadable

@@ -108,6 +108,9 @@ type Session struct {
 	// Completed holds the keys of the items that the session's own calls completed.
 	// Only a format whose lists are shared between agents has it.
 	Completed []string
+	// Completions holds those calls, and Foreign the keys of the items that the session saw and did not create.
+	Completions []Completion
+	Foreign     []string
 	// OwnList is the newest snapshot of the list that todosync itself keeps.
 	OwnList json.RawMessage
 

@@ -44,8 +44,10 @@ type State struct {
 	Calls   Calls     `json:",omitzero"`
 	Rewound int64     `json:",omitzero"` // where the last rewind starts
 
-	Compactions int      `json:",omitzero"`
-	Completed   []string `json:",omitempty"`
+	Compactions int          `json:",omitzero"`
+	Completed   []string     `json:",omitempty"`
+	Completions []Completion `json:",omitempty"`
+	Foreign     []string     `json:",omitempty"`
 
 	// These are set after the checkpoint is taken. Path is the transcript's, unless it is a stream.
 	Path                                     string `json:"-"`
@@ -74,7 +76,8 @@ func (s *State) session(f Format, name string) *Session {
 	out := &Session{
 		Format: s.Format, ID: s.ID, Cwd: s.Cwd, ParentPath: s.ParentPath, IsSubagent: s.IsSubagent, AwaitsModel: s.AwaitsModel,
 		Turn: s.Turns.Count, Mentions: s.Turns.Mentions, Began: s.Turns.Began, Latest: s.Turns.Latest, Activity: s.Run.activity(),
-		Compactions: s.Compactions, Completed: s.Completed, AwaitsSubagent: s.AwaitsSubagent, IsReloaded: s.IsReloaded,
+		Compactions: s.Compactions, Completed: s.Completed, Completions: s.Completions, Foreign: s.Foreign,
+		AwaitsSubagent: s.AwaitsSubagent, IsReloaded: s.IsReloaded,
 	}
 	warn := func(line int, hint, message string, args ...any) {
 		out.Warnings = append(out.Warnings, provider.Warning{File: name, Line: line, Message: fmt.Sprintf(message, args...), Hint: hint})

@@ -29,24 +29,26 @@ func NewErrorJSON(err error) ErrorJSON {
 
 // A JSON is a Snapshot as --json prints it.
 type JSON struct {
-	Version  int           `json:"version"`
-	Dir      string        `json:"dir"`
-	Provider string        `json:"provider"`
-	Notice   string        `json:"notice,omitempty"`
-	DryRun   bool          `json:"dryRun,omitempty"`
-	Waiting  int           `json:"waiting,omitempty"`
-	Sources  []sourceJSON  `json:"sources"`
-	Warnings []WarningJSON `json:"warnings"`
+	Version   int           `json:"version"`
+	Dir       string        `json:"dir"`
+	Provider  string        `json:"provider"`
+	Notice    string        `json:"notice,omitempty"`
+	Providers []Provider    `json:"providers,omitempty"`
+	DryRun    bool          `json:"dryRun,omitempty"`
+	Waiting   int           `json:"waiting,omitempty"`
+	Sources   []sourceJSON  `json:"sources"`
+	Warnings  []WarningJSON `json:"warnings"`
 }
 
 type sourceJSON struct {
-	Kind      provider.Kind `json:"kind"`
-	ID        string        `json:"id"`
-	Done      int           `json:"done"`
-	Total     int           `json:"total"`
-	Forgotten bool          `json:"forgotten,omitempty"`
-	Items     []ItemJSON    `json:"items"`
-	Changes   []changeJSON  `json:"changes,omitzero"`
+	Kind      provider.Kind   `json:"kind"`
+	ID        string          `json:"id"`
+	Done      int             `json:"done"`
+	Total     int             `json:"total"`
+	Forgotten bool            `json:"forgotten,omitempty"`
+	Items     []ItemJSON      `json:"items"`
+	Changes   []changeJSON    `json:"changes,omitzero"`
+	Providers []secondaryJSON `json:"providers,omitempty"`
 	// Obstacles is set by "check --complete".
 	Obstacles []Obstacle `json:"obstacles,omitempty"`
 }
@@ -106,7 +108,7 @@ type WarningJSON struct {
 func NewJSON(snapshot *Snapshot, withChanges bool) JSON {
 	out := JSON{
 		Version: JSONVersion, Dir: snapshot.Dir, Provider: snapshot.Provider, Notice: snapshot.Notice, DryRun: snapshot.DryRun, Waiting: snapshot.Waiting,
-		Sources: []sourceJSON{}, Warnings: []WarningJSON{},
+		Providers: snapshot.Providers, Sources: []sourceJSON{}, Warnings: []WarningJSON{},
 	}
 	for _, s := range snapshot.Sources {
 		source := sourceJSON{Kind: s.List.Kind, ID: s.List.ID, Forgotten: s.Forgotten, Items: make([]ItemJSON, 0, len(s.List.Items))}
@@ -116,16 +118,21 @@ func NewJSON(snapshot *Snapshot, withChanges bool) JSON {
 				source.Items = append(source.Items, NewItemJSON(s, i))
 			}
 		}
-		if withChanges {
-			source.Changes = make([]changeJSON, len(s.Changes))
-			for i, c := range s.Changes {
-				source.Changes[i] = changeJSON{c.Action, c.Number, c.Todo, c.Reason, c.OldTitle, c.HasNotes}
-			}
+		if source.Providers = secondariesJSON(s, withChanges); withChanges {
+			source.Changes = changesJSON(s.Changes)
 		}
 		out.Sources = append(out.Sources, source)
 	}
 	for _, w := range snapshot.Warnings {
 		out.Warnings = append(out.Warnings, WarningJSON(w))
+	}
+	return out
+}
+
+func changesJSON(changes []provider.Change) []changeJSON {
+	out := make([]changeJSON, len(changes))
+	for i, c := range changes {
+		out[i] = changeJSON{c.Action, c.Number, c.Todo, c.Reason, c.OldTitle, c.HasNotes}
 	}
 	return out
 }

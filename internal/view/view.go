@@ -21,10 +21,12 @@ type Snapshot struct {
 	Dir      string
 	Provider string
 	// Notice says why nothing is mirrored, if that is so.
-	Notice   string
-	DryRun   bool
-	Sources  []*Source
-	Warnings []provider.Warning
+	Notice string
+	// Providers lists every provider that is named, if there is one beside pi-todos.
+	Providers []Provider
+	DryRun    bool
+	Sources   []*Source
+	Warnings  []provider.Warning
 	// Unchanged holds the files of the plans that a hook left out of Sources, unread.
 	Unchanged []string
 	// Remarks are for the user, and are no warnings.
@@ -42,7 +44,9 @@ type Snapshot struct {
 // A Source is a list, and its todos.
 type Source struct {
 	List provider.List
+	// Result is that of pi-todos.
 	provider.Result
+	Secondaries []Secondary
 	// Path is its file, if it has one.
 	Path string
 	// Plan is set for a plan.
@@ -120,6 +124,7 @@ func (snapshot *Snapshot) Add(s *Source) {
 		if !snapshot.DryRun {
 			s.Changes = slices.Concat(earlier.Changes, s.Changes)
 		}
+		s.Secondaries = earlier.Secondaries
 		s.Wrote, s.Marked, snapshot.Sources[at] = s.Wrote || earlier.Wrote, slices.Concat(earlier.Marked, s.Marked), s
 		warnings = slices.DeleteFunc(slices.Clone(warnings), func(w provider.Warning) bool { return slices.Contains(snapshot.Warnings, w) })
 	} else {
@@ -163,7 +168,7 @@ func (s *Source) NextOwn() int {
 func (s *Source) IsFree(index int, session string) bool {
 	item, todo := &s.List.Items[index], &s.Todos[index]
 	isStruck := s.Plan != nil && s.Plan.Box(item.Number).Struck
-	isOver := isStruck || todo.Closed && progress.IsOpen(item) || s.Claims[item.Number].IsFinished
+	isOver := isStruck || (todo.Closed || s.ClosedIn(index) != "") && progress.IsOpen(item) || s.Claims[item.Number].IsFinished
 	return !isOver && (todo.Assignee == "" || todo.Assignee == session || todo.Assignee == s.Reader)
 }
 
@@ -188,14 +193,4 @@ func (s *Source) Lead(number int) string {
 // Title returns that address and a text.
 func (s *Source) Title(number int, itemText string) string {
 	return address.Title(s.Lead(number), itemText)
-}
-
-// Drift returns the changes that show the todos to be out of date. Creating the
-// todo of a done item is not one: it may have been collected.
-func (s *Source) Drift() []provider.Change {
-	done := map[int]bool{}
-	for _, item := range s.List.Items {
-		done[item.Number] = item.State == provider.Done
-	}
-	return slices.DeleteFunc(slices.Clone(s.Changes), func(c provider.Change) bool { return c.Todo == "" && done[c.Number] })
 }

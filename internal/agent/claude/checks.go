@@ -11,16 +11,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/todosync/todosync/internal/claudetasks"
 	"github.com/todosync/todosync/internal/install"
 )
 
 const (
-	sharedSettings = ".claude/settings.json"
-	localSettings  = ".claude/settings.local.json"
+	sharedSettings = claudetasks.SharedSettings
+	localSettings  = claudetasks.LocalSettings
 	pluginPrefix   = "todosync@"
 	hookCall       = "todosync hook " + Name
 	hooksOff       = "disableAllHooks"
-	todoToolsOn    = "CLAUDE_CODE_ENABLE_TODO_TOOLS"
+	todoToolsOn    = claudetasks.ToolsVariable
 )
 
 var syntax = install.Syntax{BOM: true, UTF16: true}

@@ -7,18 +7,18 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/todosync/todosync/internal/claudetasks"
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/transcript"
 	"github.com/todosync/todosync/provider"
 )
 
 // ListVariable names a task list that several sessions share.
-const ListVariable = "CLAUDE_CODE_TASK_LIST_ID"
+const ListVariable = claudetasks.ListVariable
 
 const (
 	maxTaskFile = 1 << 20
@@ -38,7 +38,7 @@ func StoreOf(transcriptPath, list string) (s Store, found bool) {
 	if list == "" || filepath.Base(projects) != "projects" || !disk.IsDir(stores) {
 		return s, false
 	}
-	return Store{filepath.Join(stores, regexp.MustCompile(`[^A-Za-z0-9_-]`).ReplaceAllString(list, "-"))}, true
+	return Store{filepath.Join(stores, claudetasks.DirName(list))}, true
 }
 
 // KeepsList reports whether a session's list, if it has one yet, is in a store.
@@ -84,7 +84,8 @@ func (s Store) Read(ctx context.Context, earlier, own []provider.Item) (items []
 	return slices.SortedFunc(maps.Values(byNumber), func(a, b provider.Item) int { return a.Number - b.Number }), true
 }
 
-// tasks also returns the ids of files that cannot be read. Claude Code rewrites a file in place.
+// tasks leaves out those that mirror a plan. It also returns the ids of files that cannot be read.
+// Claude Code rewrites a file in place.
 func (s Store) tasks(ctx context.Context) (tasks []transcript.Task, torn map[int]bool, err error) {
 	files, err := os.ReadDir(s.Dir)
 	torn = map[int]bool{}
@@ -98,13 +99,14 @@ func (s Store) tasks(ctx context.Context) (tasks []transcript.Task, torn map[int
 			transcript.Task
 			Metadata struct {
 				IsHidden any `json:"_internal"`
+				Mirrors  any `json:"todosync"`
 			}
 		}
 		data, _ := disk.From(ctx).Read(filepath.Join(s.Dir, file.Name()), maxTaskFile)
 		switch {
 		case json.Unmarshal(data, &task) != nil || task.ID != name || task.Status == "":
 			torn[int(id)] = true
-		case task.Metadata.IsHidden != true && strings.TrimSpace(task.Subject) != "":
+		case task.Metadata.IsHidden != true && task.Metadata.Mirrors == nil && strings.TrimSpace(task.Subject) != "":
 			tasks = append(tasks, task.Task)
 		}
 	}

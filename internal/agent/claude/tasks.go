@@ -89,7 +89,8 @@ func (r *reader) applyTaskCall(s *transcript.State, c transcript.ToolCall, resul
 		if t.Subject != subject {
 			*t = transcript.Task{ID: id, Subject: subject}
 		}
-		s.SetCompleted(id, false) // a fork's ids begin again
+		s.NoteStatus(transcript.Completion{Task: id, Call: c.ID}, false) // a fork's ids begin again
+		s.Foreign = slices.DeleteFunc(s.Foreign, func(other string) bool { return other == id })
 		t.Description, t.ActiveForm, changed = transcript.Str(input, "description"), transcript.Str(input, "activeForm"), true
 	case taskUpdate:
 		success := result.Get("success")
@@ -97,17 +98,17 @@ func (r *reader) applyTaskCall(s *transcript.State, c transcript.ToolCall, resul
 			return false
 		}
 		if success.Type != gjson.False {
-			changed = r.update(id, input, result)
+			changed = r.update(s, id, input, result)
 			if status := input.Get("status").Str; status != "" {
-				s.SetCompleted(id, status == "completed")
+				s.NoteStatus(transcript.Completion{Task: id, Call: c.ID}, status == "completed")
 			}
 		}
 	case taskList:
 		for listed := range transcript.Elements(result.Get("tasks")) {
-			changed = r.update(transcript.IDOf(listed.Get("id")), listed, gjson.Result{}) || changed
+			changed = r.update(s, transcript.IDOf(listed.Get("id")), listed, gjson.Result{}) || changed
 		}
 	case taskGet:
-		changed = r.update(transcript.IDOf(result.Get("task.id")), result.Get("task"), gjson.Result{})
+		changed = r.update(s, transcript.IDOf(result.Get("task.id")), result.Get("task"), gjson.Result{})
 	}
 	if changed {
 		s.SetList(c, transcript.RawList{Tool: taskUpdate, Shape: transcript.ShapeTasks, Title: "subject"})
@@ -115,10 +116,14 @@ func (r *reader) applyTaskCall(s *transcript.State, c transcript.ToolCall, resul
 	return isTaskTool(c.Tool)
 }
 
-func (r *reader) update(id string, fields, result gjson.Result) bool {
+func (r *reader) update(s *transcript.State, id string, fields, result gjson.Result) bool {
+	_, isKnown := r.search(id)
 	t := r.task(id, transcript.Str(fields, "subject"))
 	if t == nil {
 		return false
+	}
+	if !isKnown {
+		s.Foreign = append(s.Foreign, id)
 	}
 	t.Subject = cmp.Or(transcript.Str(fields, "subject"), t.Subject)
 	t.Status = cmp.Or(transcript.Str(result, "statusChange.to"), transcript.Str(fields, "status"), t.Status)
@@ -142,6 +147,13 @@ func blockBy(t *transcript.Task, id string) {
 	if !slices.Contains(t.BlockedBy, id) {
 		t.BlockedBy = append(t.BlockedBy, id)
 	}
+}
+
+// CompletionsIn returns the task that a hook's call has completed, if any.
+func CompletionsIn(call transcript.Call) []transcript.Completion {
+	var s transcript.State
+	(&reader{}).ReadCall(&s, transcript.ToolCall{ID: call.ID, Tool: call.Tool, Input: string(call.Input)}, gjson.ParseBytes(call.Response))
+	return s.Completions
 }
 
 // encodeTasks fills in the list's JSON, which is left empty while tasks change.

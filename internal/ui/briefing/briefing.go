@@ -31,7 +31,13 @@ type Subject struct {
 	Session string
 	// Waiting holds the reader's own markers that wait.
 	Waiting []string
+	// IsInTasks is set if the reader's own task list shows the plan.
+	IsInTasks bool
 }
+
+// TasksAreThePlan tells a model whose task list shows the plan.
+const TasksAreThePlan = "The tasks in your task list that begin with these addresses are the plan's steps, so create no copies. " +
+	"Completing one with TaskUpdate ticks its step, as a marker does."
 
 // Write returns the briefing, and the addresses that it gives.
 func Write(s Subject) (words string, given []string) {
@@ -39,6 +45,9 @@ func Write(s Subject) (words string, given []string) {
 	head := fmt.Sprintf("todosync tracks the plan %s (%d/%d done).", Quote(s.Path, 200), done, total)
 	tail := "\nWhen you have finished a step, and only then, write its first words and " + marker.Write(text.Shorten(s.Name, 200), "n") +
 		" on one line of your reply, with n its address. \"todosync status\" lists all steps."
+	if s.IsInTasks {
+		tail += "\n" + TasksAreThePlan
+	}
 	if len(s.Waiting) > 0 {
 		tail += "\nThese markers of yours wait, since each may mean several steps: " + Quote(strings.Join(s.Waiting, " "), 120) +
 			". \"todosync log --waiting\" says how to apply them."

@@ -42,6 +42,14 @@ func (d itemDrawer) rows(i int) itemRows {
 	if rows.isPinned = item.State == provider.Active || isClaimed(d.Source, i) || todo.Diverged; todo.Diverged {
 		rows.main, rows.remedy = d.divergence(rows.main, item, todo)
 	}
+	for _, other := range d.Secondaries {
+		if theirs := other.TodoIn(i); theirs.Diverged {
+			rows.main, rows.isPinned = append(rows.main, span{Yellow, " · " + statusIn(other, theirs)}), true
+			if theirs.Closed && rows.remedy == nil {
+				rows.remedy = d.remedy(item)
+			}
+		}
+	}
 	if progress.Work(item) == nil {
 		return rows // its count sums up its sub-steps
 	}
@@ -100,6 +108,10 @@ func (d itemDrawer) facts(i int) (r row) {
 }
 
 func (d itemDrawer) indent() string { return strings.Repeat(" ", d.digits+6) }
+
+func statusIn(other view.Secondary, todo provider.Todo) string {
+	return fmt.Sprintf("%q in %s", todo.Status, other.Name)
+}
 
 // remedy gives the command that ticks a plan's step. It is short, so that no terminal cuts the address off.
 func (d itemDrawer) remedy(item *provider.Item) row {

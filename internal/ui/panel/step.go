@@ -27,6 +27,13 @@ func Step(s *view.Source, index int, path string, color bool) string {
 	case todo.Diverged:
 		rows = append(rows, row{{Yellow, fmt.Sprintf("its todo is %q", todo.Status)}})
 	}
+	notes := []string{item.Note, todo.Notes}
+	for _, other := range s.Secondaries {
+		theirs := other.TodoIn(index)
+		if notes = append(notes, theirs.Notes); theirs.Diverged {
+			rows = append(rows, row{{Yellow, "its todo is " + statusIn(other, theirs)}})
+		}
+	}
 	part := func(title string, body []row) {
 		if len(body) > 0 {
 			rows = append(append(rows, nil, row{{Bold, title}}), body...)
@@ -55,7 +62,7 @@ func Step(s *view.Source, index int, path string, color bool) string {
 	part("Details", indented(item.SectionText, details))
 	part("Sub-steps", substeps)
 	part("Blocked by", blockers)
-	part("Notes", indented(item.Note, todo.Notes))
+	part("Notes", indented(slices.DeleteFunc(notes, func(note string) bool { return note == "" })...))
 
 	var out strings.Builder
 	for _, r := range rows {

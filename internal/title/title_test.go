@@ -1,4 +1,4 @@
-package pitodos
+package title
 
 import (
 	"testing"
@@ -17,7 +17,7 @@ func TestShortTitles(t *testing.T) {
 		{"5", "2.5 seconds timeout", "", "5. 2.5 seconds timeout"},
 		{"", "Step 1: A task", "", "7. Step 1: A task"},
 	} {
-		if got := shortTitleOf(&provider.Item{Number: 7, Address: c[0]}, c[1], c[2]); got != c[3] {
+		if got := Short(&provider.Item{Number: 7, Address: c[0]}, c[1], c[2]); got != c[3] {
 			t.Errorf("%q has the title %q, want %q", c[1], got, c[3])
 		}
 	}

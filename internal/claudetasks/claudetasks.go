@@ -1,0 +1,137 @@
+// Package claudetasks mirrors plans into a named task list of Claude Code's.
+//
+// It writes under Claude Code's own locks and ids. A task is ours if its metadata
+// says so; no other is ever written. What the model adds to one of ours is kept.
+// The format is not documented, so a list of another shape is left alone.
+package claudetasks
+
+import (
+	"context"
+	"os"
+	"slices"
+
+	"github.com/todosync/todosync/internal/disk"
+	"github.com/todosync/todosync/internal/memory"
+	"github.com/todosync/todosync/internal/mirror"
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/lock"
+	"github.com/todosync/todosync/provider"
+)
+
+// Name is the provider's name in settings.
+const Name = "claude-tasks"
+
+// A Provider is one list's directory, which Open creates unless it is a dry run.
+type Provider struct {
+	Dir string
+	// Root is the project whose plans the list holds.
+	Root string
+}
+
+// Open implements [provider.Provider].
+func (p Provider) Open(ctx context.Context, opts provider.Options) (provider.Store, error) {
+	s, err := p.open(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (p Provider) open(ctx context.Context, opts provider.Options) (s *store, err error) {
+	d := &driver{list: &list{dir: p.Dir, files: disk.From(ctx), memory: memory.In(ctx, p.Dir)}}
+	s = &store{driver: d, histories: mirror.Histories{Folder: d.memory}, isDryRun: opts.DryRun}
+	s.Store = mirror.New(d, s.histories, opts)
+	if opts.DryRun {
+		return s, nil
+	}
+	if !d.memory.Exists() {
+		// The guard would be the first write to a list that must be left alone.
+		if err := d.scan(); err != nil {
+			return nil, err
+		}
+		d.tasks = nil
+	}
+	if err = disk.CheckWritable(p.Dir); os.IsNotExist(err) {
+		err = d.files.MkdirAll(p.Dir)
+	}
+	if err != nil {
+		return nil, problem.File("write to", p.Dir, err)
+	}
+	if s.guard, err = lock.Acquire(ctx, p.Dir, opts.GuardWait); err != nil {
+		return nil, err
+	}
+	if ProjectOf(ctx, p.Dir) != p.Root {
+		err = d.memory.Write(projectFile, []byte(p.Root))
+	}
+	if err != nil {
+		_ = s.guard.Release()
+		return nil, err
+	}
+	return s, nil
+}
+
+type store struct {
+	*mirror.Store
+	driver    *driver
+	histories mirror.Histories
+	guard     *lock.Guard // nil in a dry run
+	isDryRun  bool
+}
+
+// Sync goes round again if a task was written before its blocker had an id.
+func (s *store) Sync(ctx context.Context, req provider.Request) (provider.Result, error) {
+	result, err := s.Store.Sync(ctx, req)
+	if err != nil || s.isDryRun || !s.driver.hasLateBlocker {
+		return result, err
+	}
+	again, err := s.Store.Sync(ctx, provider.Request{List: req.List})
+	for _, change := range again.Changes {
+		if !slices.ContainsFunc(result.Changes, func(c provider.Change) bool { return c.Number == change.Number }) {
+			result.Changes = append(result.Changes, change)
+		}
+	}
+	return result, err
+}
+
+// Fingerprint changes with a source's tasks. It is 0 if that cannot be told.
+func (s *store) Fingerprint(kind provider.Kind, id string) uint64 {
+	stamp := disk.StatusOf(s.driver.memory.Path(s.histories.Name(kind, id))).Stamp
+	if stamp == 0 || s.driver.scan() != nil {
+		return 0
+	}
+	for _, t := range s.driver.tasks {
+		if t.isOf(kind, id) {
+			stamp += disk.MixText(t.stored)
+		}
+	}
+	return stamp
+}
+
+// Examine names the files that Claude Code passes over. A forgotten lock expires by itself.
+func (s *store) Examine(context.Context, bool) (findings []provider.Finding, err error) {
+	if err := s.driver.scan(); err != nil {
+		return nil, err
+	}
+	for _, id := range sortedIDs(s.driver.unreadable) {
+		path, lockPath := s.driver.Paths(id)
+		if disk.Exists(lockPath) {
+			continue
+		}
+		if _, u := s.driver.Read(id); u != nil {
+			findings = append(findings, provider.Finding{Code: "unreadable-todo", Warning: provider.Warning{
+				File: path, Message: "Claude Code cannot read this task: " + u.Error(), Hint: "repair the file, or delete it",
+			}})
+		}
+	}
+	return findings, nil
+}
+
+func (s *store) Close() error {
+	if s.guard == nil {
+		return nil
+	}
+	if err := s.guard.Release(); err != nil {
+		return problem.File("release the guard of", s.driver.dir, err)
+	}
+	return nil
+}

@@ -1,0 +1,176 @@
+package claudetasks
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/todosync/todosync/internal/reconcile"
+	"github.com/todosync/todosync/provider"
+)
+
+const (
+	markKey   = "todosync"
+	hiddenKey = "_internal"
+
+	pending    = "pending"
+	inProgress = "in_progress"
+	completed  = "completed"
+)
+
+// A task is one file, with its keys in Claude Code's order.
+type task struct {
+	ID          string                     `json:"id"`
+	Subject     string                     `json:"subject"`
+	Description string                     `json:"description"`
+	ActiveForm  string                     `json:"activeForm,omitempty"`
+	Owner       string                     `json:"owner,omitempty"`
+	Status      string                     `json:"status"`
+	Blocks      []string                   `json:"blocks"`
+	BlockedBy   []string                   `json:"blockedBy"`
+	Metadata    map[string]json.RawMessage `json:"metadata,omitempty"`
+
+	// unknown holds the keys that a newer Claude Code has added.
+	unknown map[string]json.RawMessage
+	// mark is nil for a task that is not ours.
+	mark *mark
+	// stored is the file's content.
+	stored string
+}
+
+// A mark says which item a task mirrors, and what todosync last wrote into it.
+// Whatever else the task holds is the model's.
+type mark struct {
+	Task     string         `json:"task"`
+	Kind     provider.Kind  `json:"kind"`
+	Source   string         `json:"source"`
+	Number   int            `json:"number"`
+	State    provider.State `json:"state"`
+	Text     string         `json:"text"`
+	Alias    string         `json:"alias,omitempty"`
+	Heading  string         `json:"heading,omitempty"`
+	Key      string         `json:"key,omitempty"`
+	Nth      int            `json:"nth,omitempty"`
+	Sum      string         `json:"sum,omitempty"`
+	Reason   string         `json:"reason,omitempty"`
+	ClosedIn provider.State `json:"closedIn,omitempty"`
+
+	Subject     string   `json:"subject"`
+	Description string   `json:"description"`
+	Owner       string   `json:"owner,omitempty"`
+	BlockedBy   []string `json:"blockedBy,omitempty"`
+}
+
+func (m *mark) record() *reconcile.Record {
+	r := &reconcile.Record{
+		Todo: m.Task, Kind: m.Kind, Source: m.Source, Number: m.Number, State: m.State, Text: m.Text, Alias: m.Alias,
+		Heading: m.Heading, Key: m.Key, Title: m.Subject, Nth: m.Nth, Sum: m.Sum, Reason: m.Reason, ClosedIn: m.ClosedIn,
+	}
+	if m.ClosedIn != "" {
+		r.ClosedAs = reconcile.StatusDone
+	}
+	return r
+}
+
+func (m *mark) setRecord(r *reconcile.Record) {
+	m.Task, m.Kind, m.Source, m.Number, m.State, m.Text, m.Alias = r.Todo, r.Kind, r.Source, r.Number, r.State, r.Text, r.Alias
+	m.Heading, m.Key, m.Nth, m.Sum, m.Reason, m.ClosedIn = r.Heading, r.Key, r.Nth, r.Sum, r.Reason, r.ClosedIn
+}
+
+var errNotJSON = errors.New("it is empty or cut short, or is not JSON")
+
+// decode fails with errNotJSON, or says how a whole file differs from a task.
+func decode(id, content string) (*task, error) {
+	t := &task{}
+	if !json.Valid([]byte(content)) {
+		return nil, errNotJSON
+	}
+	err := errors.Join(json.Unmarshal([]byte(content), &t.unknown), json.Unmarshal([]byte(content), t))
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, errors.New(strings.TrimSpace(mistyped.Field + " is of the type " + mistyped.Value))
+	}
+	for _, key := range []string{"id", "subject", "description", "status", "blocks", "blockedBy"} {
+		if value := t.unknown[key]; value == nil || string(value) == "null" {
+			return nil, fmt.Errorf("has no %s", key)
+		}
+		delete(t.unknown, key)
+	}
+	if !slices.Contains([]string{pending, inProgress, completed}, t.Status) {
+		return nil, fmt.Errorf("has the status %.40q", t.Status)
+	}
+	for _, key := range []string{"activeForm", "owner", "metadata"} {
+		delete(t.unknown, key)
+	}
+	// A copy of one of our files under another name claims nothing.
+	if m := new(mark); json.Unmarshal(t.Metadata[markKey], m) == nil && m.Task == id && t.ID == id {
+		t.mark = m
+	}
+	return t, nil
+}
+
+// encode writes what Claude Code would.
+func (t *task) encode() string {
+	data := bytes.TrimSuffix(compact(t), []byte("}"))
+	for _, key := range slices.Sorted(maps.Keys(t.unknown)) {
+		data = fmt.Appendf(data, ",%s:%s", compact(key), t.unknown[key])
+	}
+	var out bytes.Buffer
+	_ = json.Indent(&out, append(data, '}'), "", "  ") // every part is JSON
+	return out.String()
+}
+
+func compact(value any) json.RawMessage {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // only strings, numbers and JSON
+	return bytes.TrimSpace(out.Bytes())
+}
+
+func (t *task) isOf(kind provider.Kind, source string) bool {
+	return t.mark != nil && t.mark.Kind == kind && t.mark.Source == source
+}
+
+// Notes implements [reconcile.File]. The model replaces a description whole, with or without our part.
+func (t *task) Notes() string {
+	before, after, _ := strings.Cut(t.Description, t.mark.Description)
+	notes := paragraphs(before, after)
+	if t.Subject != t.mark.Subject && strings.TrimSpace(t.Subject) != "" {
+		notes = paragraphs(notes, "Its subject was: "+t.Subject)
+	}
+	return notes
+}
+
+func paragraphs(parts ...string) string {
+	for i := range parts {
+		parts[i] = strings.Trim(parts[i], "\r\n")
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return strings.TrimSpace(part) == "" }), "\n\n")
+}
+
+func (t *task) asTodo() *reconcile.Todo {
+	status := t.Status
+	switch {
+	case status == pending:
+		status = reconcile.StatusOpen
+	case status == completed && t.mark.State == provider.Dropped:
+		status = reconcile.StatusDropped
+	case status == completed:
+		status = reconcile.StatusDone
+	}
+	return &reconcile.Todo{ID: t.ID, Status: status, Assignee: t.Owner, Record: t.mark.record(), Created: fmt.Sprintf("%20s", t.ID), File: t}
+}
+
+func taskStatus(status string) string {
+	switch {
+	case reconcile.IsClosed(status):
+		return completed
+	case status == reconcile.StatusActive:
+		return inProgress
+	}
+	return pending
+}
