@@ -60,7 +60,7 @@ Notes and claims on a todo follow its step when the plan is edited.`,
 	flags := root.PersistentFlags()
 	flags.StringVarP(&cli.config.Cwd, "directory", "C", "", "run as if started in `DIR`")
 	flags.StringVar(&cli.config.Dir, "dir", "", "the todo directory (default $PI_TODO_PATH, else .pi/todos)")
-	flags.StringVar(&cli.config.Provider, "provider", "", "auto, pi-todos or off (default $TODOSYNC_PROVIDER, else auto)")
+	flags.StringVar(&cli.config.Provider, "provider", "", "auto, pi-todos, claude-tasks, several with commas, or off (default $TODOSYNC_PROVIDER, else auto)")
 	flags.StringVar(&cli.config.Plan, "plan", "", "the `PLAN`, by its path or name (default $TODOSYNC_PLAN, else the current one)")
 	flags.StringVar(&cli.config.Numbering, "numbering", "", "count steps as todosync or as plannotator does")
 	flags.Var((*waitFlag)(&cli.config.LockWait), "wait", "how long to wait, in all, for todos that others have locked")

@@ -80,14 +80,14 @@ func (r *run) pathInRepo(path string) string {
 
 func (r *run) todoFilesOf(p *planBeforeTick) map[string][]byte {
 	s, err := r.loadSource(r.planByID(p.id))
-	if err != nil {
+	if err != nil || r.store == nil {
 		return nil
 	}
 	files := map[string][]byte{}
 	found, _ := r.readTodos(s.List) // the sync reports a failure
 	for i, todo := range found.Todos {
 		if todo.ID != "" && slices.ContainsFunc(p.numbers, func(n int) bool { return p.version.Book.Step(n) == s.List.Items[i].Number }) {
-			file := filepath.Join(r.Dir, todo.ID+".md")
+			file := fileOf(r.store, todo.ID)
 			files[file] = r.readTodoFile(file)
 		}
 	}

@@ -98,7 +98,7 @@ func (r *run) examine() (findings []provider.Finding, err error) {
 			}
 		}
 		for _, c := range duplicates {
-			f := finding("duplicate", r.Show(filepath.Join(r.Dir, c.Todo+".md")), fmt.Sprintf("a duplicate todo for step %d of %s", c.Number, p.ID),
+			f := finding("duplicate", r.Show(fileOf(previews, c.Todo)), fmt.Sprintf("a duplicate todo for step %d of %s", c.Number, p.ID),
 				`run "todosync doctor --fix" or "todosync mirror", which copy its notes to the other and drop it`)
 			f.Fixed = r.mode == writing && slices.Contains(duplicatesIn(s.Changes), c)
 			findings = append(findings, f)

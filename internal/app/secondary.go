@@ -9,7 +9,6 @@ import (
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/project"
-	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/provider"
 )
@@ -142,7 +141,7 @@ func (r *run) syncSecondaries(s *view.Source, req provider.Request, onlyReads bo
 		}
 		s.SetSecondary(view.Secondary{Name: to.Name, Result: result}, r.mode != writing)
 		s.Forgotten = s.Forgotten || r.store == nil && result.Forgotten
-		for _, w := range slices.Concat(result.Warnings, r.droppedNotesIn(to, result.Changes)) {
+		for _, w := range slices.Concat(result.Warnings, r.droppedNotes(to.store, result.Changes, to.Program)) {
 			if !slices.Contains(r.snapshot.Warnings, w) {
 				r.snapshot.Warnings = append(r.snapshot.Warnings, w)
 			}
@@ -165,19 +164,6 @@ func (r *run) listForSecondaries(s *view.Source) provider.List {
 		}
 	}
 	return list
-}
-
-func (r *run) droppedNotesIn(s *secondary, changes []provider.Change) (warnings []provider.Warning) {
-	for _, change := range changes {
-		if change.Action == provider.ActionDropped && change.HasNotes && !r.isChecking {
-			warnings = append(warnings, provider.Warning{
-				File: s.Dir, Topic: view.TopicDroppedNotes,
-				Message: fmt.Sprintf("the todo %s, of %q, %s dropped with its notes, and may be collected", change.Todo, text.Shorten(change.Text, 60), r.isOrWouldBe()),
-				Hint:    "copy the notes that you want to keep; until it is collected, the todo comes back if its item does",
-			})
-		}
-	}
-	return warnings
 }
 
 // fingerprintOfSecondaries mixes in all that their todos of a plan rest on. It returns 0 if that cannot be told.

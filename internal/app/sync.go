@@ -90,6 +90,14 @@ type fingerprinter interface {
 	Fingerprint(kind provider.Kind, id string) uint64
 }
 
+// A layout is a store that can name its files.
+type layout interface {
+	FileOf(id string) string
+	HistoryFiles(provider.Kind) string
+}
+
+func fileOf(store provider.Store, id string) string { return store.(layout).FileOf(id) }
+
 // A reader is a store that can find a list's todos without planning a sync.
 type reader interface {
 	Read(context.Context, provider.List) (provider.Result, error)
@@ -110,7 +118,7 @@ func (r *run) sync(s *view.Source, req provider.Request) (err error) {
 		s.Result, err = r.readTodos(req.List)
 	default:
 		s.Result, err = r.store.Sync(r.ctx, req)
-		r.warnOfDroppedNotes(s)
+		s.Warnings = append(s.Warnings, r.droppedNotes(r.store, s.Changes, "pi")...)
 		err = cmp.Or(err, r.detachClaims(s.Changes))
 	}
 	if err != nil && len(req.Close) == 0 { // else its marker has to wait for pi-todos

@@ -3,7 +3,6 @@ package app
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/todosync/todosync/internal/agent/pi"
@@ -13,24 +12,22 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-// warnOfDroppedNotes speaks up because pi's collector deletes a dropped todo, notes and all.
-func (r *run) warnOfDroppedNotes(s *view.Source) {
-	for _, change := range s.Changes {
+// droppedNotes speaks up because a collector deletes a dropped todo, notes and all.
+func (r *run) droppedNotes(store provider.Store, changes []provider.Change, collector string) (warnings []provider.Warning) {
+	verb := "is"
+	if r.mode != writing {
+		verb = "would be"
+	}
+	for _, change := range changes {
 		if change.Action == provider.ActionDropped && change.HasNotes && !r.isChecking {
-			s.Warnings = append(s.Warnings, provider.Warning{
-				File: filepath.Join(r.Dir, change.Todo+".md"), Topic: view.TopicDroppedNotes,
-				Message: fmt.Sprintf("the todo of %q %s dropped with its notes, and pi will collect it", text.Shorten(change.Text, 60), r.isOrWouldBe()),
+			warnings = append(warnings, provider.Warning{
+				File: fileOf(store, change.Todo), Topic: view.TopicDroppedNotes,
+				Message: fmt.Sprintf("the todo of %q %s dropped with its notes, and %s will collect it", text.Shorten(change.Text, 60), verb, collector),
 				Hint:    "copy the notes that you want to keep; until it is collected, the todo comes back if its item does",
 			})
 		}
 	}
-}
-
-func (r *run) isOrWouldBe() string {
-	if r.mode != writing {
-		return "would be"
-	}
-	return "is"
+	return warnings
 }
 
 // dropNumberingWarnings leaves plannotator's numbers unmentioned where it is not in use.

@@ -12,7 +12,6 @@ import (
 	"github.com/todosync/todosync/internal/agent/pi"
 	"github.com/todosync/todosync/internal/catalog"
 	"github.com/todosync/todosync/internal/disk"
-	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/project"
 	"github.com/todosync/todosync/internal/state"
 	"github.com/todosync/todosync/internal/tasks/tasklist"
@@ -153,9 +152,9 @@ func (a *App) WatchStatus(ctx context.Context, sel Selection, show func(*view.Sn
 		if ctx.Err() == nil {
 			show(snapshot, err)
 		}
-		files := append(a.dependencies(sel), filepath.Join(a.Dir, "*.md"), filepath.Join(a.Root, tasklist.Dir, "*"), filepath.Join(a.Root, state.Dir, "waiting"))
-		for _, s := range a.Gate.Secondaries {
-			files = append(files, filepath.Join(s.Dir, "*"))
+		files := append(a.dependencies(sel), filepath.Join(a.Root, tasklist.Dir, "*"), filepath.Join(a.Root, state.Dir, "waiting"))
+		for _, l := range a.layouts() {
+			files = append(files, l.FileOf("*"))
 		}
 		return watch.Need{Files: files, Retry: mayPass(err)}
 	})
@@ -187,13 +186,26 @@ func (a *App) dependencies(sel Selection) []string {
 	files := append(slices.Collect(maps.Keys(a.used)), filepath.Join(a.Root, project.SettingsFile), a.Dir)
 	if len(sel.Names) == 0 {
 		// Another run records there that it has mirrored or chosen a new plan.
-		files = append(files, memory.In(context.Background(), a.Dir).Path(string(provider.Plan)+"-*"))
-		for _, s := range a.Gate.Secondaries {
-			files = append(files, memory.In(context.Background(), s.Dir).Path(string(provider.Plan)+"-*"))
+		for _, l := range a.layouts() {
+			files = append(files, l.HistoryFiles(provider.Plan))
 		}
 		files = append(files, filepath.Join(a.Root, catalog.DefaultPlan), catalog.RecordPath(state.Open(context.Background(), a.Project)))
 	}
 	return files
+}
+
+// layouts returns those of the providers that are on, and that of pi-todos, which may appear.
+func (a *App) layouts() (all []layout) {
+	providers := []provider.Provider{a.PiTodos()}
+	for _, s := range a.Gate.Secondaries {
+		providers = append(providers, s.Provider)
+	}
+	for _, p := range providers {
+		if store, err := p.Open(context.Background(), provider.Options{DryRun: true}); err == nil {
+			all = append(all, store.(layout))
+		}
+	}
+	return all
 }
 
 // obstacles are the locks and damaged todos that made a run skip something.
@@ -211,7 +223,7 @@ func (a *App) obstacles(snapshot *view.Snapshot) (files []string) {
 }
 
 func hasLockedTodo(s *view.Source) bool {
-	return slices.ContainsFunc(s.Changes, func(c provider.Change) bool { return c.Reason == provider.ReasonLocked })
+	return slices.ContainsFunc(s.AllChanges(), func(c provider.Change) bool { return c.Reason == provider.ReasonLocked })
 }
 
 // mayPass reports whether a failure can end without any watched file changing.

@@ -23,11 +23,11 @@ const (
 )
 
 // secondaries holds every provider but pi-todos. Each finds its own place, or says why it has none.
-func secondaries() map[string]func(context.Context, *Project, Options) (provider.Provider, string, error) {
-	return map[string]func(context.Context, *Project, Options) (provider.Provider, string, error){
-		claudetasks.Name: func(ctx context.Context, p *Project, opts Options) (provider.Provider, string, error) {
-			found, err := claudetasks.Locate(ctx, p.Root, opts.Getenv)
-			return found, found.Dir, err
+func secondaries() map[string]func(context.Context, *Project, Options) Secondary {
+	return map[string]func(context.Context, *Project, Options) Secondary{
+		claudetasks.Name: func(ctx context.Context, p *Project, opts Options) Secondary {
+			list, err := claudetasks.Locate(ctx, p.Root, opts.Getenv)
+			return Secondary{Name: claudetasks.Name, Program: "Claude Code", Dir: list.Dir, Provider: list, Err: err}
 		},
 	}
 }
@@ -58,7 +58,9 @@ type Gate struct {
 // A Secondary is a provider beside pi-todos.
 type Secondary struct {
 	Name, Dir string
-	Provider  provider.Provider
+	// Program is the one that shows its todos.
+	Program  string
+	Provider provider.Provider
 	// Err says why it has no place.
 	Err error
 }
@@ -97,8 +99,7 @@ func (p *Project) openGate(ctx context.Context, opts Options) (Gate, error) {
 	for _, name := range names {
 		switch locate := secondaries()[name]; {
 		case locate != nil:
-			s := Secondary{Name: name}
-			if s.Provider, s.Dir, s.Err = locate(ctx, p, opts); s.Err == nil {
+			if s := locate(ctx, p, opts); s.Err == nil {
 				placed = append(placed, s)
 			} else {
 				unplaced = append(unplaced, s)
@@ -130,11 +131,17 @@ func (p *Project) openGate(ctx context.Context, opts Options) (Gate, error) {
 	return gate, nil
 }
 
-func (p *Project) openPiGate(choice string, chosen setting, opts Options) (Gate, error) {
+// PiTodos returns the provider of the todo directory, whether or not it is on.
+func (p *Project) PiTodos() provider.Provider {
 	todos := pitodos.Provider{Dir: p.Dir, ShortTitles: p.Settings.Titles == shortTitles}
 	if !within(p.Root, p.Dir) {
 		todos.Root = p.Root
 	}
+	return todos
+}
+
+func (p *Project) openPiGate(choice string, chosen setting, opts Options) (Gate, error) {
+	todos := p.PiTodos()
 	escapes := !p.DirIsNamed && !p.isOwn(p.Dir)
 	info, err := os.Stat(p.Dir)
 	exists := err == nil
