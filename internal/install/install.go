@@ -124,7 +124,7 @@ func (s Site) After(change Change) Site {
 func (c Change) Then(next Change) Change {
 	joined := Change{slices.Clone(c.Edits), slices.Concat(c.Notes, next.Notes), slices.Concat(c.Findings, next.Findings)}
 	for _, edit := range next.Edits {
-		switch at := slices.IndexFunc(joined.Edits, func(earlier Edit) bool { return earlier.Path == edit.Path }); {
+		switch at := slices.IndexFunc(c.Edits, func(earlier Edit) bool { return earlier.Path == edit.Path }); {
 		case at < 0:
 			joined.Edits = append(joined.Edits, edit)
 		case joined.Edits[at].Action == Created:
