@@ -102,6 +102,7 @@ func commands() map[string]func(*program) *cobra.Command {
 		"plans":   newPlans,
 		"release": newRelease,
 		"reopen":  newReopen,
+		"serve":   newServe,
 		"show":    newShow,
 		"skip":    newSkip,
 		"status":  newStatus,

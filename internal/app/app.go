@@ -76,7 +76,14 @@ func New(ctx context.Context, config Config) (*App, error) {
 	if p == nil {
 		return nil, err
 	}
-	return &App{Project: p, config: config, parsed: map[string]*marker.Version{}, checkpoints: map[string][]byte{}, used: map[string]bool{}}, err
+	return newApp(p, config), err
+}
+
+// Copy returns an App on the same project for another caller.
+func (a *App) Copy() *App { return newApp(a.Project, a.config) }
+
+func newApp(p *project.Project, config Config) *App {
+	return &App{Project: p, config: config, parsed: map[string]*marker.Version{}, checkpoints: map[string][]byte{}, used: map[string]bool{}}
 }
 
 // WithoutProvider returns an App that mirrors nothing, as if the gate were off.
@@ -144,6 +151,8 @@ type run struct {
 	lastClaimAt time.Time
 	// assignees holds, by todo, the names in the todos themselves, where a source shows a claim's.
 	assignees map[string]string
+	// reuse is set for a run that may show sources as an earlier run has read them.
+	reuse *reuse
 	// tasks are the items of the session's own list.
 	tasks  []provider.Item
 	others map[string]*run // by work tree
@@ -196,6 +205,19 @@ func (r *run) inWorkTree(repo *git.Repo) *run {
 		r.others[repo.Top] = other
 	}
 	return other
+}
+
+// otherWorkTrees returns a run for this project in each other work tree that has it.
+func (r *run) otherWorkTrees() (others []*run) {
+	if r.repo == nil {
+		return nil
+	}
+	for _, repo := range r.repo.OtherWorkTrees() {
+		if other := r.inWorkTree(repo); other != nil {
+			others = append(others, other)
+		}
+	}
+	return others
 }
 
 // do runs work in a mode.

@@ -106,10 +106,8 @@ func (r *run) showClaims(s *view.Source) error {
 	if r.repo != nil && slices.ContainsFunc(s.List.Items, func(item provider.Item) bool { return progress.Work(&item) != nil }) {
 		current, _ := r.current()
 		_, isNamed := r.typed[id]
-		for _, repo := range r.repo.OtherWorkTrees() {
-			if other := r.inWorkTree(repo); other != nil {
-				r.readClaimsOf(other, s, r.showsClaims && (isNamed || current.ID == id), all, bare)
-			}
+		for _, other := range r.otherWorkTrees() {
+			r.readClaimsOf(other, s, r.showsClaims && (isNamed || current.ID == id), all, bare)
 		}
 	}
 	if err := r.updateOwnClaims(s, all); err != nil {

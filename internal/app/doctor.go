@@ -44,13 +44,9 @@ func (r *run) examine() (findings []provider.Finding, err error) {
 	findings = append(findings, r.examineLists()...)
 	_, _, _ = r.catalog.Chosen(), r.ownClaims(), r.waiting() // loading a record shows its damage
 	damaged := r.damagedState(r)
-	if r.repo != nil {
-		for _, repo := range r.repo.OtherWorkTrees() {
-			if other := r.inWorkTree(repo); other != nil {
-				other.ownClaims()
-				damaged = append(damaged, r.damagedState(other)...)
-			}
-		}
+	for _, other := range r.otherWorkTrees() {
+		other.ownClaims()
+		damaged = append(damaged, r.damagedState(other)...)
 	}
 	for _, w := range damaged {
 		findings = append(findings, provider.Finding{Code: "unreadable-state", Warning: w})

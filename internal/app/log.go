@@ -12,41 +12,54 @@ import (
 // every plan or of the one that is named.
 func (a *App) Log(ctx context.Context, name string, onlyWaiting bool) (entries []view.Entry, err error) {
 	_, err = a.do(ctx, showing, func(r *run) error {
-		all, waiting := r.delayed(), map[string]bool{}
-		for _, w := range slices.Backward(r.waiting()) {
-			waiting[w.ID] = true
-			if onlyWaiting {
-				all = append(all, w.Entry)
-			}
-		}
+		all := r.waitingEntries()
 		if !onlyWaiting {
-			all = append(all, r.journal.Entries()...)
+			all = append(r.delayed(), r.journal.Entries()...)
 		}
-		id := ""
 		if name != "" {
 			p, err := r.find(name)
 			if err != nil {
 				return err
 			}
-			id = r.catalog.NewestID(p.ID)
+			isOfPlan := func(step journal.Step) bool { return r.catalog.NewestID(step.Plan) == r.catalog.NewestID(p.ID) }
+			all = slices.DeleteFunc(all, func(e journal.Entry) bool {
+				return !isOfPlan(e.Step) && !slices.ContainsFunc(slices.Concat(e.Options...), isOfPlan)
+			})
 		}
-		named := r.writerNames()
-		isOfPlan := func(step journal.Step) bool { return r.catalog.NewestID(step.Plan) == id }
-		for _, e := range all {
-			if e.Action == journal.Reworded || id != "" && !isOfPlan(e.Step) && !slices.ContainsFunc(slices.Concat(e.Options...), isOfPlan) {
-				continue
-			}
-			shown := view.Entry{
-				ID: e.ID, Time: e.Time, Action: e.Action, Plan: r.catalog.NewestID(e.Plan), Step: e.Number, Address: e.Address, Text: e.Text, By: named(e.By), Reason: e.Reason, Marker: e.Marker,
-			}
-			if waiting[e.ID] {
-				shown.Remedies = r.remedies(e)
-			}
-			entries = append(entries, shown)
-		}
+		entries = r.entries(all)
 		return nil
 	})
 	return entries, err
+}
+
+// waitingEntries returns the markers that are delayed, and then those that wait, newest first.
+func (r *run) waitingEntries() []journal.Entry {
+	all := r.delayed()
+	for _, w := range slices.Backward(r.waiting()) {
+		all = append(all, w.Entry)
+	}
+	return all
+}
+
+// entries returns entries of the journal as they are shown.
+func (r *run) entries(all []journal.Entry) (entries []view.Entry) {
+	if len(all) == 0 {
+		return nil
+	}
+	named, waiting := r.writerNames(), r.waiting()
+	for _, e := range all {
+		if e.Action == journal.Reworded {
+			continue
+		}
+		shown := view.Entry{
+			ID: e.ID, Time: e.Time, Action: e.Action, Plan: r.catalog.NewestID(e.Plan), Step: e.Number, Address: e.Address, Text: e.Text, By: named(e.By), Reason: e.Reason, Marker: e.Marker,
+		}
+		if slices.ContainsFunc(waiting, func(w journal.Wait) bool { return w.ID == e.ID }) {
+			shown.Remedies = r.remedies(e)
+		}
+		entries = append(entries, shown)
+	}
+	return entries
 }
 
 func (r *run) waiting() []journal.Wait { return r.journal.Waiting(r.now, r.isTicked) }

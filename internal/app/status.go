@@ -16,36 +16,41 @@ import (
 
 // Status shows the named sources, or all that are in use here. It needs no provider.
 func (a *App) Status(ctx context.Context, sel Selection) (*view.Snapshot, error) {
-	return a.do(ctx, showing, func(r *run) error {
-		r.showsClaims = true
-		isOfAll := len(sel.Names) == 0 && !sel.Session && r.config.Plan == ""
-		req, staleAfter := MirrorRequest{Selection: sel, isRepeat: true}, time.Duration(0)
-		if isOfAll && sel.WillFold {
-			req.except, staleAfter = r.addFinishedPlans(), view.StaleAfter
-		}
-		plansErr := r.mirror(req)
-		r.snapshot.Waiting = len(r.waiting()) + len(r.delayed())
-		if !isOfAll {
-			r.nameDivergedPlans()
-			return plansErr
-		}
-		others, err := r.sessionsAndLists(staleAfter)
-		if err = cmp.Or(err, r.state.Err()); err != nil {
-			return err
-		}
-		for _, s := range others {
-			r.add(s)
-		}
-		r.markCurrent()
-		switch {
-		case errors.Is(plansErr, catalog.ErrNoPlan) && r.hasAnySource():
-		case plansErr != nil && len(r.snapshot.Sources) > 0:
-			r.snapshot.Warn("", plansErr)
-		default:
-			return plansErr
-		}
-		return nil
-	})
+	return a.do(ctx, showing, func(r *run) error { return r.status(sel) })
+}
+
+func (r *run) status(sel Selection) error {
+	r.showsClaims = true
+	isOfAll := len(sel.Names) == 0 && !sel.Session && r.config.Plan == ""
+	req, staleAfter := MirrorRequest{Selection: sel, isRepeat: true}, time.Duration(0)
+	switch {
+	case isOfAll && r.reuse != nil:
+		req.except, staleAfter = r.addUnchangedPlans(), view.StaleAfter
+	case isOfAll && sel.WillFold:
+		req.except, staleAfter = r.addFinishedPlans(), view.StaleAfter
+	}
+	plansErr := r.mirror(req)
+	r.snapshot.Waiting = len(r.waiting()) + len(r.delayed())
+	if !isOfAll {
+		r.nameDivergedPlans()
+		return plansErr
+	}
+	others, err := r.sessionsAndLists(staleAfter)
+	if err = cmp.Or(err, r.state.Err()); err != nil {
+		return err
+	}
+	for _, s := range others {
+		r.add(s)
+	}
+	r.markCurrent()
+	switch {
+	case errors.Is(plansErr, catalog.ErrNoPlan) && r.hasAnySource():
+	case plansErr != nil && len(r.snapshot.Sources) > 0:
+		r.snapshot.Warn("", plansErr)
+	default:
+		return plansErr
+	}
+	return nil
 }
 
 // addFinishedPlans adds the finished plans that will only be counted, without reading
@@ -118,29 +123,34 @@ func (a *App) ShowSession(ctx context.Context, ev Event) (*view.Snapshot, error)
 
 // Plans lists the plans in use, then the found ones. One that cannot be read is a warning.
 func (a *App) Plans(ctx context.Context) (plans []view.Plan, snapshot *view.Snapshot, err error) {
-	snapshot, err = a.do(ctx, showing, func(r *run) error {
-		if _, err := r.catalog.InUse(); err != nil {
-			return err
-		}
-		current, _ := r.current()
-		all := r.catalog.All()
-		if current.ID != "" && !slices.ContainsFunc(all, func(p catalog.Plan) bool { return p.ID == current.ID }) {
-			all = append([]catalog.Plan{current}, all...)
-		}
-		for _, p := range all {
-			v, err := r.load(p)
-			if err != nil {
-				if !p.IsMissing() || !r.catalog.IsOnlyElsewhere(p) {
-					r.snapshot.Warn("", err)
-				}
-				continue
-			}
-			done, total := v.List(p.ID).Progress()
-			plans = append(plans, view.Plan{ID: p.ID, Name: r.catalog.Name(p.ID), Done: done, Total: total, Finished: v.IsFinished(), InUse: r.catalog.IsInUse(p.ID), Current: p.ID == current.ID})
-		}
-		return nil
+	snapshot, err = a.do(ctx, showing, func(r *run) (err error) {
+		plans, err = r.plans()
+		return err
 	})
 	return plans, snapshot, err
+}
+
+func (r *run) plans() (plans []view.Plan, err error) {
+	if _, err := r.catalog.InUse(); err != nil {
+		return nil, err
+	}
+	current, _ := r.current()
+	all := r.catalog.All()
+	if current.ID != "" && !slices.ContainsFunc(all, func(p catalog.Plan) bool { return p.ID == current.ID }) {
+		all = append([]catalog.Plan{current}, all...)
+	}
+	for _, p := range all {
+		v, err := r.load(p)
+		if err != nil {
+			if !p.IsMissing() || !r.catalog.IsOnlyElsewhere(p) {
+				r.snapshot.Warn("", err)
+			}
+			continue
+		}
+		done, total := v.List(p.ID).Progress()
+		plans = append(plans, view.Plan{ID: p.ID, Name: r.catalog.Name(p.ID), Done: done, Total: total, Finished: v.IsFinished(), InUse: r.catalog.IsInUse(p.ID), Current: p.ID == current.ID})
+	}
+	return plans, nil
 }
 
 // PlanWords returns what a shell can offer for a plan, without reading any: the

@@ -13,7 +13,7 @@ import (
 // Unless staleAfter is zero, those that nobody has used for that long are marked stale, and
 // the transcript of such a session is not read.
 func (r *run) sessionsAndLists(staleAfter time.Duration) ([]*view.Source, error) {
-	sessions, err := r.mirroredSessions()
+	unchanged, sessions, err := r.sessionsToRead()
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func (r *run) sessionsAndLists(staleAfter time.Duration) ([]*view.Source, error)
 			}
 		}
 	}
-	return all, nil
+	return append(unchanged, all...), nil
 }
 
 func (r *run) findTodos(s *view.Source) (err error) {
@@ -68,7 +68,7 @@ func (r *run) readNewestList(s *view.Source) (found bool) {
 	}
 	newest := r.listOf(session, path, nil, false)
 	if found = newest != nil && newest.List.ID == s.List.ID; found {
-		s.List, s.Path = newest.List, newest.Path
+		s.List, s.Path, s.Agent = newest.List, newest.Path, session.Format
 	}
 	return found
 }

@@ -45,7 +45,7 @@ func (r *run) remedies(e journal.Entry) (remedies []view.Remedy) {
 		if len(option) > 1 {
 			words += fmt.Sprintf(" and %d more", len(option)-1)
 		}
-		remedy := view.Remedy{Text: words, Command: address.Command("done", r.catalog.Name(p.ID), addresses...), Marker: marker.Write(r.catalog.Name(p.ID), strings.Join(addresses, ","))}
+		remedy := view.Remedy{Plan: p.ID, Text: words, Command: address.Command("done", r.catalog.Name(p.ID), addresses...), Marker: marker.Write(r.catalog.Name(p.ID), strings.Join(addresses, ","))}
 		if !tellsApart(offeredLine(remedy), option[0].Text, e.Options) {
 			remedy.Marker = ""
 		}

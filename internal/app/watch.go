@@ -12,6 +12,7 @@ import (
 	"github.com/todosync/todosync/internal/agent/pi"
 	"github.com/todosync/todosync/internal/catalog"
 	"github.com/todosync/todosync/internal/disk"
+	"github.com/todosync/todosync/internal/journal"
 	"github.com/todosync/todosync/internal/project"
 	"github.com/todosync/todosync/internal/state"
 	"github.com/todosync/todosync/internal/tasks/tasklist"
@@ -152,12 +153,18 @@ func (a *App) WatchStatus(ctx context.Context, sel Selection, show func(*view.Sn
 		if ctx.Err() == nil {
 			show(snapshot, err)
 		}
-		files := append(a.dependencies(sel), filepath.Join(a.Root, tasklist.Dir, "*"), filepath.Join(a.Root, state.Dir, "waiting"))
-		for _, l := range a.layouts() {
-			files = append(files, l.FileOf("*"))
-		}
-		return watch.Need{Files: files, Retry: mayPass(err)}
+		return watch.Need{Files: a.statusDependencies(sel), Retry: mayPass(err)}
 	})
+}
+
+// statusDependencies adds the files that only a panel shows.
+func (a *App) statusDependencies(sel Selection) []string {
+	records := state.Open(context.Background(), a.Project)
+	files := append(a.dependencies(sel), filepath.Join(a.Root, tasklist.Dir, "*"), records.Path(claims.Name), records.Path(queue.Name+"/*"))
+	for _, l := range a.layouts() {
+		files = append(files, l.FileOf("*"))
+	}
+	return append(files, journal.Open(records).Path(), journal.Open(records).WaitingPath(), filepath.Join(a.Root, state.Dir))
 }
 
 // refresh finds the project again, since a provider may have appeared, and the

@@ -197,3 +197,6 @@ func (j *Journal) OfMarker(keys []string) (kept []Entry, wasTakenBack bool) {
 	}
 	return kept, wasTakenBack
 }
+
+// Path returns the file of the entries.
+func (j *Journal) Path() string { return j.state.Path(entriesName) }

@@ -51,3 +51,6 @@ func (j *Journal) updateWaiting(entries []Entry) error {
 	}
 	return j.SetWaiting(waiting)
 }
+
+// WaitingPath returns the file of the markers that wait.
+func (j *Journal) WaitingPath() string { return j.state.Path(waits.Name) }

@@ -190,6 +190,7 @@ type Entry struct {
 type Remedy struct {
 	Text    string `json:"text"`
 	Command string `json:"command"`
+	Plan    string `json:"-"`
 	// Marker is how an agent can say the same. It is empty if no words would tell the step apart.
 	Marker string `json:"-"`
 }

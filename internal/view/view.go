@@ -5,6 +5,7 @@ package view
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/todosync/todosync/internal/address"
@@ -68,6 +69,10 @@ type Source struct {
 	UsedAt time.Time
 	// IsStale is set if that was long ago.
 	IsStale bool
+	// Agent is the format of a session's transcript, if that has been read.
+	Agent string
+	// ActiveSince holds, in a Board, when the items and sub-steps in flight began, by their texts.
+	ActiveSince map[string]time.Time
 }
 
 const (
@@ -193,4 +198,13 @@ func (s *Source) Lead(number int) string {
 // Title returns that address and a text.
 func (s *Source) Title(number int, itemText string) string {
 	return address.Title(s.Lead(number), itemText)
+}
+
+// Details returns an item's Markdown, without details that are only its sub-steps' own lines.
+func Details(item *provider.Item) string {
+	details := item.Details
+	if lines := strings.FieldsFunc(details, func(r rune) bool { return r == '\n' }); len(lines) == len(item.Substeps) {
+		details = ""
+	}
+	return strings.Trim(item.SectionText+"\n\n"+details, "\n")
 }

@@ -23,6 +23,9 @@ const (
 	// long a stream of changes may put off the call.
 	quiet   = 50 * time.Millisecond
 	longest = 500 * time.Millisecond
+	// An urgent need gets these in their place.
+	urgentQuiet   = 15 * time.Millisecond
+	urgentLongest = 60 * time.Millisecond
 	// shrunkQuiet is the rest asked of a file that has shrunk or gone: it may be
 	// half saved, and mirroring half a plan would drop todos and their claims.
 	shrunkQuiet = time.Second
@@ -38,6 +41,8 @@ type Need struct {
 	Files []string
 	// Retry asks for another call, at growing intervals, even if nothing changes.
 	Retry bool
+	// IsUrgent is for work that writes nothing, and would rather see half a save than be late.
+	IsUrgent bool
 }
 
 // Run calls work at once, and again after every change, until ctx ends.
@@ -64,7 +69,7 @@ func Run(ctx context.Context, work func() Need) error {
 		} else {
 			retry = firstRetry
 		}
-		w.wait(ctx, again)
+		w.wait(ctx, again, need.IsUrgent)
 	}
 	return nil
 }
@@ -180,7 +185,11 @@ func (w *watcher) isBeingSaved(changed time.Time) bool {
 }
 
 // wait returns once files have changed and come to rest, again fires, or ctx ends.
-func (w *watcher) wait(ctx context.Context, again <-chan time.Time) {
+func (w *watcher) wait(ctx context.Context, again <-chan time.Time, isUrgent bool) {
+	quiet, longest := quiet, longest
+	if isUrgent {
+		quiet, longest = urgentQuiet, urgentLongest
+	}
 	var first time.Time
 	var rested <-chan time.Time
 	changed := func() {
@@ -202,7 +211,7 @@ func (w *watcher) wait(ctx context.Context, again <-chan time.Time) {
 				changed()
 			}
 		case <-rested:
-			if !w.isBeingSaved(first) {
+			if isUrgent || !w.isBeingSaved(first) {
 				return
 			}
 			rested = time.After(quiet)

@@ -55,11 +55,7 @@ func Step(s *view.Source, index int, path string, color bool) string {
 			blockers = append(blockers, r)
 		}
 	}
-	details := item.Details
-	if lines := strings.FieldsFunc(details, func(r rune) bool { return r == '\n' }); len(lines) == len(item.Substeps) {
-		details = "" // they are the sub-steps' own lines
-	}
-	part("Details", indented(item.SectionText, details))
+	part("Details", indented(view.Details(item)))
 	part("Sub-steps", substeps)
 	part("Blocked by", blockers)
 	part("Notes", indented(slices.DeleteFunc(notes, func(note string) bool { return note == "" })...))

@@ -1,0 +1,146 @@
+package web
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/todosync/todosync/internal/address"
+	"github.com/todosync/todosync/internal/journal"
+	"github.com/todosync/todosync/internal/problem"
+	"github.com/todosync/todosync/internal/text"
+	"github.com/todosync/todosync/internal/view"
+)
+
+// A content is one Board as the page gets it. It never changes. page.d.ts has the same shapes.
+type content struct {
+	overview []byte
+	sources  map[string]*source
+	ordered  []*source
+}
+
+type overview struct {
+	Project  string             `json:"project"`
+	Branch   string             `json:"branch,omitempty"`
+	Notice   string             `json:"notice,omitempty"`
+	Failure  *view.WarningJSON  `json:"failure,omitempty"`
+	Warnings []view.WarningJSON `json:"warnings"`
+	Sources  []summary          `json:"sources"`
+	Waits    []entry            `json:"waits"`
+	Found    []foundPlan        `json:"found"`
+	Journal  string             `json:"journal"`
+}
+
+type foundPlan struct {
+	view.Plan
+	Command string `json:"command"`
+}
+
+type entry struct {
+	ID       string         `json:"id"`
+	Time     time.Time      `json:"time"`
+	Action   journal.Action `json:"action"`
+	Plan     string         `json:"plan,omitempty"`
+	Address  string         `json:"address,omitempty"`
+	By       journal.Writer `json:"by"`
+	Reason   string         `json:"reason,omitempty"`
+	Marker   string         `json:"marker,omitempty"`
+	Remedies []remedy       `json:"remedies,omitempty"`
+}
+
+// A remedy is a command, and when to run it.
+type remedy struct {
+	When    string `json:"when"`
+	Command string `json:"command"`
+	Plan    string `json:"plan,omitempty"`
+}
+
+// newContent takes over the sources of earlier that have not changed. earlier may be nil.
+func newContent(board *view.Board, earlier *content) *content {
+	c := &content{sources: make(map[string]*source, len(board.Sources))}
+	out := overview{
+		Project: board.Project, Branch: board.Branch, Notice: board.Notice, Journal: strconv.FormatUint(board.Journal, 36),
+		Warnings: []view.WarningJSON{}, Sources: []summary{}, Waits: entriesOf(board.Waits), Found: []foundPlan{},
+	}
+	if err := board.Failure; err != nil {
+		out.Failure = &view.WarningJSON{Message: err.Error(), Hint: problem.HintOf(err)}
+	}
+	for _, w := range view.FoldWarnings(board.Warnings) {
+		out.Warnings = append(out.Warnings, view.WarningJSON(w))
+	}
+	for _, p := range board.Found {
+		out.Found = append(out.Found, foundPlan{p, address.Command("use", p.Name)})
+	}
+	for _, from := range board.Sources {
+		var s *source
+		if earlier != nil {
+			s = earlier.sources[keyOf(from)]
+		}
+		if s == nil || s.from != from || s.Name != nameOf(from) {
+			s = newSource(from, board.Provider == "pi-todos")
+		}
+		c.sources[s.Key], c.ordered = s, append(c.ordered, s)
+		summary := s.summary
+		summary.IsCurrent = from.IsCurrent
+		out.Sources = append(out.Sources, summary)
+	}
+	slices.SortStableFunc(c.ordered, func(a, b *source) int { return cmp.Or(b.At.Compare(a.At), cmp.Compare(a.Key, b.Key)) })
+	slices.SortFunc(out.Sources, func(a, b summary) int { return cmp.Compare(a.Key, b.Key) })
+	c.overview, _ = json.Marshal(out) // only strings, numbers and times
+	return c
+}
+
+func entriesOf(all []view.Entry) []entry {
+	entries := []entry{}
+	for _, e := range all {
+		out := entry{ID: e.ID, Time: e.Time, Action: e.Action, Plan: e.Plan, Address: e.Address, By: e.By, Reason: text.Line(e.Reason), Marker: text.Line(e.Marker)}
+		for _, r := range e.Remedies {
+			out.Remedies = append(out.Remedies, remedy{"if it means “" + text.Line(r.Text) + "”", r.Command, r.Plan})
+		}
+		if len(e.Remedies) > 0 {
+			out.Remedies = append(out.Remedies, remedy{When: "to dismiss it", Command: "todosync undo " + text.ShellWord(e.ID)})
+		}
+		entries = append(entries, out)
+	}
+	return entries
+}
+
+type hit struct {
+	Source string `json:"source"`
+	Name   string `json:"name"`
+	box
+}
+
+type hits struct {
+	Hits []hit `json:"hits"`
+	More int   `json:"more"`
+}
+
+// search finds the items and sub-steps that hold every word, those of the newest sources first.
+func (c *content) search(query string) hits {
+	const maxHits = 100
+	found, words := hits{Hits: []hit{}}, strings.Fields(strings.ToLower(query))
+	add := func(s *source, b box, more ...string) {
+		all := strings.ToLower(strings.Join(append(more, s.Name+":"+b.Address, b.Text), "\n"))
+		switch {
+		case len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(all, word) }):
+		case len(found.Hits) == maxHits:
+			found.More++
+		default:
+			b.Text = text.WithoutMarkdown(b.Text)
+			found.Hits = append(found.Hits, hit{s.Key, s.Name, b})
+		}
+	}
+	for _, s := range c.ordered {
+		for _, item := range s.items {
+			add(s, item.box, item.Heading, item.Details, item.Notes, item.Who)
+			for _, sub := range item.Substeps {
+				add(s, sub)
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,183 @@
+// The page's state, and what changes it: the server, the address, and the search.
+
+import { warningCard } from "./cards.js";
+import { connect, get } from "./connection.js";
+import { byID, draw, h } from "./dom.js";
+import { listenToKeys } from "./keys.js";
+import { emptyPage, gonePage, overviewPage, searchPage } from "./overview.js";
+import { byActivity, linkTo, nameOf, refreshAges } from "./parts.js";
+import { followRows } from "./rows.js";
+import { sidebar } from "./sidebar.js";
+import { sourcePage } from "./source.js";
+
+/** @type {State} */
+const state = { connection: "connecting", key: "", open: new Set(), histories: new Map(), query: "" };
+const search = /** @type {HTMLInputElement} */ (byID("search"));
+/** The address of the step to open, once its source has come. */
+let wantedStep = "";
+
+/** @type {Actions} */
+const actions = {
+  toggleGroup(name) {
+    if (!state.open.delete(name)) state.open.add(name);
+    render();
+  },
+  toggleRow(row) {
+    actions.toggleGroup(row.rowID);
+    history.replaceState(null, "", linkTo(state.key, state.open.has(row.rowID) ? row.address : undefined));
+    loadHistories();
+  },
+};
+
+const shownSource = () => state.overview?.sources.find((source) => source.key === state.key);
+
+const troubles = {
+  connecting: "", live: "",
+  lost: "Disconnected. This is the last state that was seen; trying again…",
+  refused: "Disconnected. The server has a new address: open the one that “todosync serve” has printed.",
+};
+
+function render() {
+  const { overview } = state;
+  document.body.dataset.connection = state.connection;
+  draw(byID("connection"), troubles[state.connection]);
+  if (!overview) return;
+  const source = shownSource();
+  document.title = source ? `${source.done}/${source.total} ${nameOf(source)} · ${overview.project}` : `${overview.project} · todosync`;
+  draw(byID("project"), h("strong", {}, overview.project), overview.branch && h("span", {}, overview.branch));
+  draw(byID("sources"), sidebar(state, overview, actions));
+  draw(byID("main"), overview.failure && warningCard(overview.failure, "failure"), page(overview, source));
+}
+
+/** @param {Overview} overview @param {Summary | undefined} source @returns {Child} */
+function page(overview, source) {
+  if (state.query && state.hits) return searchPage(state);
+  if (source) return sourcePage(state, overview, source, actions);
+  if (overview.sources.length === 0) return !overview.failure && emptyPage(state, overview, actions);
+  return state.key ? gonePage(state.key) : overviewPage(state, overview, actions);
+}
+
+/** newestOnly makes a loader whose late answers are dropped. @param {(isNewest: () => boolean) => Promise<void>} load */
+function newestOnly(load) {
+  let calls = 0;
+  return () => {
+    const call = ++calls;
+    void load(() => call === calls);
+  };
+}
+
+let isLoading = false;
+
+/** loadSource asks for one answer at a time, so a stream of changes cannot starve it. */
+async function loadSource() {
+  const source = shownSource();
+  if (isLoading || !source) return;
+  const { key, revision } = source;
+  if (state.loaded?.key !== key || state.loaded.revision !== revision) {
+    isLoading = true;
+    /** @type {{items: Item[]} | undefined} */
+    const answer = await get("source", { key });
+    isLoading = false;
+    if (answer) {
+      state.loaded = { key, revision, rows: followRows(state.loaded?.key === key ? state.loaded.rows : [], answer.items) };
+      render();
+    }
+    if (answer || key !== state.key) await loadSource();
+    return;
+  }
+  revealWantedStep();
+  loadHistories();
+}
+
+function revealWantedStep() {
+  const isWanted = (/** @type {Box} */ box) => box.address === wantedStep;
+  const row = state.loaded?.rows.find(isWanted) ?? state.loaded?.rows.find((other) => other.substeps?.some(isWanted));
+  wantedStep = "";
+  if (!row) return;
+  state.open.add(row.rowID);
+  render();
+  const element = /** @type {HTMLElement | null} */ (document.querySelector(`[data-row="${row.rowID}"] .row`));
+  element?.focus({ preventScroll: true });
+  element?.scrollIntoView({ block: "center" });
+}
+
+/** The journal's stamp and the step's number for which each row's history was loaded. @type {Map<string, string>} */
+const historyStamps = new Map();
+
+function loadHistories() {
+  const { loaded, overview } = state;
+  if (loaded?.key !== state.key || shownSource()?.kind !== "plan") return;
+  for (const { rowID, number } of loaded.rows.filter((row) => state.open.has(row.rowID))) {
+    const stamp = `${overview?.journal} ${number}`;
+    if (historyStamps.get(rowID) === stamp) continue;
+    historyStamps.set(rowID, stamp);
+    void get("history", { key: loaded.key, step: String(number) }).then((/** @type {Entry[] | undefined} */ entries) => {
+      if (historyStamps.get(rowID) !== stamp) return;
+      if (entries) state.histories.set(rowID, entries);
+      else historyStamps.delete(rowID);
+      render();
+    });
+  }
+}
+
+const loadHits = newestOnly(async (isNewest) => {
+  /** @type {Hits | undefined} */
+  const hits = state.query ? await get("search", { q: state.query }) : undefined;
+  if (isNewest()) {
+    state.hits = hits;
+    render();
+  }
+});
+
+function endSearch() {
+  search.value = state.query = "";
+  loadHits();
+}
+
+function showMenu(/** @type {boolean} */ isShown) {
+  byID("menu").setAttribute("aria-expanded", String(isShown));
+}
+
+function followAddress() {
+  const query = new URLSearchParams(location.hash.slice(1));
+  const key = query.get("source") ?? "";
+  if (key !== state.key) scrollTo(0, 0);
+  state.key = key;
+  wantedStep = query.get("step") ?? "";
+  showMenu(false);
+  endSearch();
+  render();
+  document.querySelector("#sources [aria-current]")?.scrollIntoView({ block: "nearest" });
+  void loadSource();
+}
+
+/** @param {Overview} overview */
+function takeOverview(overview) {
+  Object.assign(state, { overview, connection: "live" });
+  const first = byActivity(overview.sources).find((source) => !source.finished || source.current) ?? overview.sources[0];
+  if (!location.hash && first) {
+    history.replaceState(null, "", linkTo(first.key));
+    state.key = first.key;
+  }
+  render();
+  void loadSource();
+  if (state.query) loadHits();
+}
+
+search.oninput = () => {
+  state.query = search.value.trim();
+  loadHits();
+};
+byID("menu").onclick = () => showMenu(byID("menu").getAttribute("aria-expanded") !== "true");
+addEventListener("hashchange", followAddress);
+// A link to the present address fires no hashchange, and must still lead to its step.
+addEventListener("click", ({ target }) => {
+  if (target instanceof Element && target.closest("a")?.href === location.href) followAddress();
+});
+listenToKeys(endSearch);
+setInterval(refreshAges, 15_000);
+followAddress();
+connect(takeOverview, (connection) => {
+  state.connection = connection;
+  render();
+});
