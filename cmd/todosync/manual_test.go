@@ -53,9 +53,11 @@ func TestEveryCommandHasAnExampleThatParses(t *testing.T) {
 }
 
 func TestCommandsAreListedUnderTheirNames(t *testing.T) {
-	for name, build := range commands() {
-		if got := build(&program{getenv: os.Getenv}).Name(); got != name {
-			t.Errorf("%s is listed as %s", got, name)
+	for _, group := range commandGroups() {
+		for name, build := range group.commands {
+			if got := build(&program{getenv: os.Getenv}).Name(); got != name {
+				t.Errorf("%s is listed as %s", got, name)
+			}
 		}
 	}
 }

@@ -42,10 +42,10 @@ func newRoot(cli *program, args ...string) *cobra.Command {
 		Short: "Mirror plans and agents' task lists into pi's todos",
 		Long: `todosync mirrors Markdown plans and agents' task lists into .pi/todos, one way.
 Notes and claims on a todo follow its step when the plan is edited.`,
-		Example: `  todosync init             # create .pi/todos
+		Example: `  todosync init --all       # create .pi/todos, and hook in git and your agents
   todosync mirror PLAN.md   # one todo for each step
   todosync done 2           # tick step 2 and close its todo
-  todosync status           # show the progress`,
+  todosync serve            # show the progress in a browser`,
 		Version:           buildVersion(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
@@ -70,46 +70,43 @@ Notes and claims on a todo follow its step when the plan is edited.`,
 	flags.BoolVar(&cli.strict, "strict", false, "exit 3 after a warning or a skipped todo")
 
 	// Building every command would be a twentieth of a small mirror's time.
-	all := commands()
-	if len(args) > 0 && all[args[0]] != nil {
-		root.AddCommand(all[args[0]](cli))
-		root.CompletionOptions.DisableDefaultCmd = true
-		return root
+	groups := commandGroups()
+	for _, group := range groups {
+		if len(args) > 0 && group.commands[args[0]] != nil {
+			root.AddCommand(group.commands[args[0]](cli))
+			root.CompletionOptions.DisableDefaultCmd = true
+			return root
+		}
 	}
-	for _, build := range all {
-		root.AddCommand(build(cli))
+	for _, group := range groups {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		for _, build := range group.commands {
+			cmd := build(cli)
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
 	}
 	addCompletion(cli, root)
 	return root
 }
 
-func commands() map[string]func(*program) *cobra.Command {
-	return map[string]func(*program) *cobra.Command{
-		"brief":   newBrief,
-		"check":   newCheck,
-		"claim":   newClaim,
-		"doctor":  newDoctor,
-		"done":    newDone,
-		"forget":  newForget,
-		"hook":    newHook,
-		"init":    newInit,
-		"log":     newLog,
-		"mcp":     newMCP,
-		"mirror":  newMirror,
-		"next":    newNext,
-		"note":    newNote,
-		"nudge":   newNudge,
-		"plans":   newPlans,
-		"release": newRelease,
-		"reopen":  newReopen,
-		"serve":   newServe,
-		"show":    newShow,
-		"skip":    newSkip,
-		"status":  newStatus,
-		"task":    newTask,
-		"undo":    newUndo,
-		"use":     newUse,
-		"watch":   newWatch,
+type commandsByName map[string]func(*program) *cobra.Command
+
+// A commandGroup is the commands that --help lists under one purpose.
+type commandGroup struct {
+	title    string
+	commands commandsByName
+}
+
+func commandGroups() []commandGroup {
+	return []commandGroup{
+		{"Set up", commandsByName{"init": newInit, "hook": newHook, "doctor": newDoctor}},
+		{"Choose and mirror plans", commandsByName{"plans": newPlans, "use": newUse, "mirror": newMirror, "watch": newWatch, "forget": newForget}},
+		{"Work a plan", commandsByName{
+			"next": newNext, "show": newShow, "claim": newClaim, "release": newRelease, "note": newNote, "done": newDone, "skip": newSkip, "reopen": newReopen,
+		}},
+		{"See and check the progress", commandsByName{"status": newStatus, "serve": newServe, "check": newCheck, "log": newLog, "undo": newUndo}},
+		{"For agents", commandsByName{"brief": newBrief, "task": newTask, "mcp": newMCP, "nudge": newNudge}},
 	}
 }
 

@@ -91,7 +91,7 @@ async function loadSource() {
 
 function revealWantedStep() {
   const isWanted = (/** @type {Box} */ box) => box.address === wantedStep;
-  const row = state.loaded?.rows.find(isWanted) ?? state.loaded?.rows.find((other) => other.substeps?.some(isWanted));
+  const row = state.loaded?.rows.find(isWanted) ?? state.loaded?.rows.find((other) => other.substeps?.some(isWanted) || String(other.number) === wantedStep);
   wantedStep = "";
   if (!row) return;
   state.open.add(row.rowID);

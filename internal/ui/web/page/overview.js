@@ -37,7 +37,7 @@ function sourceRow(source) {
     h("a", { class: "summary stop", href: linkTo(source.key) },
       h("span", { class: "body" },
         h("strong", {}, nameOf(source)),
-        source.next && h("span", { class: "hint" }, `Next: ${source.next.address} ${source.next.text}`)),
+        source.next && h("span", { class: "hint" }, `Next: ${source.next.text}`)),
       bar(source), count(source)));
 }
 

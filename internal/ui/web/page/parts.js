@@ -15,7 +15,7 @@ const agents = { claude: "Claude Code", codex: "Codex", gemini: "Gemini CLI", op
 /** nameOf shortens the random id of a session. @param {Summary} source */
 export function nameOf(source) {
   const id = /^[0-9a-f]{8}-[0-9a-f-]{27}$/.test(source.name) ? "…" + source.name.slice(-6) : source.name;
-  return source.agent ? `${agents[source.agent] ?? source.agent} ${id}` : id;
+  return source.kind === "session" ? `${agents[source.agent ?? ""] ?? source.agent ?? "session"} ${id}` : id;
 }
 
 /** @param {number} count @param {string} noun */

@@ -43,8 +43,8 @@ function sourceLink(source, isShown, waits) {
   return lazy("a", source.key, [source, isShown, waits], () =>
     h("a", { class: source.finished ? "source finished" : "source", href: linkTo(source.key), title: source.id, "aria-current": isShown && "page" },
       h("span", { class: "line" },
-        h("span", { class: "name" }, nameOf(source)), source.current && chip("", "current"),
+        h("span", { class: "name" }, nameOf(source)),
         attentionChip(waits + (source.differences?.length ?? 0)), count(source)),
-      h("span", { class: "line" }, bar(source), age(source.at)),
+      h("span", { class: "line" }, bar(source), source.current && h("span", { class: "current" }, "current"), age(source.at)),
       flight && h("span", { class: "line doing" }, mark("active"), h("span", { class: "name" }, flight.activeForm || flight.text))));
 }
