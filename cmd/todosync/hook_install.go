@@ -138,14 +138,8 @@ func runInstall(ctx context.Context, cli *program, opts installOptions, args []s
 	site := install.At(a.Project, cli.getenv)
 	opts.Common = cli.commonFlags(site, a.NamedPlanID(ctx))
 	opts.Amend = opts.Amend || opts.keepsAmend && kind.Examine(ctx, site).Amends
-	tasks := taskListSetUp{cli: cli, site: site, wanted: opts.tasks && !opts.remove}
-	tasks.isAsked = kind.Name == claude.Name && (opts.decidesTasks || opts.remove && (!opts.local || !hasSharedHook(ctx, site)))
-	change, err := tasks.plan(ctx, func(site install.Site) (install.Change, error) {
-		if opts.remove {
-			return kind.Uninstall(ctx, site)
-		}
-		return kind.Install(ctx, site, opts.Options)
-	})
+	tasks := newTaskListSetUp(ctx, cli, site, kind, opts)
+	change, err := tasks.plan(ctx, kind, opts)
 	dry := opts.print || cli.config.DryRun
 	if err == nil && !dry {
 		err = site.Apply(ctx, change)

@@ -8,6 +8,7 @@ import (
 	"github.com/todosync/todosync/internal/agent/claude"
 	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/claudetasks"
+	"github.com/todosync/todosync/internal/hook"
 	"github.com/todosync/todosync/internal/install"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/provider"
@@ -18,25 +19,43 @@ type taskListSetUp struct {
 	cli             *program
 	site            install.Site
 	isAsked, wanted bool
+	// needsLocalHook is set since a session that starts in a subdirectory gets the list, and only a local hook.
+	needsLocalHook bool
 	// former is the list that the project had before the settings changed.
 	former claudetasks.Provider
 }
 
-func hasSharedHook(ctx context.Context, site install.Site) bool {
-	hooks := claude.Hooks()
-	return len(hooks.EntriesIn(ctx, site, filepath.Join(site.Root, hooks.Path))) > 0
+func hasHookIn(ctx context.Context, site install.Site, settings string) bool {
+	return len(claude.Hooks().EntriesIn(ctx, site, filepath.Join(site.Root, settings))) > 0
 }
 
-// plan joins the list's edits with the hook's. The hook is planned last, since what it says depends on them.
-func (t *taskListSetUp) plan(ctx context.Context, planHook func(install.Site) (install.Change, error)) (change install.Change, err error) {
-	if t.isAsked {
-		t.former, _ = claudetasks.Locate(ctx, t.site.Root, t.cli.getenv) // there may be none
-		if change, err = install.TaskList(ctx, t.site, t.wanted); err != nil {
-			return change, err
+func newTaskListSetUp(ctx context.Context, cli *program, site install.Site, kind hook.Kind, opts installOptions) *taskListSetUp {
+	t := &taskListSetUp{cli: cli, site: site, wanted: opts.tasks && !opts.remove}
+	if kind.Name != claude.Name {
+		return t
+	}
+	t.former, _ = claudetasks.Locate(ctx, site.Root, cli.getenv) // there may be none
+	t.isAsked = opts.decidesTasks || opts.remove && (!opts.local || !hasHookIn(ctx, site, claudetasks.SharedSettings))
+	staysOn := !t.isAsked && len(site.Gate.Secondaries) > 0 && hasHookIn(ctx, site, claudetasks.LocalSettings)
+	t.needsLocalHook = !opts.remove && !opts.local && (t.wanted || staysOn)
+	return t
+}
+
+// plan returns the edits of the hook and of the list. Uninstalling takes them back in the reverse order.
+func (t *taskListSetUp) plan(ctx context.Context, kind hook.Kind, opts installOptions) (change install.Change, err error) {
+	add := func(isDue bool, plan func(install.Site) (install.Change, error)) {
+		if isDue && err == nil {
+			var next install.Change
+			next, err = plan(t.site.After(change))
+			change.Findings = nil // only the last part sees the files as they will be
+			change = change.Then(next)
 		}
 	}
-	ofHook, err := planHook(t.site.After(change))
-	return change.Then(ofHook), err
+	add(opts.remove, func(site install.Site) (install.Change, error) { return kind.Uninstall(ctx, site) })
+	add(t.isAsked, func(site install.Site) (install.Change, error) { return install.TaskList(ctx, site, t.wanted) })
+	add(t.needsLocalHook, func(site install.Site) (install.Change, error) { return kind.Local.Install(ctx, site, opts.Options) })
+	add(!opts.remove, func(site install.Site) (install.Change, error) { return kind.Install(ctx, site, opts.Options) })
+	return change, err
 }
 
 // finish fills or empties the list once the settings are written, and returns the project as it is now.
@@ -78,10 +97,15 @@ func (t *taskListSetUp) fill(ctx context.Context, a *app.App, change *install.Ch
 	for _, w := range snapshot.Warnings {
 		change.Findings = append(change.Findings, install.Finding{Finding: provider.Finding{Warning: w}})
 	}
-	if !snapshot.HasFailedProvider() {
-		change.Notes = append(change.Notes,
-			fmt.Sprintf("mirrored %s into %s", plural(len(snapshot.Sources), "plan"), a.Gate.Secondaries[0].Dir),
-			"start Claude Code anew; Ctrl+T shows the list")
+	if snapshot.HasFailedProvider() {
+		return nil
+	}
+	change.Notes = append(change.Notes, fmt.Sprintf("mirrored %s into %s", plural(len(snapshot.Sources), "plan"), a.Gate.Secondaries[0].Dir))
+	if main := t.site.MainWorkTree(); main != t.site.WorkTree && claudetasks.IsOwnName(claudetasks.NamedIn(ctx, main)) {
+		t.warn(change, problem.New("Claude Code will show the list of the main work tree here, since that one's local settings win").
+			Hint(`completing its tasks ticks this work tree's plan; for a list in each, %s`, t.site.RunIn(main, "hook install claude --tasks=false")))
+	} else {
+		change.Notes = append(change.Notes, "start Claude Code anew; Ctrl+T shows the list")
 	}
 	if len(snapshot.Sources) == 0 {
 		change.Notes = append(change.Notes, `no plan is in use yet: run "todosync mirror PLAN", or have one approved`)

@@ -141,7 +141,7 @@ func (r *run) saveApproved(s *speech, approved *approval) error {
 	}
 	if given, err := approved.steps(); err == nil && !saved.Forgotten {
 		r.approvedSteps = describeApproved(saved.List.ID, r.nameInMarkers(saved.List.ID), given, r.loaded[saved.List.ID])
-		if r.showsPlansAsTasks() && given.HasWork() {
+		if r.isInSessionsTasks(saved.List.ID) {
 			r.approvedSteps += "\n" + briefing.TasksAreThePlan
 		}
 		r.approvedPlan = saved.List.ID

@@ -96,7 +96,7 @@ func (r *run) briefingOn(p catalog.Plan, session string, withUntold bool) (words
 	}
 	words, given = briefing.Write(briefing.Subject{
 		Plan: s, Path: r.FromHere(p.Path), Name: r.nameInMarkers(p.ID), Session: session, Waiting: waiting,
-		IsInTasks: r.showsPlansAsTasks() && r.catalog.IsInUse(p.ID),
+		IsInTasks: r.isInSessionsTasks(p.ID),
 	})
 	return words, given, nil
 }
@@ -162,7 +162,7 @@ func (r *run) plansToBrief(ev SessionEvent) []catalog.Plan {
 		p = own
 	}
 	home := r.runAt(ev.Home)
-	if isInUse := r.catalog.IsInUse(p.ID) || home != nil && home.catalog.IsInUse(p.ID); p.ID == "" || !isInUse && r.config.Plan == "" {
+	if isInUse := r.catalog.IsInUse(p.ID) || home != nil && home.catalog.IsInUse(p.ID) || r.isInSessionsTasks(p.ID); p.ID == "" || !isInUse && r.config.Plan == "" {
 		return nil
 	}
 	return []catalog.Plan{p}

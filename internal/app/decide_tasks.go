@@ -38,9 +38,13 @@ func (a *App) sessionsTaskList() string {
 	return claudetasks.DirOf(a.config.Getenv(claudetasks.ListVariable), a.config.Getenv)
 }
 
-// showsPlansAsTasks reports whether that list is the one that this project mirrors into.
-func (r *run) showsPlansAsTasks() bool {
-	return slices.ContainsFunc(r.secondaries, func(s *secondary) bool { return s.err == nil && s.Dir == r.sessionsTaskList() })
+// isInSessionsTasks reports whether that list shows a plan. In a linked work tree it may be the main one's list.
+func (r *run) isInSessionsTasks(id string) bool {
+	dir := r.sessionsTaskList()
+	if dir == "" || !r.holdsOwnPlans(dir) || r.snapshot.HasFailedProvider() {
+		return false
+	}
+	return claudetasks.Provider{Dir: dir}.Shows(r.ctx, id)
 }
 
 // holdsOwnPlans reports whether a list holds the plans of this project, in this work tree or in another.

@@ -163,13 +163,14 @@ func (r *run) syncPlan(s *view.Source, req provider.Request) (err error) {
 	if err != nil {
 		return err
 	}
-	r.syncSecondaries(s, req, isHeld || r.mode == showing)
-	if onlyLooks || isEmpty || r.mode == showing {
-		return nil
+	today, isMirror := r.loaded[id], !onlyLooks && !isEmpty && r.mode != showing
+	staysForgotten := s.Forgotten || r.store == nil && !req.Revive && r.catalog.IsForgotten(id)
+	if isMirror && r.mirrors() && !staysForgotten {
+		r.catalog.NoteMirrored(id, today.IsFinished()) // first, since the plan's name depends on it
 	}
-	today := r.loaded[id]
-	if r.mirrors() && !s.Forgotten {
-		r.catalog.NoteMirrored(id, today.IsFinished())
+	r.syncSecondaries(s, req, isHeld || r.mode == showing)
+	if !isMirror {
+		return nil
 	}
 	return r.catalog.History(id).Note(today)
 }

@@ -94,8 +94,8 @@ func IsAnothers(ctx context.Context, dir, root string) bool {
 // Locate returns the provider of a project, or says why it has none.
 func Locate(ctx context.Context, root string, getenv func(string) string) (Provider, error) {
 	name := NamedIn(ctx, root)
-	// The environment may be that of a session in another project.
-	if inherited := getenv(ListVariable); name == "" && !IsOwnName(inherited) {
+	// The environment may be that of a session in another project, whose list is never taken over.
+	if inherited := getenv(ListVariable); name == "" && (!IsOwnName(inherited) || IsAnothers(ctx, DirOf(inherited, getenv), root)) {
 		name = inherited
 	}
 	switch dir := DirOf(name, getenv); {
@@ -104,7 +104,8 @@ func Locate(ctx context.Context, root string, getenv func(string) string) (Provi
 	case dir == "":
 		return Provider{}, problem.New("Claude Code's directory is unknown").Hint("set HOME or CLAUDE_CONFIG_DIR")
 	case IsAnothers(ctx, dir, root):
-		return Provider{}, problem.New("Claude Code's task list %q holds the plans of %s", name, ProjectOf(ctx, dir)).Hint(installHint)
+		return Provider{}, problem.New("Claude Code's task list %q holds the plans of %s", name, ProjectOf(ctx, dir)).
+			Hint("unless this is a work tree of that project, " + installHint)
 	default:
 		return Provider{Dir: dir, Root: root}, nil
 	}
@@ -157,4 +158,14 @@ func (p Provider) SourceOf(ctx context.Context, id string) (string, error) {
 		}
 	}
 	return "", err
+}
+
+// Shows reports whether a plan has tasks in the list.
+func (p Provider) Shows(ctx context.Context, plan string) bool {
+	s, err := p.open(ctx, provider.Options{DryRun: true})
+	if err != nil {
+		return false
+	}
+	all, _ := s.driver.All(provider.Plan) // a list that cannot be read shows none
+	return slices.ContainsFunc(all, func(t *reconcile.Todo) bool { return t.Record.Source == plan && !t.IsDropped() })
 }

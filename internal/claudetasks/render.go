@@ -20,9 +20,13 @@ const maxDetails = 20_000
 
 // Describe implements [mirror.Driver].
 func (d *driver) Describe(list *provider.List, items []reconcile.Item) {
+	hasSections := slices.ContainsFunc(items, func(item reconcile.Item) bool { return item.Heading != items[0].Heading })
 	for i := range items {
-		item, step := &items[i], &list.Items[i]
-		if item.Title = title.Short(step, item.Text, item.Heading); list.Name != "" {
+		item, step, section := &items[i], &list.Items[i], ""
+		if hasSections && len(step.BlockedBy) == 0 { // the panel needs the room for the blockers
+			section = item.Heading
+		}
+		if item.Title = title.Short(step, item.Text, section); list.Name != "" {
 			item.Title = text.Line(list.Name) + ":" + item.Title
 		}
 		if step.Optional {

@@ -36,7 +36,7 @@ type Subject struct {
 }
 
 // TasksAreThePlan tells a model whose task list shows the plan.
-const TasksAreThePlan = "The tasks in your task list that begin with these addresses are the plan's steps, so create no copies. " +
+const TasksAreThePlan = "The tasks in your task list that begin with an address are the plan's steps, so create no copies. " +
 	"Completing one with TaskUpdate ticks its step, as a marker does."
 
 // Write returns the briefing, and the addresses that it gives.
