@@ -206,6 +206,25 @@ func pair(candidates []*Candidate, items []Item) (paired, left []*Candidate) {
 	return again, left
 }
 
+// awaitUnreadable gives an item that has an unreadable todo and duplicates of it the unreadable one,
+// and takes them all out of left. To drop either now would leave its notes out of the other.
+func awaitUnreadable(paired, left []*Candidate) []*Candidate {
+	isDuplicate := func(c, of *Candidate) bool {
+		return of.Unreadable != nil && !of.IsDropped() && c.Todo != nil && !c.IsRemembered && !c.IsDropped() &&
+			c.Last.Nth == of.Last.Nth && match.Identity(c.Last.Text) == match.Identity(of.Last.Text)
+	}
+	for i, c := range paired {
+		if c == nil || c.IsRemembered && c.Unreadable == nil {
+			continue
+		}
+		if at := slices.IndexFunc(left, func(other *Candidate) bool { return isDuplicate(c, other) }); at >= 0 {
+			paired[i], left[at] = left[at], c
+		}
+		left = slices.DeleteFunc(left, func(other *Candidate) bool { return isDuplicate(other, paired[i]) })
+	}
+	return left
+}
+
 // reunite gives an item that has returned the notes of all its dropped todos.
 // It has several if another mirror made it a new one while it was away.
 func reunite(paired, left []*Candidate, items []Item) {

@@ -56,6 +56,9 @@ func Match(in Input) *Matching {
 	numberRepeats(in.Items, in.History.rows())
 	m.Candidates = foldDuplicates(candidatesOf(in.Todos, in.History.rows(), in.Unreadable), in.Items)
 	paired, left := pair(m.Candidates, in.Items)
+	if len(in.Unreadable) > 0 {
+		left = awaitUnreadable(paired, left)
+	}
 	reunite(paired, left, in.Items)
 	m.left = left
 
