@@ -17,7 +17,7 @@ func (s *Store) Read(_ context.Context, list provider.List) (provider.Result, er
 	}
 	err = r.settleUnreadable(func(files []*reconcile.Unreadable) error {
 		for _, u := range files {
-			s.driver.Read(u.ID) // a todo that was being written during the scan is usually whole by now
+			_, _ = s.driver.Read(u.ID) // a todo that was being written during the scan is usually whole by now
 		}
 		return nil
 	})

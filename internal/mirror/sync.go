@@ -6,7 +6,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
+	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/reconcile"
 	"github.com/todosync/todosync/provider"
 )
@@ -19,6 +21,8 @@ type run struct {
 	// matching is nil for a source that is forgotten.
 	matching     *reconcile.Matching
 	savedHistory []byte
+	// leftBehind, if set, holds the only todos to take from the former source: those that its rename skipped.
+	leftBehind map[string]bool
 
 	result provider.Result
 	// owed holds the todos that are to be dropped and could not be yet.
@@ -64,6 +68,10 @@ func (s *Store) begin(req provider.Request) (r *run, err error) {
 	if req.Forget {
 		list.Items = nil
 	}
+	// JSON cannot hold such a name, so each sync would miss the last one's todos and make new ones.
+	if !utf8.ValidString(list.ID) && len(list.Items) > 0 {
+		return r, problem.New("cannot mirror %q, since its name is not UTF-8", list.ID).Hint("rename it")
+	}
 	r.result.Todos = make([]provider.Todo, len(list.Items))
 	r.input = reconcile.Input{Request: &req, Root: s.histories.Root, Items: reconcile.ItemsOf(list, s.histories.Root)}
 	r.query = Query{List: list, Items: r.input.Items}
@@ -102,12 +110,15 @@ func (r *run) readHistory() (err error) {
 	if r.input.History != nil {
 		r.query.Rows = r.input.History.Rows
 	}
+	if r.query.FormerID == "" {
+		r.resumeRename()
+	}
 	return nil
 }
 
 func (r *run) find() (isPartial bool, err error) {
 	found, err := r.driver.Find(r.query)
-	r.input.Todos, r.input.Unreadable, r.query.FormerID = found.Todos, found.Unreadable, cmp.Or(r.query.FormerID, found.FormerID)
+	r.input.Todos, r.input.Unreadable, r.query.FormerID = r.withoutNewcomers(found.Todos), found.Unreadable, cmp.Or(r.query.FormerID, found.FormerID)
 	return found.IsPartial, err
 }
 
@@ -145,10 +156,11 @@ func (r *run) remember() (err error) {
 	if h == nil {
 		return nil
 	}
+	r.noteLeftBehind(h)
 	if data := h.Encode(); !bytes.Equal(data, r.savedHistory) {
 		err = r.histories.write(h, data)
 	}
-	if err == nil && r.query.FormerID != "" {
+	if err == nil && r.query.FormerID != "" && r.leftBehind == nil {
 		err = r.histories.Folder.Remove(r.histories.Name(h.Kind, r.query.FormerID))
 	}
 	return err

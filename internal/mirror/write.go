@@ -96,7 +96,7 @@ func (r *run) rereadUnlocked(id string) error {
 	if r.isLocked(id) {
 		return lock.ErrHeld
 	}
-	r.reread(id)
+	_, _ = r.reread(id) // the next Find has the result
 	return nil
 }
 

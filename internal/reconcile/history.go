@@ -25,6 +25,7 @@ type History struct {
 	Forgotten    bool
 	// Rows holds the items in order; Todo is empty where an item has none.
 	// A row in state dropped is a todo that was locked when it was to be dropped.
+	// A row of another Source is a todo that was skipped when the source was renamed.
 	Rows []Record
 }
 
@@ -43,7 +44,9 @@ func (h *History) Encode() []byte {
 	for i := range h.Rows {
 		r := &h.Rows[i]
 		out = appendFields(out, r.Todo, strconv.Itoa(r.Number), string(r.State), strconv.Itoa(r.Nth), r.Sum, r.Key, r.Heading, r.Alias, r.Text)
-		if r.Reason != "" {
+		if r.Source != "" && r.Source != h.Source {
+			out = appendFields(out[:len(out)-1], "", r.Reason, strconv.Quote(r.Source))
+		} else if r.Reason != "" {
 			out = appendFields(out[:len(out)-1], "", r.Reason)
 		}
 	}
@@ -71,7 +74,7 @@ func ParseHistory(data string) *History {
 	h.Root, _ = strconv.Unquote(header[3])
 	h.Rows = make([]Record, 0, min(strings.Count(rest, "\n")+1, 1<<16))
 	for line := range strings.Lines(rest) {
-		var f [10]string
+		var f [11]string
 		line = strings.TrimSuffix(line, "\n")
 		for i := range f {
 			f[i], line, _ = strings.Cut(line, "\t")
@@ -81,8 +84,12 @@ func ParseHistory(data string) *History {
 			return nil
 		}
 		nth, _ := strconv.Atoi(f[3])
+		source := h.Source
+		if f[10] != "" {
+			source, _ = strconv.Unquote(f[10])
+		}
 		h.Rows = append(h.Rows, Record{
-			Kind: h.Kind, Source: h.Source, Root: h.Root,
+			Kind: h.Kind, Source: source, Root: h.Root,
 			Todo: f[0], Number: number, State: provider.State(f[2]), Nth: nth, Sum: f[4], Key: f[5],
 			Heading: f[6], Alias: f[7], Text: f[8], Reason: f[9],
 		})
