@@ -6,6 +6,7 @@
 package claudetasks
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -38,8 +39,8 @@ func (p Provider) Open(ctx context.Context, opts provider.Options) (provider.Sto
 }
 
 func (p Provider) open(ctx context.Context, opts provider.Options) (s *store, err error) {
-	d := &driver{list: &list{dir: p.Dir, files: disk.From(ctx), memory: memory.In(ctx, p.Dir)}}
-	s = &store{driver: d, histories: mirror.Histories{Folder: d.memory}, isDryRun: opts.DryRun}
+	d := &driver{list: &list{dir: p.Dir, files: disk.From(ctx), memory: memory.In(ctx, p.Dir)}, isDryRun: opts.DryRun}
+	s = &store{driver: d, histories: mirror.Histories{Folder: d.memory}}
 	s.Store = mirror.New(d, s.histories, opts)
 	if opts.DryRun {
 		return s, nil
@@ -75,19 +76,24 @@ type store struct {
 	driver    *driver
 	histories mirror.Histories
 	guard     *lock.Guard // nil in a dry run
-	isDryRun  bool
 }
 
 // Sync goes round again if a task was written before its blocker had an id.
 func (s *store) Sync(ctx context.Context, req provider.Request) (provider.Result, error) {
 	result, err := s.Store.Sync(ctx, req)
-	if err != nil || s.isDryRun || !s.driver.hasLateBlocker {
+	if err != nil || !s.driver.hasLateBlocker {
 		return result, err
 	}
 	again, err := s.Store.Sync(ctx, provider.Request{List: req.List})
 	for _, change := range again.Changes {
-		if !slices.ContainsFunc(result.Changes, func(c provider.Change) bool { return c.Number == change.Number }) {
+		if !slices.ContainsFunc(result.Changes, func(c provider.Change) bool { return c.Number == change.Number && c.Todo == change.Todo }) {
 			result.Changes = append(result.Changes, change)
+		}
+	}
+	slices.SortStableFunc(result.Changes, func(a, b provider.Change) int { return cmp.Compare(a.Number, b.Number) })
+	for _, warning := range again.Warnings {
+		if !slices.Contains(result.Warnings, warning) {
+			result.Warnings = append(result.Warnings, warning)
 		}
 	}
 	return result, err
@@ -127,10 +133,12 @@ func (s *store) Examine(context.Context, bool) (findings []provider.Finding, err
 }
 
 func (s *store) Close() error {
-	if s.guard == nil {
+	guard := s.guard
+	if guard == nil {
 		return nil
 	}
-	if err := s.guard.Release(); err != nil {
+	s.guard = nil
+	if err := guard.Release(); err != nil {
 		return problem.File("release the guard of", s.driver.dir, err)
 	}
 	return nil

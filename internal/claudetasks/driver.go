@@ -15,6 +15,8 @@ import (
 // A driver is a list as [mirror.Driver], with what it knows of the sync that is under way.
 type driver struct {
 	*list
+	isDryRun bool
+
 	items []provider.Item
 	// ids holds the task of each item, by number, and newID the one that is being created.
 	ids   map[int]string
@@ -23,6 +25,9 @@ type driver struct {
 	awaited        map[int]bool
 	hasLateBlocker bool
 }
+
+// predictedID stands, in a dry run, for the id of a task that would be created.
+const predictedID = "new"
 
 // Find implements [mirror.Driver].
 func (d *driver) Find(q mirror.Query) (found mirror.Found, err error) {
@@ -69,6 +74,11 @@ func (d *driver) Review(m *reconcile.Matching) {
 	// A plan that was finished before it came here would only fill the panel.
 	m.LeavesOutDone, m.KeepsCollectedIDs = len(m.Todos) == 0 && progress.IsFinished(d.items), true
 	d.markCollected(m.Candidates)
+	for i := range m.Updates {
+		if d.isDryRun && m.NeedsTodo(&m.Updates[i]) {
+			d.ids[m.Items[i].Number] = predictedID
+		}
+	}
 }
 
 func ownerOf(item *provider.Item) string {

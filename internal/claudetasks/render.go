@@ -6,7 +6,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/mirror"
 	"github.com/todosync/todosync/internal/reconcile"
@@ -69,9 +71,9 @@ func (d *driver) Render(w reconcile.Write) (draft mirror.Draft) {
 	return draft
 }
 
-// isSameFile disregards the order of keys and escapes, but not an encoding that hides a task from Claude Code.
+// isSameFile disregards the order of keys and escapes, but not an encoding that Claude Code cannot read.
 func isSameFile(content string, old *task) bool {
-	return content == old.stored || json.Valid([]byte(old.stored)) && content == old.encode()
+	return content == old.stored || utf8.ValidString(old.stored) && json.Valid([]byte(old.stored)) && content == old.encode()
 }
 
 func (d *driver) saveItem(t *task, item *reconcile.Item) error {
@@ -112,7 +114,8 @@ func (t *task) setBlockers(ours []string) {
 // blockersOf leaves out a blocker that has no file, since that would block for ever.
 func (d *driver) blockersOf(item *provider.Item) (ids []string) {
 	for _, number := range item.BlockedBy {
-		if id := d.ids[number]; id != "" {
+		id := d.ids[number]
+		if path, _ := d.Paths(id); id == predictedID || id != "" && disk.Exists(path) {
 			ids = append(ids, id)
 		} else {
 			d.awaited[number] = true

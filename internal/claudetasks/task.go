@@ -2,6 +2,7 @@ package claudetasks
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -89,27 +90,42 @@ func decode(id, content string) (*task, error) {
 	if !json.Valid([]byte(content)) {
 		return nil, errNotJSON
 	}
-	err := errors.Join(json.Unmarshal([]byte(content), &t.unknown), json.Unmarshal([]byte(content), t))
-	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, errors.New(strings.TrimSpace(mistyped.Field + " is of the type " + mistyped.Value))
+	if json.Unmarshal([]byte(content), &t.unknown) != nil {
+		return nil, errors.New("holds no object")
 	}
-	for _, key := range []string{"id", "subject", "description", "status", "blocks", "blockedBy"} {
-		if value := t.unknown[key]; value == nil || string(value) == "null" {
-			return nil, fmt.Errorf("has no %s", key)
-		}
-		delete(t.unknown, key)
+	// Key by key, since package json would take "Status" for "status".
+	err := cmp.Or(
+		t.take("id", &t.ID, true), t.take("subject", &t.Subject, true), t.take("description", &t.Description, true),
+		t.take("status", &t.Status, true), t.take("blocks", &t.Blocks, true), t.take("blockedBy", &t.BlockedBy, true),
+		t.take("activeForm", &t.ActiveForm, false), t.take("owner", &t.Owner, false), t.take("metadata", &t.Metadata, false),
+	)
+	if err != nil {
+		return nil, err
 	}
 	if !slices.Contains([]string{pending, inProgress, completed}, t.Status) {
 		return nil, fmt.Errorf("has the status %.40q", t.Status)
 	}
-	for _, key := range []string{"activeForm", "owner", "metadata"} {
-		delete(t.unknown, key)
-	}
 	// A copy of one of our files under another name claims nothing.
-	if m := new(mark); json.Unmarshal(t.Metadata[markKey], m) == nil && m.Task == id && t.ID == id {
-		t.mark = m
+	if m := new(mark); json.Unmarshal(t.Metadata[markKey], m) == nil && m.Task == id && t.ID == id && m.Source != "" {
+		t.mark, t.Metadata[markKey] = m, compact(m) // so that another spelling of the mark is no change
 	}
 	return t, nil
+}
+
+// take moves one key out of the unknown ones, into its field.
+func (t *task) take(key string, field any, isRequired bool) error {
+	value, exists := t.unknown[key]
+	delete(t.unknown, key)
+	switch {
+	case !exists && isRequired:
+		return fmt.Errorf("has no %s", key)
+	case string(value) == "null":
+		return fmt.Errorf("has null for %s", key)
+	}
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(value, field)); ok {
+		return fmt.Errorf("has a JSON %s in %s", mistyped.Value, key)
+	}
+	return nil
 }
 
 // encode writes what Claude Code would.
@@ -120,8 +136,11 @@ func (t *task) encode() string {
 	}
 	var out bytes.Buffer
 	_ = json.Indent(&out, append(data, '}'), "", "  ") // every part is JSON
-	return out.String()
+	return literalSeparators.Replace(out.String())
 }
+
+// literalSeparators undoes two escapes that package json always writes, and JavaScript never.
+var literalSeparators = strings.NewReplacer(`\\`, `\\`, `\u2028`, "\u2028", `\u2029`, "\u2029")
 
 func compact(value any) json.RawMessage {
 	var out bytes.Buffer
