@@ -104,7 +104,8 @@ func (l *list) scanFile(name string) error {
 		return nil
 	}
 	if number(id) == 0 {
-		if data, _ := l.files.Read(filepath.Join(l.dir, name), maxTaskSize); strings.Contains(string(data), `"subject"`) {
+		data, _ := l.files.Read(filepath.Join(l.dir, name), maxTaskSize)
+		if file, _ := text.Decode(data); strings.Contains(file.Text, `"subject"`) {
 			return l.unknownShape(name, errors.New("holds a task, and its name is no number"))
 		}
 		return nil
@@ -144,10 +145,10 @@ func (l *list) readMark() error {
 	const name = ".highwatermark"
 	data, err := l.files.Read(filepath.Join(l.dir, name), 64)
 	switch mark := strings.TrimSpace(string(data)); {
+	case disk.IsRefusal(err), number(mark) == 0 && mark != "" && mark != "0":
+		return l.unknownShape(name, errors.New("holds no number"))
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return problem.File("read", filepath.Join(l.dir, name), err)
-	case number(mark) == 0 && mark != "" && mark != "0":
-		return l.unknownShape(name, errors.New("holds no number"))
 	default:
 		l.deletedUpTo = max(l.deletedUpTo, number(mark))
 		return nil
@@ -185,10 +186,14 @@ func (l *list) nextID() (string, error) {
 		return "", err
 	}
 	for n := max(l.highest, l.deletedUpTo) + 1; ; n++ {
-		path, _ := l.Paths(strconv.Itoa(n))
+		id := strconv.Itoa(n)
+		if number(id) == 0 {
+			return "", l.unknownShape(id, errors.New("is too high for the next id"))
+		}
+		path, _ := l.Paths(id)
 		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 			l.highest = n - 1
-			return strconv.Itoa(n), nil
+			return id, nil
 		} else if err != nil {
 			return "", problem.File("look at", path, err)
 		}

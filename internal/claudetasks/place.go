@@ -127,6 +127,11 @@ func (p Provider) Vacate(ctx context.Context, opts provider.Options) (isKept boo
 			return true, err
 		}
 	}
+	// The model may have written meanwhile, and Sources passes over a list of another shape.
+	s.driver.tasks = nil
+	if err := s.driver.scan(); err != nil {
+		return true, err
+	}
 	isModels := func(id string) bool { return s.driver.tasks[id].mark == nil || s.driver.tasks[id].Notes() != "" }
 	isKept = !IsOwnName(filepath.Base(p.Dir)) || len(s.driver.unreadable) > 0 || slices.ContainsFunc(sortedIDs(s.driver.tasks), isModels)
 	switch {
@@ -134,6 +139,10 @@ func (p Provider) Vacate(ctx context.Context, opts provider.Options) (isKept boo
 		return isKept, nil
 	case isKept:
 		return true, s.driver.memory.Remove(projectFile)
+	}
+	// Windows cannot delete the guard's file while it is open.
+	if err := s.Close(); err != nil {
+		return true, err
 	}
 	return false, os.RemoveAll(p.Dir)
 }
@@ -144,7 +153,7 @@ func (p Provider) SourceOf(ctx context.Context, id string) (string, error) {
 	if err == nil {
 		err = s.driver.scan()
 	}
-	if err != nil {
+	if err != nil || number(id) == 0 {
 		return "", err
 	}
 	if t := s.driver.tasks[id]; t != nil {
