@@ -19,7 +19,7 @@ func FuzzBlock(f *testing.F) {
 	f.Fuzz(func(t *testing.T, title, other, note string) {
 		item := provider.Item{Number: 1, Text: title, Heading: other, Details: other, Note: other, Owner: other, ActiveForm: other, Key: other, Alias: other}
 		u := updateFor(item)
-		created, _ := u.create(someID)
+		created := u.create(someID)
 		if strings.ContainsFunc(created.title, unicode.IsControl) {
 			t.Fatalf("a control character in the title %q", created.title)
 		}
@@ -42,7 +42,7 @@ func FuzzBlock(f *testing.F) {
 }
 
 func TestAPastedBlockClaimsNothing(t *testing.T) {
-	other, _ := updateFor(step(1, "Other", provider.Open)).create("ffffffff")
+	other := updateFor(step(1, "Other", provider.Open)).create("ffffffff")
 	own := mirroredTodo(step(2, "Own", provider.Open))
 	for name, body := range map[string]string{
 		"above its own": other.body + "\n\n" + own.body,

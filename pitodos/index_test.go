@@ -82,9 +82,9 @@ func TestTodosThatGitGaveBackToAnOldSessionAreFoundWithAnIndex(t *testing.T) {
 		}
 		return req
 	}
-	actions(ctx, t, p, provider.Options{}, session("old", "", "A"))
+	actions(ctx, t, p, session("old", "", "A"))
 	todo := peer.Dir(p.Dir).List()[0]
-	actions(ctx, t, p, provider.Options{}, session("new", "old", "A"))
+	actions(ctx, t, p, session("new", "old", "A"))
 	for i := range minIndexed + 1 {
 		testkit.Write(t, peer.Dir(p.Dir).Path(fmt.Sprint(i)), "{\n}")
 	}
@@ -94,11 +94,11 @@ func TestTodosThatGitGaveBackToAnOldSessionAreFoundWithAnIndex(t *testing.T) {
 		t.Skip("files have no stamps here")
 	}
 	_ = disk.Retry(ctx, time.Now().Add(time.Minute), func() (bool, error) { return disk.StatusOf(path).StampSince(time.Now()) != 0, nil })
-	actions(ctx, t, p, provider.Options{}, session("another", "", "B"))
+	actions(ctx, t, p, session("another", "", "B"))
 	if !disk.Exists(p.Dir + "/.todosync/index") {
 		t.Fatal("there is no index")
 	}
-	if got := actions(ctx, t, p, provider.Options{}, session("new", "", "A")); got != "updated A" {
+	if got := actions(ctx, t, p, session("new", "", "A")); got != "updated A" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -36,7 +36,7 @@ func TestReadGivesTheTodosThatASyncWould(t *testing.T) {
 		"overwritten": edit(func(t *peer.Todo) { t.Title, t.Status = "1. Quite another step", "done" }),
 		"collected":   func(dir peer.Dir, id string) error { return os.Remove(dir.Path(id)) },
 		"duplicated": func(dir peer.Dir, _ string) error {
-			duplicate, _ := updateFor(step(1, "A", provider.Open)).create("ffffffff")
+			duplicate := updateFor(step(1, "A", provider.Open)).create("ffffffff")
 			duplicate.assignee = "pi"
 			return os.WriteFile(dir.Path(duplicate.id), duplicate.encode(), 0o666)
 		},
@@ -48,7 +48,7 @@ func TestReadGivesTheTodosThatASyncWould(t *testing.T) {
 			return os.WriteFile(dir.Path("ffffffff"), []byte(`{"tags": ["plannotator:plan:PLAN.md"`), 0o666)
 		},
 		"forgotten": func(dir peer.Dir, _ string) error {
-			actions(t.Context(), t, Provider{Dir: string(dir)}, provider.Options{}, provider.Request{List: planOf().List, Forget: true})
+			actions(t.Context(), t, Provider{Dir: string(dir)}, provider.Request{List: planOf().List, Forget: true})
 			return nil
 		},
 	} {

@@ -33,10 +33,10 @@ func updateFor(item provider.Item) *update {
 	return &update{reconcile.Update{Item: &items[0]}, d}
 }
 
-func (u *update) create(id string) (todo, provider.Change) {
+func (u *update) create(id string) todo {
 	w := u.Create(id)
 	t, _ := u.driver.rewritten(&entry{todo: todo{id: id}}, &w)
-	return t, w.Change
+	return t
 }
 
 // merge returns a change with no action if the todo is as it should be.
@@ -52,7 +52,7 @@ func (u *update) merge(e *entry) (todo, provider.Change) {
 
 // mirroredTodo is the todo that a mirror of item made long ago.
 func mirroredTodo(item provider.Item) todo {
-	t, _ := updateFor(item).create(someID)
+	t := updateFor(item).create(someID)
 	t.createdAt = longAgo
 	return t
 }

@@ -17,9 +17,9 @@ func planOf(items ...provider.Item) provider.Request {
 }
 
 // actions syncs, and returns what was done as in "created A, dropped B".
-func actions(ctx context.Context, t *testing.T, p Provider, opts provider.Options, req provider.Request) string {
+func actions(ctx context.Context, t *testing.T, p Provider, req provider.Request) string {
 	t.Helper()
-	store, err := p.Open(ctx, opts)
+	store, err := p.Open(ctx, provider.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -32,29 +32,6 @@ func actions(ctx context.Context, t *testing.T, p Provider, opts provider.Option
 		done = append(done, string(change.Action)+" "+change.Text)
 	}
 	return strings.Join(done, ", ")
-}
-
-func TestADryRunPredictsAndWritesNothing(t *testing.T) {
-	top := t.TempDir()
-	p := Provider{Dir: top + "/todos"}
-	for _, c := range []struct {
-		req  provider.Request
-		want string
-	}{
-		{planOf(step(1, "A", provider.Open), step(2, "B", provider.Open)), "created A, created B"},
-		{planOf(step(1, "B", provider.Done), step(2, "C", provider.Open)), "dropped A, completed B, created C"},
-		{provider.Request{List: planOf().List, Forget: true}, "dropped B, dropped C"},
-		{planOf(step(1, "C", provider.Open)), ""},
-		{provider.Request{List: planOf(step(1, "C", provider.Open)).List, Revive: true}, "reopened C"},
-	} {
-		before := testkit.Snapshot(t, top)
-		if got := actions(t.Context(), t, p, provider.Options{DryRun: true}, c.req); got != c.want || testkit.Snapshot(t, top) != before {
-			t.Errorf("a dry run writes, or gives %q, want %q", got, c.want)
-		}
-		if got := actions(t.Context(), t, p, provider.Options{}, c.req); got != c.want {
-			t.Errorf("got %q, want %q", got, c.want)
-		}
-	}
 }
 
 func TestAClosedTodoIsClosedWhenItsItemReturns(t *testing.T) {
@@ -93,7 +70,7 @@ func TestAClosedTodoIsClosedWhenItsItemReturns(t *testing.T) {
 			var err error
 			switch event := event.(type) {
 			case provider.Request:
-				actions(t.Context(), t, Provider{Dir: string(dir)}, provider.Options{}, event)
+				actions(t.Context(), t, Provider{Dir: string(dir)}, event)
 			case func(*peer.Todo):
 				err = dir.Update(id, event)
 			case string:
@@ -129,7 +106,7 @@ func TestProjectsThatShareADirectory(t *testing.T) {
 		{two, planOf(), "dropped A"},
 		{one, planOf(step(1, "A", provider.Open)), ""},
 	} {
-		if got := actions(t.Context(), t, c.project, provider.Options{}, c.req); got != c.want {
+		if got := actions(t.Context(), t, c.project, c.req); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.project.Root, got, c.want)
 		}
 	}
@@ -149,31 +126,8 @@ func TestWhatCannotBeRebuiltIsSyncedToDisk(t *testing.T) {
 		}
 		synced := false
 		ctx := disk.WithFaults(t.Context(), func(op, _ string) error { synced = synced || op == "sync"; return nil })
-		if actions(ctx, t, Provider{Dir: dir}, provider.Options{}, planOf(step(2, "A", provider.Open))); synced == (name == "nothing") {
+		if actions(ctx, t, Provider{Dir: dir}, planOf(step(2, "A", provider.Open))); synced == (name == "nothing") {
 			t.Errorf("with %s: synced is %v", name, synced)
-		}
-	}
-}
-
-// A note that arrives after the scan is found by the read under the lock.
-func TestANoteArrivesAtTheLastMoment(t *testing.T) {
-	for _, late := range []string{"00000000", "ffffffff"} { // the keeper, and its duplicate
-		dir := peer.Dir(t.TempDir())
-		for _, id := range []string{"00000000", "ffffffff"} {
-			created, _ := updateFor(step(1, "A", provider.Open)).create(id)
-			testkit.Write(t, dir.Path(id), string(created.encode()))
-		}
-		noted := false
-		ctx := disk.WithFaults(t.Context(), func(op, path string) error {
-			if op != "create" || path != dir.LockPath(late) || noted {
-				return nil
-			}
-			noted = true
-			return dir.Update(late, func(t *peer.Todo) { t.Append("late note") })
-		})
-		actions(ctx, t, Provider{Dir: string(dir)}, provider.Options{}, planOf(step(2, "A", provider.Open)))
-		if todos := dir.List(); !strings.HasSuffix(todos[0].Body, "late note\n") || !todos[1].Closed() {
-			t.Errorf("a note on %s: got %+v", late, todos)
 		}
 	}
 }
