@@ -57,7 +57,12 @@ func TestSubjectsCarryTheAddress(t *testing.T) {
 	step := &list.Items[0]
 	step.Address, step.Heading, step.Details, step.Optional = "T001", "Limits", "- a\r\n- b", true
 	w.syncList(list)
-	w.expect("#1 auth:T001 Add the bucket · Limits (optional) pending")
+	w.expect("#1 auth:T001 Add the bucket (optional) pending")
+	list.Items = append(list.Items, provider.Item{Number: 2, Text: "Ship", Heading: "Release", BlockedBy: []int{1}})
+	w.syncList(list)
+	if a, b := w.get("1").Subject, w.get("2").Subject; a != "auth:T001 Add the bucket · Limits (optional)" || b != "auth:2. Ship" {
+		t.Errorf("among several sections the subjects are %q and %q", a, b)
+	}
 	if got := w.get("1").Description; got != "T001 Add the **bucket**\n\n- a\n- b"+footer {
 		t.Errorf("got %q", got)
 	}
