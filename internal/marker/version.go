@@ -68,7 +68,9 @@ func (v *Version) Follow(later *Version) map[int]int {
 	became := make(map[int]int, len(v.Steps))
 	if v.Digest() == later.Digest() {
 		for i := range v.Steps {
-			became[i+1] = i + 1
+			if !v.Steps[i].Example {
+				became[i+1] = i + 1
+			}
 		}
 	} else if became = match.Follow(v.Items(), later.Items()); !match.IsSamePlan(v.Items(), became) {
 		clear(became)
