@@ -1,5 +1,5 @@
-// Package commits turns git's events into the markers that they bring, and says
-// for each where its writer stood. It does not know what a marker means.
+// Package commits finds the markers that one of git's events brings, and says for each
+// which commit holds the plan that its writer saw. It does not know what a marker means.
 package commits
 
 import (
@@ -39,9 +39,10 @@ type Marker struct {
 	Identity string `json:"identity"`
 	// Formerly holds the ids and identities under which the marker may have been applied.
 	Formerly []string `json:"formerly,omitempty"`
-	// Seen is the commit whose files, and whose parent's, the writer saw.
+	// Seen is the commit for which the marker was first written. Its writer saw the plan as
+	// it is in that commit or in its parent.
 	Seen string `json:"seen"`
-	// LacksOriginal is set if Seen is only a copy of that commit.
+	// LacksOriginal is set if that commit could not be found, so Seen is only a cherry-pick of it.
 	LacksOriginal bool `json:"lacksOriginal,omitempty"`
 	// IsNew is set if the marker was just written in this work tree.
 	IsNew bool `json:"isNew,omitempty"`
@@ -50,7 +51,8 @@ type Marker struct {
 	RewrittenFrom int64 `json:"rewrittenFrom,omitempty"`
 	// IsReworded is set if the copy has other words beside the marker.
 	IsReworded bool `json:"isReworded,omitempty"`
-	// IsEcho is set if the marker is no report because git copied it from another subject.
+	// IsEcho is set if the marker reports no work: git copied it from another commit's
+	// message, or its commit was reverted.
 	IsEcho bool `json:"isEcho,omitempty"`
 }
 
@@ -67,6 +69,7 @@ func (m Marker) keys(holders ...string) (keys []string) {
 	return keys
 }
 
+// identityOf is made from what a rebase or a cherry-pick keeps of a commit.
 func identityOf(c git.Commit) string { return memory.Digest(c.Authored, c.Message) }
 
 // InRange returns the markers of the commits that a user has named.
@@ -89,19 +92,19 @@ func InRange(ctx context.Context, repo *git.Repo, revisions string) (*Batch, err
 	return &Batch{Markers: markersOf(ctx, repo, found), CutOff: repo.CutOff(ctx, revs...)}, nil
 }
 
-// add fills in what commits bring. They come newest first.
+// add fills in the markers and the reverts of commits, which come newest first.
 func (b *Batch) add(ctx context.Context, repo *git.Repo, found []git.Commit) {
 	b.Markers = markersOf(ctx, repo, found)
 	for _, c := range found {
 		b.Reverted = append(b.Reverted, c.Reverts()...)
 	}
-	reverted, _ := repo.Commits(ctx, b.Reverted...) // their ids alone find most ticks
+	reverted, _ := repo.Commits(ctx, b.Reverted...) // if this fails, the ids alone find most ticks
 	for _, c := range reverted {
 		b.Reverted = append(b.Reverted, identityOf(c))
 	}
 }
 
-// markersOf returns the markers of commits, which come newest first, oldest first.
+// markersOf takes commits newest first, and returns their markers oldest first.
 func markersOf(ctx context.Context, repo *git.Repo, found []git.Commit) (markers []Marker) {
 	// A merge's message may list the subjects that it brings in.
 	subjects := map[string]bool{}
@@ -149,20 +152,25 @@ func squashedTemplate(ctx context.Context, repo *git.Repo, quoted git.Commit, sq
 	return Marker{Commit: quoted.ID, Identity: quoted.ID, Seen: squash}
 }
 
-// rewritten tells the markers of a commit that replaces older ones. A marker that
-// one of the older held still means what it meant there.
-func rewritten(markers []Marker, commit string, olds []git.Commit, wereHere bool) {
+// traceToOriginals updates the markers of a commit that replaces or copies older ones. A marker
+// that an older commit held still means what it meant there. wereHere is true if the older
+// commits were on this branch, as after an amend or a rebase.
+func traceToOriginals(markers []Marker, commit string, olds []git.Commit, wereHere bool) {
 	for i := range markers {
 		m := &markers[i]
+		if m.Commit != commit {
+			continue
+		}
 		for _, old := range olds {
 			isSame := func(held marker.Marker) bool { return held.Spelling() == m.Spelling() && held.NoReport == m.NoReport }
 			held := marker.Find(old.Message)
 			at := slices.IndexFunc(held, isSame)
-			if m.Commit != commit || at < 0 {
+			if at < 0 {
 				continue
 			}
 			m.IsReworded = held[at].Words != m.Words
-			m.Seen, m.IsNew, m.Formerly = old.ID, false, append(slices.Clone(m.Formerly), old.ID, identityOf(old))
+			m.Seen, m.IsNew = old.ID, false
+			m.Formerly = append(slices.Clone(m.Formerly), old.ID, identityOf(old))
 			if wereHere {
 				m.RewrittenFrom = old.Committed
 			}

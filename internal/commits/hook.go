@@ -31,9 +31,9 @@ func (h Hook) arg(i int) string {
 // IsRepeat reports whether another hook has already seen the event: post-commit sees an amend.
 func (h Hook) IsRepeat() bool { return h.Name == "post-rewrite" && h.arg(0) != "rebase" }
 
-// IsMidway reports whether git has more to do to the work tree, which a tick
-// could make fail and which a mirror would only chase.
-func (h Hook) IsMidway(ctx context.Context) bool {
+// isMidway reports whether git has more to do to the work tree. A tick could then make git
+// fail, and a mirror would be out of date at once.
+func (h Hook) isMidway(ctx context.Context) bool {
 	switch {
 	case h.Repo.Rebasing():
 		return h.Name != "post-rewrite"
@@ -57,7 +57,7 @@ func (h Hook) HasStashedPlans(ctx context.Context) bool {
 
 // Batch returns what the event brings. If it fails for lack of time, [Batch.Read] can finish the work.
 func (h Hook) Batch(ctx context.Context) (*Batch, error) {
-	b := &Batch{Midway: h.IsMidway(ctx)}
+	b := &Batch{Midway: h.isMidway(ctx)}
 	var err error
 	switch rebasing := h.Repo.Rebasing(); {
 	case h.Name == "post-rewrite":
@@ -115,37 +115,38 @@ func (h Hook) afterCommit(ctx context.Context, b *Batch) error {
 		b.Base = head.Parents[0]
 		err = b.Read(ctx, h.Repo)
 	}
-	if b.markNew(head.ID); len(b.Markers) > 0 {
+	b.markNew(head.ID)
+	if len(b.Markers) > 0 {
 		b.IsMadeHere = h.findOriginal(ctx, b, head) && len(head.Parents) < 2
 	}
 	return err
 }
 
-// findOriginal looks for the commit from which the new one took its markers.
-// isMadeHere is false for a copy, and if the reflog does not show that the commit is none.
+// findOriginal looks for the commit from which head took its markers, and updates them.
+// isMadeHere is false for a copy, and also if there is no reflog to rule out a copy.
 func (h Hook) findOriginal(ctx context.Context, b *Batch, head git.Commit) (isMadeHere bool) {
 	switch move, _, _ := strings.Cut(h.Repo.LastMove(ctx), ":"); move {
 	case "commit", "commit (initial)", "":
 		if copied, ok := h.Repo.Copied(ctx, head); ok {
-			rewritten(b.Markers, head.ID, []git.Commit{copied}, false)
+			traceToOriginals(b.Markers, head.ID, []git.Commit{copied}, false)
 			return move != "" && !slices.ContainsFunc(b.Markers, func(m Marker) bool { return m.Commit == head.ID && !m.IsNew })
 		}
 		for i := range b.Markers {
 			if b.Markers[i].IsNew && move != "" {
-				b.Markers[i].Formerly = nil // however like an earlier commit it is
+				b.Markers[i].Formerly = nil // it is new, even if an earlier commit has the same identity
 			}
 		}
 		return move != ""
 	case "commit (amend)":
 		olds, _ := h.Repo.Commits(ctx, "HEAD@{1}")
-		rewritten(b.Markers, head.ID, olds, true)
+		traceToOriginals(b.Markers, head.ID, olds, true)
 		return true
 	case "cherry-pick", "commit (cherry-pick)":
 		picked, ok := h.Repo.Picked(ctx, head)
 		for i := range b.Markers {
 			b.Markers[i].IsNew, b.Markers[i].LacksOriginal = false, !ok
 		}
-		rewritten(b.Markers, head.ID, []git.Commit{picked}, false)
+		traceToOriginals(b.Markers, head.ID, []git.Commit{picked}, false)
 	}
 	return false
 }
@@ -169,7 +170,7 @@ func (h Hook) afterRebase(ctx context.Context, b *Batch) error {
 	became := readPairs(h.Stdin)
 	olds, err := h.Repo.Commits(ctx, slices.Sorted(maps.Keys(became))...)
 	for _, old := range olds {
-		rewritten(b.Markers, became[old.ID], []git.Commit{old}, true)
+		traceToOriginals(b.Markers, became[old.ID], []git.Commit{old}, true)
 	}
 	return err
 }

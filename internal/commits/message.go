@@ -9,8 +9,8 @@ import (
 	"github.com/todosync/todosync/internal/marker"
 )
 
-// ownMarkers returns the markers in a commit's own words. Those that git copied
-// from another commit's subject are no reports.
+// ownMarkers returns the markers in a commit's own words. Those that git copied from
+// another commit's message, or that the message also reverts, are returned as echoes.
 func ownMarkers(ctx context.Context, repo *git.Repo, c git.Commit, words string) []Marker {
 	all := find(words)
 	if len(all) == 0 {
@@ -53,6 +53,7 @@ func hasSpelling(markers []Marker, wanted Marker) bool {
 	return slices.ContainsFunc(markers, func(m Marker) bool { return m.Spelling() == wanted.Spelling() })
 }
 
+// asEchoes marks markers as reporting no work, for a reason that the user is shown.
 func asEchoes(markers []Marker, reason string) []Marker {
 	for i := range markers {
 		markers[i].NoReport, markers[i].IsEcho = reason, true

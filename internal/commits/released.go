@@ -12,7 +12,8 @@ import (
 	"github.com/todosync/todosync/internal/state"
 )
 
-// A ReleasedBatch is markers that a hook of format version 1 left for a later call.
+// A ReleasedBatch holds the markers that a hook of format version 1 left in File, at the
+// time Left, for a later call.
 type ReleasedBatch struct {
 	Batch
 	File string

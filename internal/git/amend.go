@@ -21,13 +21,14 @@ import (
 // An Edit changes a regular file, which is named by its path from the top.
 type Edit struct {
 	Path string
-	// Apply returns the blob that replaces a blob. It gets the commit's, and the staged one if that differs.
+	// Apply takes the id of a blob, and returns the id of the edited blob. It is called for the
+	// commit's version of the file, and for the staged version if that differs.
 	Apply func(blob string) (string, error)
 }
 
 const (
-	// amendMove is the reflog's entry. It begins like git's own, which tools look for.
-	amendMove = "commit (amend): todosync's tick"
+	// amendMessage is the reflog's message. It begins like git's own, which tools look for.
+	amendMessage = "commit (amend): todosync's tick"
 	// indexWait outlasts the "git status" with which an editor follows each commit.
 	indexWait = 500 * time.Millisecond
 )
@@ -47,7 +48,8 @@ func (r *Repo) Amend(ctx context.Context, head *Tree, edits []Edit, record func(
 		after, err := edit.Apply(before)
 		if err != nil {
 			return "", err
-		} else if after == before {
+		}
+		if after == before {
 			continue
 		}
 		if root, err = r.withEntry(ctx, head, root, edit.Path, after); err != nil {
@@ -84,7 +86,7 @@ func (r *Repo) Amend(ctx context.Context, head *Tree, edits []Edit, record func(
 	for _, edit := range edits {
 		refresh = append(refresh, ":(literal)"+edit.Path)
 	}
-	_, _ = r.write(ctx, nil, refresh...) // only "git diff-index" and its like need this
+	_, _ = r.write(ctx, nil, refresh...) // only plumbing such as "git diff-index" minds a stale index
 	return amended, nil
 }
 
@@ -130,7 +132,7 @@ func (r *Repo) withEntry(ctx context.Context, t *Tree, dir, path, id string) (st
 	if err != nil {
 		return "", err
 	}
-	// A mode ends at an entry's first space, so the search cannot stop inside another's name.
+	// Walk entry by entry: a search for the name could match inside another name or an id.
 	raw, _ := hex.DecodeString(id)
 	for rest := data; len(rest) > 0; {
 		head, tail, _ := bytes.Cut(rest, []byte{0})
@@ -161,7 +163,8 @@ func (r *Repo) indexLine(ctx context.Context, edit Edit, committed, edited strin
 		return "", err
 	}
 	var tag, mode, staged string
-	if _, _ = fmt.Sscan(out, &tag, &mode, &staged); tag != "H" || !strings.HasPrefix(mode, "100") {
+	_, _ = fmt.Sscan(out, &tag, &mode, &staged)
+	if tag != "H" || !strings.HasPrefix(mode, "100") {
 		return "", fmt.Errorf("the index has %s as removed, unmerged or to be skipped", edit.Path)
 	}
 	if staged != committed {
@@ -209,17 +212,17 @@ func (r *Repo) checkUnshared(ctx context.Context, id string) error {
 // moveHead moves HEAD if it is still at from and whileLocked succeeds. No other git
 // can move it meanwhile. If this process dies, git sees its input end and gives up.
 func (r *Repo) moveHead(ctx context.Context, from, to string, whileLocked func() error) error {
-	cmd := r.command(context.WithoutCancel(ctx), "update-ref", "-m", amendMove, "--stdin")
+	cmd := r.command(context.WithoutCancel(ctx), "update-ref", "-m", amendMessage, "--stdin")
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
-	git, err := startPiped(cmd)
+	git, err := startProcess(cmd)
 	if err != nil {
 		return err
 	}
 	stop := context.AfterFunc(ctx, func() { _ = git.in.Close() })
 	defer stop()
 	ask := func(commands, last string) error {
-		_, _ = io.WriteString(git.in, commands+last+"\n") // the answer tells
+		_, _ = io.WriteString(git.in, commands+last+"\n") // if this fails, no answer comes
 		for lines := bufio.NewScanner(git.out); lines.Scan(); {
 			if lines.Text() == last+": ok" {
 				return nil
@@ -238,8 +241,7 @@ func (r *Repo) moveHead(ctx context.Context, from, to string, whileLocked func()
 	if !errors.Is(err, errNoAnswer) {
 		return err
 	}
-	said, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
-	return cmp.Or(context.Cause(ctx), fmt.Errorf("git would not move HEAD (%s)", strings.TrimPrefix(said, "fatal: ")))
+	return cmp.Or(context.Cause(ctx), fmt.Errorf("git would not move HEAD (%s)", reasonIn(stderr.String())))
 }
 
 var errNoAnswer = errors.New("git did not answer")

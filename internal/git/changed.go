@@ -21,8 +21,8 @@ func (r *Repo) SharedWith(ctx context.Context, other *Repo) (*Tree, error) {
 	return r.Tree(ctx, strings.TrimSpace(base))
 }
 
-// DifferFromBase returns a test of whether a file, by its path from the top, is in
-// the work tree otherwise than at HEAD's merge base with rev. A new file is.
+// DifferFromBase returns a function that reports whether a file in the work tree differs from
+// its version at HEAD's merge base with rev. Paths are from the top. A new file differs.
 func (r *Repo) DifferFromBase(ctx context.Context, rev string) (differs func(path string) bool, err error) {
 	const deepen = `fetch the history: set "fetch-depth: 0" for actions/checkout, or run "git fetch --unshallow"`
 	commit := r.Resolve(ctx, rev)
@@ -57,4 +57,18 @@ func (r *Repo) DifferFromBase(ctx context.Context, rev string) (differs func(pat
 		now, _ := r.run(ctx, "hash-object", "--", path)
 		return strings.TrimSpace(now) != before
 	}, err
+}
+
+// ChangedSince reports whether dir is in HEAD, and is absent or different in another commit.
+func (r *Repo) ChangedSince(ctx context.Context, commit, dir string) bool {
+	idIn := func(rev string) string {
+		t, err := r.Tree(ctx, rev)
+		if err != nil {
+			return ""
+		}
+		entry, _ := t.lookUp(dir)
+		return entry.id
+	}
+	now := idIn("HEAD")
+	return now != "" && now != idIn(commit)
 }

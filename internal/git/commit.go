@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// A Commit is what markers need of one.
+// A Commit holds what is needed to read a commit's markers and to recognise its copies.
 type Commit struct {
 	ID      string
 	Parents []string
@@ -32,7 +32,7 @@ func (r *Repo) Commits(ctx context.Context, revs ...string) ([]Commit, error) {
 	return r.log(ctx, []string{"--no-walk=unsorted"}, revs...)
 }
 
-// mayHoldMarker has git pass over the commits that cannot hold a marker.
+// mayHoldMarker is the flag that makes "git log" skip the commits that cannot hold a marker.
 const mayHoldMarker = `--grep=\[[^]a-z]{0,8}done`
 
 // Range returns, newest first, the commits of a range that may hold a marker or
@@ -82,8 +82,8 @@ func (c Commit) Reverts() (ids []string) {
 	return ids
 }
 
-// SplitSquash parts the message into its own words and the commits that
-// "merge --squash" quoted in it, each with only its id and its message as quoted.
+// SplitSquash splits the message into its author's own words and the commits that
+// "merge --squash" quoted in it. A quoted commit has only an ID and a Message.
 func (c Commit) SplitSquash() (own string, quoted []Commit) {
 	own, rest, found := strings.Cut(c.Message, squashPhrase)
 	if !found {

@@ -26,7 +26,7 @@ type Repo struct {
 	// Hooks is where git looks for hooks, with no link resolved. Only Open sets it.
 	Hooks string
 
-	objects *piped
+	objects *process
 	trees   map[string][]treeEntry
 	commits map[string]*Tree
 }
@@ -97,17 +97,23 @@ func output(ctx context.Context, cmd *exec.Cmd) (string, error) {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
-	switch said, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n"); {
+	switch reason := reasonIn(stderr.String()); {
 	case err == nil:
 		return string(out), nil
 	case ctx.Err() != nil:
 		return "", context.Cause(ctx)
 	case errors.Is(err, exec.ErrNotFound):
 		return "", problem.New("cannot run git: it is not on the PATH").Hint("install git")
-	case said != "":
-		err = errors.New(strings.TrimPrefix(said, "fatal: "))
+	case reason != "":
+		err = errors.New(reason)
 	}
 	return "", problem.New("git %s: %w", cmd.Args[1], err).Hint(`see that "git log" works here, and knows the commits`)
+}
+
+// reasonIn returns the first line of what git wrote to standard error.
+func reasonIn(stderr string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(stderr), "\n")
+	return strings.TrimPrefix(line, "fatal: ")
 }
 
 // Resolve returns the id of the commit that rev names, or "".
@@ -122,14 +128,7 @@ func (r *Repo) Reaches(ctx context.Context, id string) bool {
 	return err == nil
 }
 
-// LastMove returns the reflog's words for how HEAD last moved, such as
-// "commit (amend): Add the cache", or "" if no reflog is kept.
-func (r *Repo) LastMove(ctx context.Context) string {
-	out, _ := r.run(ctx, "log", "--walk-reflogs", "-1", "--no-show-signature", "--format=%gs", "HEAD", "--")
-	return strings.TrimSpace(out)
-}
-
-// Tracks reports whether git tracks a file in a directory. In doubt it does.
+// Tracks reports whether git tracks a file in a directory. It reports true if git fails.
 func (r *Repo) Tracks(ctx context.Context, dir string) bool {
 	if rel, err := filepath.Rel(r.Top, dir); err != nil || !filepath.IsLocal(rel) {
 		return false

@@ -16,8 +16,8 @@ import (
 // maxObject is above the size of any plan that todosync reads.
 const maxObject = 32 << 20
 
-// A piped is a running git that answers one request after another.
-type piped struct {
+// A process is a running git that answers one request after another.
+type process struct {
 	cmd *exec.Cmd
 	in  io.WriteCloser
 	out *bufio.Reader
@@ -30,7 +30,7 @@ func (r *Repo) object(ctx context.Context, name, kind string) (id string, data [
 		return "", nil, fs.ErrNotExist
 	}
 	if r.objects == nil {
-		if r.objects, err = startPiped(r.command(ctx, "cat-file", "--batch")); err != nil {
+		if r.objects, err = startProcess(r.command(ctx, "cat-file", "--batch")); err != nil {
 			return "", nil, err
 		}
 	}
@@ -48,7 +48,7 @@ func (r *Repo) object(ctx context.Context, name, kind string) (id string, data [
 	return "", nil, err
 }
 
-func startPiped(cmd *exec.Cmd) (*piped, error) {
+func startProcess(cmd *exec.Cmd) (*process, error) {
 	in, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -60,14 +60,14 @@ func startPiped(cmd *exec.Cmd) (*piped, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &piped{cmd, in, bufio.NewReader(out)}, nil
+	return &process{cmd, in, bufio.NewReader(out)}, nil
 }
 
-func (o *piped) readObject(name, wanted string) (id string, data []byte, err error) {
-	if _, err := io.WriteString(o.in, name+"\n"); err != nil {
+func (p *process) readObject(name, wanted string) (id string, data []byte, err error) {
+	if _, err := io.WriteString(p.in, name+"\n"); err != nil {
 		return "", nil, err
 	}
-	header, err := o.out.ReadString('\n')
+	header, err := p.out.ReadString('\n')
 	if err != nil {
 		return "", nil, err
 	}
@@ -80,7 +80,7 @@ func (o *piped) readObject(name, wanted string) (id string, data []byte, err err
 		return "", nil, disk.ErrTooLarge
 	}
 	data = make([]byte, size+1)
-	if _, err := io.ReadFull(o.out, data); err != nil {
+	if _, err := io.ReadFull(p.out, data); err != nil {
 		return "", nil, err
 	}
 	if kind != wanted {

@@ -2,14 +2,13 @@ package git
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"strings"
 )
 
 // Picked returns the commit that c, which is HEAD, was cherry-picked from.
 func (r *Repo) Picked(ctx context.Context, c Commit) (Commit, bool) {
-	// After a conflict git has already forgotten which commit that was.
+	// After a conflict git has already removed CHERRY_PICK_HEAD, so search by the subject.
 	found, err := r.Commits(ctx, "CHERRY_PICK_HEAD")
 	if err != nil {
 		found, _ = r.log(ctx, []string{"--all", "--reflog", "--ignore-missing", "--max-count=1000", "--fixed-strings", "--grep=" + c.Subject()}, "FETCH_HEAD")
@@ -29,11 +28,12 @@ func (r *Repo) Copied(ctx context.Context, c Commit) (Commit, bool) {
 	for _, among := range []string{"--all", "--reflog"} {
 		found, _ := r.log(ctx, []string{among, "--ignore-missing", "--max-count=1000", "--extended-regexp", "--regexp-ignore-case", mayHoldMarker}, "FETCH_HEAD", "^"+c.ID)
 		for _, other := range slices.Backward(found) {
-			subject, authored := other.Subject() == c.Subject(), other.Authored == c.Authored
-			if among == "--reflog" && !authored {
+			sameSubject, sameAuthorship := other.Subject() == c.Subject(), other.Authored == c.Authored
+			if among == "--reflog" && !sameAuthorship {
 				continue // work that was thrown away and done again is new
 			}
-			if (subject && authored || (subject || authored) && r.changesAllOf(ctx, c, other)) && !r.hasAmended(ctx, c, other) {
+			twoAgree := sameSubject && sameAuthorship || (sameSubject || sameAuthorship) && r.changesAllOf(ctx, c, other)
+			if twoAgree && !r.hasAmended(ctx, c, other) {
 				return other, true
 			}
 		}
@@ -41,8 +41,8 @@ func (r *Repo) Copied(ctx context.Context, c Commit) (Commit, bool) {
 	return Commit{}, false
 }
 
-// hasAmended reports whether the history behind c holds what [Repo.Amend] made of
-// another commit. That commit is then no more outside the history than its replacement.
+// hasAmended reports whether c's history holds the commit by which [Repo.Amend] replaced
+// other. If so, other is in effect a part of that history, and c is no copy from outside.
 func (r *Repo) hasAmended(ctx context.Context, c, other Commit) bool {
 	revs := append([]string{"^" + other.ID}, c.Parents...)
 	found, _ := r.log(ctx, []string{"--max-count=1000", "--fixed-strings", "--grep=" + other.Subject()}, revs...)
@@ -51,6 +51,7 @@ func (r *Repo) hasAmended(ctx context.Context, c, other Commit) bool {
 	})
 }
 
+// changesAllOf reports whether c changes every file that other changes, which is at least one.
 func (r *Repo) changesAllOf(ctx context.Context, c, other Commit) bool {
 	theirs := r.changedFiles(ctx, other.ID)
 	ours := map[string]bool{}
@@ -63,28 +64,4 @@ func (r *Repo) changesAllOf(ctx context.Context, c, other Commit) bool {
 func (r *Repo) changedFiles(ctx context.Context, revs ...string) []string {
 	out, _ := r.run(ctx, append([]string{"diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", "--end-of-options"}, revs...)...)
 	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 })
-}
-
-// Revisions returns the newest commits of HEAD's history that changed a file.
-// The options are those of rev-list, such as a commit to stop at.
-func (r *Repo) Revisions(ctx context.Context, path string, options ...string) []string {
-	out, _ := r.run(ctx, slices.Concat([]string{"rev-list", "--max-count=200"}, options, []string{"HEAD", "--", ":(literal)" + path})...)
-	return strings.Fields(out)
-}
-
-// IsShallow reports whether the clone lacks the history behind some commits.
-func (r *Repo) IsShallow() bool { return readSmall(filepath.Join(r.Common, "shallow")) != "" }
-
-// CutOff returns the commits of a range at which a shallow clone's history ends.
-func (r *Repo) CutOff(ctx context.Context, revs ...string) (ids []string) {
-	if !r.IsShallow() || !slices.ContainsFunc(revs, isRange) {
-		return nil
-	}
-	ends, _ := r.log(ctx, []string{"--max-parents=0"}, revs...)
-	for _, c := range ends {
-		if strings.Contains(readSmall(filepath.Join(r.Common, "shallow")), c.ID) {
-			ids = append(ids, c.ID)
-		}
-	}
-	return ids
 }

@@ -120,21 +120,6 @@ func (t *Tree) ChangesSince(older *Tree) (changes []Change, err error) {
 	return changes, err
 }
 
-// ChangedSince reports whether HEAD has a directory that another commit lacks, or has otherwise.
-func (r *Repo) ChangedSince(ctx context.Context, commit, dir string) bool {
-	var ids [2]string
-	for i, rev := range []string{"HEAD", commit} {
-		if t, err := r.Tree(ctx, rev); err == nil {
-			entry, _ := t.lookUp(dir)
-			ids[i] = entry.id
-		}
-		if ids[0] == "" {
-			return false
-		}
-	}
-	return ids[0] != ids[1]
-}
-
 func (t *Tree) rootEntry() treeEntry { return treeEntry{".", t.root, fs.ModeDir} }
 
 func (t *Tree) lookUp(name string) (treeEntry, error) {
@@ -182,7 +167,8 @@ func (t *Tree) entries(id string) ([]treeEntry, error) {
 		} else if !strings.HasPrefix(mode, "100") {
 			entry.mode = fs.ModeIrregular // a link or a submodule
 		}
-		entries, data = append(entries, entry), rest[size:]
+		entries = append(entries, entry)
+		data = rest[size:]
 	}
 	slices.SortFunc(entries, func(a, b treeEntry) int { return strings.Compare(a.name, b.name) })
 	t.repo.trees[id] = entries
