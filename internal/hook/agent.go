@@ -42,16 +42,16 @@ func (c *Call) Agent(ctx context.Context, args []string, opts install.Options) (
 		return Reply{}, err
 	}
 	ev, isOtherTool := eventOf(client, in, opts)
-	if ev == nil || isOtherTool && !opts.Nudge || c.Kind == claude.Name && claude.IsSparePluginCall(ctx, c.Config.Getenv) {
+	if ev == nil || isOtherTool && !opts.Nudge || c.isSparePluginCall(ctx) {
 		c.idle()
 		return Reply{}, nil
 	}
-	a, home, broken := c.projects(ctx, claude.Began(c.Config.Getenv(client.ProjectVariable)), in, ev.Session)
+	a, home, projectErr := c.projects(ctx, claude.Began(c.Config.Getenv(client.ProjectVariable)), in, ev.Session)
 	if a == nil {
-		return Reply{}, broken
+		return Reply{}, projectErr
 	}
-	isTool, inNamedList := ev.Session.Moment == app.AtTool, claude.WritesStore(in.Tool) && c.Config.Getenv(claude.ListVariable) != ""
-	if broken == nil && isTool && !a.Gate.IsOpen() && !inNamedList && !ev.Session.ListIsAtHome && !a.Settings.FollowTasks && !opts.Nudge && !carriesBriefing(client, in) {
+	isTool := ev.Session.Moment == app.AtTool
+	if projectErr == nil && isTool && !opts.Nudge && !carriesBriefing(client, in) && !c.usesLists(a, in, ev.Session) {
 		c.idle()
 		return Reply{}, nil
 	}
@@ -65,46 +65,47 @@ func (c *Call) Agent(ctx context.Context, args []string, opts install.Options) (
 	session, err := c.readTurn(ctx, a, ev)
 	switch {
 	case session == nil:
-		return Reply{}, cmp.Or(broken, err)
+		return Reply{}, cmp.Or(projectErr, err)
 	case ev.Session.IsSubagent && !session.IsSubagent:
 		// Without a transcript of its own, the message may be a compaction's summary.
 		c.idle()
 		return Reply{}, nil
-	case broken != nil:
-		return Reply{}, cmp.Or(a.Delay(ctx, *ev), broken)
+	case projectErr != nil:
+		return Reply{}, cmp.Or(a.Delay(ctx, *ev), projectErr)
 	}
 
 	fitToSession(ev.Session)
 	var reply Reply
-	told := ""
+	forAgent := ""
 	if isOtherTool {
 		c.idle()
 	} else {
-		told, err = c.handle(ctx, a, home, *ev)
+		forAgent, err = c.handle(ctx, a, home, *ev)
 	}
 	mayBeSubagents := in.Subagent != "" || ev.Session.IsSubagent || isTool && session.AwaitsSubagent
-	if opts.Nudge && told == "" && !mayBeSubagents {
+	if opts.Nudge && forAgent == "" && !mayBeSubagents {
 		reply = nudge(ctx, cmp.Or(home, a), *ev.Session, in)
 	}
-	if told != "" {
-		reply.Context = modelContext{in.Event, told}
+	if forAgent != "" {
+		reply.Context = modelContext{in.Event, forAgent}
 	}
 	return reply, err
 }
 
+func (c *Call) isSparePluginCall(ctx context.Context) bool {
+	return c.Kind == claude.Name && claude.IsSparePluginCall(ctx, c.Config.Getenv)
+}
+
+// usesLists reports whether anything would be done with the list that a tool's call changed.
+// If nothing would, the hook need not read the transcript.
+func (c *Call) usesLists(a *app.App, in agentPayload, ev *app.SessionEvent) bool {
+	inNamedList := claude.WritesStore(in.Tool) && c.Config.Getenv(claude.ListVariable) != ""
+	return a.Gate.IsOpen() || inNamedList || ev.ListIsAtHome || a.Settings.FollowTasks
+}
+
 // readTurn fills in the event's session. It returns nil while a long transcript is read in the background.
 func (c *Call) readTurn(ctx context.Context, a *app.App, ev *app.Event) (*transcript.Session, error) {
-	// By the time that a job has read the transcript, that will have caught up with the payload.
-	later := *ev
-	later.Session = &app.SessionEvent{
-		Path: ev.Session.Path, Options: transcript.Options{SessionID: ev.Session.Options.SessionID},
-		Moment: ev.Session.Moment, IsSubagent: ev.Session.IsSubagent, SaveApproved: ev.Session.SaveApproved, CarryFork: ev.Session.CarryFork,
-	}
-	then := &later
-	if ev.Session.Moment == app.AtTool && ev.Session.Options.Pending == nil {
-		then = nil
-	}
-	session, err := c.ReadSession(ctx, a, ev.Session.Path, ev.Session.Options, then)
+	session, err := c.ReadSession(ctx, a, ev.Session.Path, ev.Session.Options, eventForJob(*ev))
 	switch {
 	case errors.Is(err, transcript.ErrUnknownShape):
 		err = shapeError{err}
@@ -118,6 +119,21 @@ func (c *Call) readTurn(ctx context.Context, a *app.App, ev *app.Event) (*transc
 	}
 	ev.Session.Read = session
 	return session, err
+}
+
+// eventForJob returns the event that a background job handles after its read, or nil for a
+// tool's call that changed no list or plan. It leaves out the payload's call and text,
+// because the transcript will hold them by then.
+func eventForJob(ev app.Event) *app.Event {
+	s := ev.Session
+	if s.Moment == app.AtTool && s.Options.Pending == nil {
+		return nil
+	}
+	ev.Session = &app.SessionEvent{
+		Path: s.Path, Options: transcript.Options{SessionID: s.Options.SessionID},
+		Moment: s.Moment, IsSubagent: s.IsSubagent, SaveApproved: s.SaveApproved, CarryFork: s.CarryFork,
+	}
+	return &ev
 }
 
 func expandHome(path string) string {

@@ -41,14 +41,15 @@ type agentPayload struct {
 	Background []struct{ Status string } `json:"background_tasks"`
 
 	// Codex's notify setting sends these instead.
-	Type            string   `json:"type"`
-	Thread          string   `json:"thread-id"`
-	LastOfNotify    string   `json:"last-assistant-message"`
-	TurnOfNotify    string   `json:"turn-id"`
-	PromptsOfNotify []string `json:"input-messages"`
+	Type              string   `json:"type"`
+	Thread            string   `json:"thread-id"`
+	NotifyLastMessage string   `json:"last-assistant-message"`
+	NotifyTurn        string   `json:"turn-id"`
+	NotifyPrompts     []string `json:"input-messages"`
 }
 
-// otherEvents are known, and need nothing done. Someone may hook them by hand.
+// otherEvents lists the events that are valid for any agent, even one for which todosync
+// does not install them: a user may add such a hook by hand.
 func otherEvents() []string {
 	return []string{
 		"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUseFailure", "PermissionRequest", "Notification",
@@ -98,28 +99,31 @@ func eventOf(client agent.Agent, in agentPayload, opts install.Options) (ev *app
 		if in.SubagentTranscript == "" || in.SubagentType != nil && *in.SubagentType == "" {
 			return nil, false
 		}
-		session.Moment, session.IsSubagent, session.CanTell, session.SaveApproved = app.AtTurnEnd, true, false, false
+		session.Moment, session.IsSubagent = app.AtTurnEnd, true
+		session.CanTell, session.SaveApproved = false, false
 		session.Options.PendingText = in.LastMessage
 	case in.Subagent != "" && in.Event == client.Hooks.AfterTool && claude.WritesStore(in.Tool):
-		session.Moment, session.CanTell = app.AtTool, false // the list is its parent's
+		session.Moment, session.CanTell = app.AtTool, false // a sub-agent changes its parent's list
 		session.Completions = claude.CompletionsIn(transcript.Call{ID: in.CallID, Tool: in.Tool, Input: in.Input, Response: in.Response})
 	case in.Subagent != "":
 		return nil, false
 	case in.Event == client.Hooks.AfterTurn:
-		// At the end of a turn, context would keep the agent running.
-		session.Moment, session.CanTell, ev.Plans = app.AtTurnEnd, false, app.PlansInUseOrDefault
-		session.Options.PendingText, session.Options.TurnID = cmp.Or(in.LastMessage, in.Reply, in.LastOfNotify), in.TurnOfNotify
-		session.EarlierPrompts = strings.Join(in.PromptsOfNotify, "\n")
+		session.Moment, ev.Plans = app.AtTurnEnd, app.PlansInUseOrDefault
+		session.CanTell = false // text for the model would keep the agent running
+		session.Options.PendingText = cmp.Or(in.LastMessage, in.Reply, in.NotifyLastMessage)
+		session.Options.TurnID = in.NotifyTurn
+		session.EarlierPrompts = strings.Join(in.NotifyPrompts, "\n")
 	case in.Event == client.Hooks.BeforeTurn:
 		prompt, isPrompt := userWords(client, in.Prompt)
 		if !isPrompt {
 			return nil, false
 		}
-		session.Moment, session.Prompt, session.Options.PendingPrompt = app.AtPrompt, prompt, in.Prompt
+		session.Moment, session.Prompt = app.AtPrompt, prompt
+		session.Options.PendingPrompt = in.Prompt
 	case in.Event == client.Hooks.AtStart:
 		session.Moment, session.StartCause = app.AtStart, in.Source
 	case in.Event == client.Hooks.AtEnd:
-		session.Moment, session.CanTell = app.AtPrompt, false // like a prompt, it comes after the last turn
+		session.Moment, session.CanTell = app.AtPrompt, false // like a prompt, it shows that the last turn is over
 	case in.Event != client.Hooks.AfterTool:
 		return nil, false
 	case carriesBriefing(client, in):

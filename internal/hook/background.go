@@ -29,8 +29,8 @@ const (
 	readWait = 1500 * time.Millisecond
 )
 
-// A job is the rest of a call that cannot be done while its caller waits. One
-// process does it and exits. If that fails, the next call does the same work.
+// A job is the rest of a call that cannot be done while its caller waits. One background
+// process does the job and exits. If that process fails, the next call does the same work.
 type job struct {
 	Cwd, Dir, Provider, Numbering, Plan string
 	// Transcript is read first, as far as the entry Leaf.
@@ -39,13 +39,13 @@ type job struct {
 	Event *app.Event
 }
 
-// readingLock keeps two jobs from reading one transcript for one project.
+// readingLock names the lock that keeps two jobs from reading one transcript for one project.
 func readingLock(a *app.App, transcript string) string {
 	return "reading/" + memory.Digest(a.Root, transcript)
 }
 
-// ReadSession reads a transcript. If that would take long, it leaves the read and
-// then the event, which may be nil, to a job, and returns no session and no error.
+// ReadSession reads a transcript. If that would take long, it returns no session and no
+// error, and starts a job that reads the transcript and handles the event then, which may be nil.
 func (c *Call) ReadSession(ctx context.Context, a *app.App, path string, opts transcript.Options, then *app.Event) (*transcript.Session, error) {
 	if !app.IsLong(path) {
 		return a.ReadSession(ctx, path, opts)
@@ -55,14 +55,15 @@ func (c *Call) ReadSession(ctx context.Context, a *app.App, path string, opts tr
 		if chosen, err := time.ParseDuration(c.Config.Getenv("TODOSYNC_HOOK_READ_WAIT")); err == nil {
 			wait = min(chosen, readWait)
 		}
-		hurried, cancel := context.WithTimeout(app.OnLateRead(ctx, func(string, string) {}), wait)
+		// A read that times out here is given to a job below, so Run must not start a second one.
+		limited, cancel := context.WithTimeout(app.OnLateRead(ctx, func(string, string) {}), wait)
 		defer cancel()
-		if session, err := a.ReadSession(hurried, path, opts); err == nil || hurried.Err() == nil {
+		if session, err := a.ReadSession(limited, path, opts); err == nil || limited.Err() == nil {
 			return session, err
 		}
 	}
 	c.idle()
-	return nil, c.start(a, job{Transcript: path, Leaf: opts.Leaf, Event: then})
+	return nil, c.startJob(a, job{Transcript: path, Leaf: opts.Leaf, Event: then})
 }
 
 func isBeingRead(ctx context.Context, a *app.App, transcript string) bool {
@@ -77,12 +78,13 @@ func isBeingRead(ctx context.Context, a *app.App, transcript string) bool {
 	return errors.Is(err, disk.ErrBusy)
 }
 
-// start begins a job in a process that holds none of the caller's pipes.
-func (c *Call) start(a *app.App, j job) error {
+// startJob begins a job in a process that holds none of the caller's pipes.
+func (c *Call) startJob(a *app.App, j job) error {
 	if c.Config.DryRun {
 		return nil
 	}
-	j.Cwd, j.Dir, j.Provider, j.Numbering, j.Plan = a.Cwd, c.Config.Dir, c.Config.Provider, c.Config.Numbering, c.Config.Plan
+	j.Cwd, j.Dir, j.Provider = a.Cwd, c.Config.Dir, c.Config.Provider
+	j.Numbering, j.Plan = c.Config.Numbering, c.Config.Plan
 	arg, _ := json.Marshal(j)
 	self, err := os.Executable()
 	if err == nil {
@@ -104,7 +106,8 @@ func Background(ctx context.Context, config app.Config, arg string) error {
 	if err := json.Unmarshal([]byte(arg), &j); err != nil {
 		return err
 	}
-	config.Cwd, config.Dir, config.Provider, config.Numbering, config.Plan = j.Cwd, j.Dir, j.Provider, j.Numbering, j.Plan
+	config.Cwd, config.Dir, config.Provider = j.Cwd, j.Dir, j.Provider
+	config.Numbering, config.Plan = j.Numbering, j.Plan
 	a, err := app.New(ctx, config)
 	if err != nil {
 		return err
@@ -128,9 +131,11 @@ func Background(ctx context.Context, config app.Config, arg string) error {
 	return err
 }
 
-// readLong waits for a job that is reading the same transcript, if it has an event of its own to handle.
+// readLong reads a job's transcript, so that later calls find a checkpoint. If another job is
+// reading it, a job with an event to handle waits its turn, and any other gives up.
 func readLong(ctx context.Context, a *app.App, j job) error {
-	store, name, wait := state.OpenUser(ctx), readingLock(a, j.Transcript), 100*time.Millisecond
+	store, name := state.OpenUser(ctx), readingLock(a, j.Transcript)
+	wait := 100 * time.Millisecond
 	if j.Event != nil {
 		wait = jobLimit
 	}
@@ -146,6 +151,7 @@ func readLong(ctx context.Context, a *app.App, j job) error {
 	return err
 }
 
+// awaitGit reads a batch's commits, and then waits until git has no operation under way.
 func awaitGit(ctx context.Context, repo *git.Repo, unread *commits.Batch) error {
 	defer repo.Close()
 	if err := unread.Read(ctx, repo); err != nil {

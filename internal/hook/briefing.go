@@ -12,7 +12,7 @@ func carriesBriefing(client agent.Agent, in agentPayload) bool {
 	return in.Event == client.Hooks.AfterTool && slices.Contains(client.BriefsAfter, in.Tool)
 }
 
-// fitToSession corrects an event by what only the session's transcript tells.
+// fitToSession adjusts an event's briefing to facts that only the transcript holds.
 func fitToSession(ev *app.SessionEvent) {
 	switch {
 	case ev.Moment == app.AtTool && ev.Read.AwaitsSubagent:

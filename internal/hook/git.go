@@ -36,9 +36,9 @@ func (c *Call) Git(ctx context.Context, args []string, opts install.Options) (*v
 		c.idle()
 		return nil, nil
 	}
-	a, broken := c.gitApp(ctx)
+	a, projectErr := c.gitApp(ctx)
 	if a == nil {
-		return nil, broken
+		return nil, projectErr
 	}
 	ev := app.Event{Unattended: true, NoTick: opts.NoTick, ExpectsCleanTree: called.ExpectsCleanTree(ctx), Plans: app.PlansInUseOrDefault}
 	if called.Name == "post-checkout" && len(called.Args) > 0 {
@@ -57,9 +57,11 @@ func (c *Call) Git(ctx context.Context, args []string, opts install.Options) (*v
 	}
 
 	// git puts stashed edits back after this hook, and fails to if a tick is in the way.
-	if isEarly := broken == nil && !batch.Midway && called.HasStashedPlans(ctx); broken != nil || batch.Midway || isEarly {
+	// No hook follows that, so a job applies the queued markers.
+	awaitsStash := projectErr == nil && !batch.Midway && called.HasStashedPlans(ctx)
+	if projectErr != nil || batch.Midway || awaitsStash {
 		c.idle()
-		if err := cmp.Or(a.Delay(ctx, ev), broken); err != nil || !isEarly {
+		if err := cmp.Or(a.Delay(ctx, ev), projectErr); err != nil || !awaitsStash {
 			return nil, err
 		}
 		ev.Commits = &commits.Batch{}
@@ -74,6 +76,7 @@ func (c *Call) Git(ctx context.Context, args []string, opts install.Options) (*v
 	return snapshot, err
 }
 
+// obstacleToAmend says why the tick cannot be amended into the commit, or returns nil.
 func (c *Call) obstacleToAmend(ctx context.Context, repo *git.Repo, batch *commits.Batch) error {
 	switch {
 	case !batch.IsMadeHere && repo.LastMove(ctx) == "":
@@ -83,7 +86,7 @@ func (c *Call) obstacleToAmend(ctx context.Context, repo *git.Repo, batch *commi
 	case repo.Operation(ctx) != "":
 		return errors.New("git's " + repo.Operation(ctx) + " is under way")
 	case c.Config.Getenv("PRE_COMMIT") != "":
-		// It has set unstaged edits aside, and could not put them back onto an amended plan.
+		// pre-commit has set unstaged edits aside, and could not put them back onto an amended plan.
 		return errors.New(`pre-commit's hooks cannot amend; use "todosync hook install git --amend" instead`)
 	}
 	return nil
@@ -94,7 +97,7 @@ func (c *Call) leaveToJob(a *app.App, ev app.Event, hasMarkers bool) (*view.Snap
 	if hasMarkers {
 		snapshot.Remarks = []string{`the markers will be applied in a moment, when git has finished; "todosync log" will show them`}
 	}
-	return snapshot, c.start(a, job{Event: &ev})
+	return snapshot, c.startJob(a, job{Event: &ev})
 }
 
 // preCommitEvent tells the event from the variables that pre-commit sets in

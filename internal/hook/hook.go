@@ -1,7 +1,8 @@
 // Package hook is what runs when git or an agent calls todosync.
 //
 // Every call goes through [Run], which returns within a few seconds whatever
-// happens, and says of each failure and warning whether it is news.
+// happens. Hooks run often, so Run also says whether the user has already been
+// given a failure or a warning.
 package hook
 
 import (
@@ -43,14 +44,17 @@ type Call struct {
 	facts facts
 }
 
-// facts is what a call has learned, which decides whether its failure is news.
+// facts holds what [Run] needs to know of a call's work, even of work that it had to abandon.
 type facts struct {
-	app                       *app.App
-	cwd, session, event, plan string
-	idle                      bool
-	warnings                  []provider.Warning
-	// reading is a long transcript that there was no time to read.
-	reading job
+	app *app.App
+	// A failure is reported once for each project directory, session and plan.
+	cwd, session, plan string
+	// A payload of an unknown shape is reported once for each event.
+	event    string
+	idle     bool
+	warnings []provider.Warning
+	// lateRead is the job for a long transcript that there was no time to read.
+	lateRead job
 }
 
 func (c *Call) learn(change func(*facts)) {
@@ -59,7 +63,7 @@ func (c *Call) learn(change func(*facts)) {
 	change(&c.facts)
 }
 
-// About names the session and the event, which have failures of their own.
+// About names the call's session and event. Reported failures are remembered separately for each.
 func (c *Call) About(session, event string) {
 	c.learn(func(f *facts) { f.session, f.event = session, event })
 }
@@ -72,8 +76,8 @@ func (c *Call) Warn(snapshot *view.Snapshot) {
 	if snapshot == nil {
 		return
 	}
-	// A plan that plannotator executes gets its numbers, so a warning that they differ
-	// matters only in pi, and only if --numbering overrules that.
+	// A plan that plannotator executes is numbered as plannotator numbers it. A warning that
+	// the two numberings differ thus matters only in pi, and only if --numbering overrules that.
 	isOverruled := c.Kind == "pi" && c.Config.Numbering != ""
 	warnings := slices.DeleteFunc(slices.Clone(snapshot.Warnings), func(w provider.Warning) bool { return w.Topic == plan.TopicNumbering && !isOverruled })
 	c.learn(func(f *facts) { f.warnings = append(f.warnings, warnings...) })
@@ -82,7 +86,8 @@ func (c *Call) Warn(snapshot *view.Snapshot) {
 // App finds the project around cwd, which -C overrides and which may be empty.
 func (c *Call) App(ctx context.Context, cwd string) (*app.App, error) {
 	config := c.Config
-	config.GuardWait, config.Progress, config.Cwd = guardWait, nil, cmp.Or(config.Cwd, cwd)
+	config.GuardWait, config.Progress = guardWait, nil
+	config.Cwd = cmp.Or(config.Cwd, cwd)
 	a, err := app.New(ctx, config)
 	c.learn(func(f *facts) { f.app, f.cwd = a, config.Cwd })
 	return a, err
@@ -91,36 +96,40 @@ func (c *Call) App(ctx context.Context, cwd string) (*app.App, error) {
 // An Outcome is how a call ended.
 type Outcome[T any] struct {
 	Value T
-	// Failure is why the call failed. Tell the user only if IsNews.
+	// Failure is why the call failed. IsNews is true if the user has not been told of it
+	// before; show it only then.
 	Failure error
 	IsNews  bool
 	// Warnings are those that the user has not been given before.
 	Warnings []provider.Warning
 }
 
-// Run does a call's work, and survives its panic and its hanging.
+// Run does a call's work. It returns a failure if the work panics or hangs.
 func Run[T any](ctx context.Context, c *Call, work func(context.Context) (T, error)) Outcome[T] {
-	out := within(app.OnLateRead(ctx, func(path, leaf string) {
-		c.learn(func(f *facts) { f.reading = job{Transcript: path, Leaf: leaf} })
-	}), deadline, work)
+	noteLateRead := func(path, leaf string) {
+		c.learn(func(f *facts) { f.lateRead = job{Transcript: path, Leaf: leaf} })
+	}
+	out := within(app.OnLateRead(ctx, noteLateRead), deadline, work)
 	var f facts
 	c.learn(func(known *facts) { f = *known })
-	if f.reading.Transcript != "" && f.app != nil {
+	if f.lateRead.Transcript != "" && f.app != nil {
 		// Otherwise every call would begin the same read, and none would finish it.
-		_ = c.start(f.app, f.reading)
+		_ = c.startJob(f.app, f.lateRead)
 	}
-	news := within(context.WithoutCancel(ctx), grace, func(ctx context.Context) (Outcome[T], error) {
-		told := out
-		told.IsNews, told.Warnings = c.keepNews(ctx, f, out.Failure)
-		return told, nil
+	// The record of what was reported is on a disk that may hang too.
+	recorded := within(context.WithoutCancel(ctx), grace, func(ctx context.Context) (Outcome[T], error) {
+		filtered := out
+		filtered.IsNews, filtered.Warnings = c.recordReported(ctx, f, out.Failure)
+		return filtered, nil
 	})
-	if news.Failure != nil {
+	if recorded.Failure != nil {
 		out.IsNews = out.Failure != nil
 		return out
 	}
-	return news.Value
+	return recorded.Value
 }
 
+// within runs work with a time limit, and abandons it if it overruns that by the grace.
 func within[T any](ctx context.Context, limit time.Duration, work func(context.Context) (T, error)) Outcome[T] {
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, errOutOfTime)
 	defer cancel()
@@ -151,5 +160,6 @@ func absolute(dir string) string {
 	return project.Resolve(dir)
 }
 
-// workTreeOf does without the project's settings, which may be what is broken.
+// workTreeOf returns the top of the work tree that holds dir, or "". It reads none of the
+// project's settings, since those may be what is broken.
 func workTreeOf(dir string) string { return project.WorkTreeOf(absolute(dir)) }

@@ -32,8 +32,8 @@ func Kinds() []Kind {
 	return kinds
 }
 
-// SetUp plans what "init --all" does for a hook in some state: it installs one that is
-// missing, and has git's amend. undo holds the arguments that take a change back.
+// SetUp plans what "init --all" does for a hook in some state: it installs a missing hook,
+// and turns on --amend for git's. undo holds the todosync arguments that take the change back.
 func (k Kind) SetUp(ctx context.Context, site install.Site, state install.State, opts install.Options) (change install.Change, undo string, err error) {
 	git, isGit := k.Installer.(install.Git)
 	switch {

@@ -33,19 +33,24 @@ func nudge(ctx context.Context, a *app.App, ev app.SessionEvent, in agentPayload
 			message = cmp.Or(message, freshness.Check(list.Activity, list.Tool, list.Items))
 		}
 	}
-	isWaiting := slices.ContainsFunc(in.Background, func(task struct{ Status string }) bool { return task.Status == "running" })
+	if ev.Moment == app.AtTool && !isFirstReminder(ctx, ev.Read, in, message) {
+		return Reply{}
+	}
+	hasRunningTask := slices.ContainsFunc(in.Background, func(task struct{ Status string }) bool { return task.Status == "running" })
 	switch {
-	case ev.Moment == app.AtTool && !isFirstReminder(ctx, ev.Read, in, message), message == "", in.Continued, isWaiting:
+	case message == "", in.Continued, hasRunningTask:
 		return Reply{}
 	case ev.Moment == app.AtTurnEnd && in.Background == nil:
-		// A Claude Code that lists background tasks also goes on for context, and shows a block as a hook's problem.
+		// Only a block keeps most agents going. The versions of Claude Code that list background
+		// tasks go on for added context too, and would show a block as a hook's problem.
 		return Reply{Decision: "block", Reason: message}
 	}
 	return Reply{Context: modelContext{in.Event, message}}
 }
 
-// isFirstReminder gives a reminder that is due to one of the round's calls, which run
-// their hooks side by side.
+// isFirstReminder reports whether this call is the one that gives the round's reminder.
+// The tool calls of a round run their hooks side by side, and the first to create the record
+// wins. It also removes the records of the session's other rounds, even if message is empty.
 func isFirstReminder(ctx context.Context, session *transcript.Session, in agentPayload, message string) bool {
 	store, prefix := state.OpenUser(ctx), memory.Digest(session.ID, in.Transcript)+"-"
 	name := prefix + strconv.Itoa(session.Activity.Rounds)

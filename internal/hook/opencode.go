@@ -12,8 +12,8 @@ import (
 	"github.com/todosync/todosync/internal/transcript"
 )
 
-// An OpenCodeReply is what OpenCode's plugin is given. One without a Context, even
-// an empty one, makes the plugin ask for a briefing at the next prompt.
+// An OpenCodeReply is what OpenCode's plugin is given. If it has no Context, the plugin asks
+// for a briefing at the next prompt; a Context with empty text prevents that.
 type OpenCodeReply struct {
 	Reply
 	// Wanted asks for the same call again, with this many messages.
@@ -31,9 +31,9 @@ func (c *Call) OpenCode(ctx context.Context, opts install.Options) (reply OpenCo
 	if !isKnown || in.Version != opencode.Protocol || in.Session.ID == "" {
 		return reply, UnknownShape(problem.New("the payload is not version %d of what the OpenCode plugin sends", opencode.Protocol))
 	}
-	a, broken := c.App(ctx, "")
+	a, projectErr := c.App(ctx, "")
 	if a == nil {
-		return reply, broken
+		return reply, projectErr
 	}
 	store := state.OpenUser(ctx)
 	store.DryRun = c.Config.DryRun
@@ -50,9 +50,9 @@ func (c *Call) OpenCode(ctx context.Context, opts install.Options) (reply OpenCo
 	session, err := c.readTurn(ctx, a, &ev)
 	switch {
 	case session == nil:
-		return reply, cmp.Or(broken, err)
-	case broken != nil:
-		return reply, cmp.Or(a.Delay(ctx, ev), broken)
+		return reply, cmp.Or(projectErr, err)
+	case projectErr != nil:
+		return reply, cmp.Or(a.Delay(ctx, ev), projectErr)
 	}
 	session.JustApproved = in.IsApproval()
 	snapshot, err := a.Handle(ctx, ev)

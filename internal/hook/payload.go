@@ -60,8 +60,8 @@ type shapeError struct{ error }
 
 func (e shapeError) Unwrap() error { return e.error }
 
-// UnknownShape marks a payload that this version cannot read. Only a success of
-// the same event makes that failure news again.
+// UnknownShape wraps the error for a payload that this version cannot read. It is reported
+// once, and again only after a call for the same event has succeeded.
 func UnknownShape(err error) error {
 	return shapeError{problem.New("%w", err).Hint("nothing was changed; check for a newer todosync")}
 }

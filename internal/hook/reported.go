@@ -21,9 +21,10 @@ const (
 	keepReported = 90 * 24 * time.Hour
 )
 
-// keepNews decides what is news, and remembers it. It takes no lock, so two
+// recordReported returns whether the failure is new to the user, and the warnings that are,
+// and remembers both. A success forgets the session's failures. It takes no lock, so two
 // calls that fail at the same instant may both report it.
-func (c *Call) keepNews(ctx context.Context, f facts, failure error) (isNews bool, warnings []provider.Warning) {
+func (c *Call) recordReported(ctx context.Context, f facts, failure error) (isNews bool, warnings []provider.Warning) {
 	cwd := cmp.Or(f.cwd, c.Config.Cwd)
 	place := cmp.Or(workTreeOf(cwd), absolute(cwd))
 	record := func(parts ...string) string {
@@ -39,7 +40,7 @@ func (c *Call) keepNews(ctx context.Context, f facts, failure error) (isNews boo
 	for i, w := range f.warnings {
 		keys[i] = memory.Digest(w.File, w.Message)
 	}
-	for i, isNew := range report(store, record(f.session, "", "warnings"), keys...) {
+	for i, isNew := range addToRecord(store, record(f.session, "", "warnings"), keys...) {
 		if isNew {
 			warnings = append(warnings, f.warnings[i])
 		}
@@ -47,21 +48,22 @@ func (c *Call) keepNews(ctx context.Context, f facts, failure error) (isNews boo
 
 	switch {
 	case errors.As(failure, &shapeError{}):
-		isNews = report(store, ofEvent, "shape")[0]
+		isNews = addToRecord(store, ofEvent, "shape")[0]
 	case failure != nil:
 		// The hint tells the sort of failure; the message may name another file each time.
-		isNews = report(store, ofSession, memory.Digest(planOf(ctx, f), problem.HintOf(failure)))[0]
+		isNews = addToRecord(store, ofSession, memory.Digest(planOf(ctx, f), problem.HintOf(failure)))[0]
 	case !f.idle:
 		for _, name := range []string{ofSession, ofEvent, record(""), record("", "")} {
 			if store.Has(name) {
-				_ = store.Remove(name) // if it stays, the next failure is only not told
+				_ = store.Remove(name) // at worst the next failure is not reported
 			}
 		}
 	}
 	return isNews, warnings
 }
 
-// planOf tells one plan from a later one: by its approval, else by its steps.
+// planOf identifies the plan in use, so that a failure is reported again for the next plan:
+// by the session's approval if it has one, else by the plan's steps.
 func planOf(ctx context.Context, f facts) string {
 	if f.plan != "" || f.app == nil {
 		return f.plan
@@ -69,8 +71,8 @@ func planOf(ctx context.Context, f facts) string {
 	return f.app.PlanIdentity(ctx)
 }
 
-// report adds keys to a record, and says of each whether it is new.
-func report(store *state.Store, name string, keys ...string) []bool {
+// addToRecord adds keys to a record, and says of each whether it is new.
+func addToRecord(store *state.Store, name string, keys ...string) []bool {
 	if len(keys) == 0 {
 		return nil
 	}
@@ -80,7 +82,8 @@ func report(store *state.Store, name string, keys ...string) []bool {
 		store.Collect(reportedFolder, time.Now().Add(-keepReported))
 	}
 	for i, key := range keys[:min(len(keys), maxReported)] {
-		if isNew[i] = !slices.Contains(known, key); isNew[i] {
+		isNew[i] = !slices.Contains(known, key)
+		if isNew[i] {
 			known = append(known, key)
 		}
 	}

@@ -18,12 +18,17 @@ func projectDir(began, now string) string {
 	if began == "" || !disk.IsDir(began) {
 		return now
 	}
-	if top := workTreeOf(now); now != "" && top != "" && top != workTreeOf(began) {
-		if link, _ := (disk.Files{}).Read(filepath.Join(top, ".git"), 1<<16); strings.Contains(string(link), "/worktrees/") {
-			return now
-		}
+	top := workTreeOf(now)
+	if now != "" && top != "" && top != workTreeOf(began) && isLinkedWorkTree(top) {
+		return now
 	}
 	return began
+}
+
+// isLinkedWorkTree is false for a submodule, whose .git is a file too.
+func isLinkedWorkTree(top string) bool {
+	link, _ := disk.Files{}.Read(filepath.Join(top, ".git"), 1<<16)
+	return strings.Contains(string(link), "/worktrees/")
 }
 
 // projects returns the project that handles a session's event. If that is in a work
@@ -32,16 +37,18 @@ func (c *Call) projects(ctx context.Context, began string, in agentPayload, ev *
 	dir := projectDir(began, in.Cwd)
 	if dir != began && disk.IsDir(began) && c.Config.Cwd == "" {
 		if home, err = c.App(ctx, began); err != nil {
-			home = nil // the session has left it, and its faults
+			home = nil // a fault in the project that the session has left must not fail the call
 		}
 	}
-	if a, err = c.App(ctx, dir); home == nil || err != nil || !app.ShareRepository(a, home) {
+	a, err = c.App(ctx, dir)
+	if home == nil || err != nil || !app.ShareRepository(a, home) {
 		return a, nil, err
 	}
-	// An approved plan is saved beside the todos.
+	// An approved plan is saved beside the todos, so at home if the entered work tree has none.
 	isSavedAtHome := in.Tool == claude.ExitPlanMode && !a.Gate.IsOpen()
-	isOnlyList := in.Subagent != "" && ev.Moment == app.AtTool && home.Gate.Provider != nil && len(ev.Completions) == 0
-	if isSavedAtHome || isOnlyList || home.KeepsSession(ctx, in.Session, a.WorkTree) {
+	// A sub-agent's call that completes no task changes only the list, which is mirrored at home.
+	changesOnlyList := in.Subagent != "" && ev.Moment == app.AtTool && home.Gate.Provider != nil && len(ev.Completions) == 0
+	if isSavedAtHome || changesOnlyList || home.KeepsSession(ctx, in.Session, a.WorkTree) {
 		a, err = c.App(ctx, began)
 		return a, nil, err
 	}
