@@ -33,19 +33,20 @@ const (
 // knownBlocks are those that a version of todosync has written.
 var knownBlocks = []string{agentsBlock, agentsHead + agentsTail}
 
-// TeachAgents keeps todosync's block in AGENTS.md, and a copy where one of the
-// clients would not read it there. It changes no byte outside a block and its gap.
+// TeachAgents puts todosync's block into AGENTS.md. For an agent that does not read that file,
+// it puts a copy into one that the agent does read. It changes no byte outside a block and
+// the blank lines beside it.
 func TeachAgents(ctx context.Context, site Site, clients []Client) (Change, error) {
-	change, _, err := teach(ctx, site, clients)
+	change, _, err := planBlocks(ctx, site, clients)
 	return change, err
 }
 
-// ExamineBlocks offers what TeachAgents would change, if AGENTS.md has the block.
+// ExamineBlocks returns a note for each file that TeachAgents would change, if AGENTS.md has the block.
 func ExamineBlocks(ctx context.Context, site Site, clients []Client) (findings []Finding) {
 	if !strings.Contains(site.ReadText(ctx, filepath.Join(site.Root, AgentsFile)), agentsBegin) {
 		return nil
 	}
-	change, oldBlocks, err := teach(ctx, site, clients)
+	change, oldBlocks, err := planBlocks(ctx, site, clients)
 	if err != nil {
 		return []Finding{site.Finding(OutdatedBlock, "", err.Error(), problem.HintOf(err)).AsNote()}
 	}
@@ -67,8 +68,8 @@ func ExamineBlocks(ctx context.Context, site Site, clients []Client) (findings [
 	return findings
 }
 
-// teach also returns, for each edit, the block that its file holds now.
-func teach(ctx context.Context, site Site, clients []Client) (change Change, oldBlocks []string, err error) {
+// planBlocks returns the change for TeachAgents and, for each edit, the block that its file holds now.
+func planBlocks(ctx context.Context, site Site, clients []Client) (change Change, oldBlocks []string, err error) {
 	var readers []Instructions
 	for _, client := range clients {
 		if client.Instructions != nil {
@@ -90,7 +91,8 @@ func teach(ctx context.Context, site Site, clients []Client) (change Change, old
 			return Change{}, nil, err
 		}
 		if isNeeded || edit.Action != Unchanged {
-			change.Edits, oldBlocks = append(change.Edits, edit), append(oldBlocks, old)
+			change.Edits = append(change.Edits, edit)
+			oldBlocks = append(oldBlocks, old)
 		}
 	}
 	for _, reader := range readers {
@@ -101,8 +103,8 @@ func teach(ctx context.Context, site Site, clients []Client) (change Change, old
 	return change, oldBlocks, nil
 }
 
-// placeBlocks lists the distinct files that may hold a block, and says by resolved
-// path which must, so that each reader gets one block and if possible no more.
+// placeBlocks lists the distinct files that may hold a block. needed holds the resolved paths of
+// those that must, chosen so that each agent reads the block, and if possible only once.
 func (s Site) placeBlocks(ctx context.Context, agents string, readers []Instructions) (paths []string, needed map[string]bool) {
 	paths, needed = []string{agents}, map[string]bool{project.Resolve(agents): true}
 	read := make([]map[string]bool, len(readers))
@@ -114,7 +116,8 @@ func (s Site) placeBlocks(ctx context.Context, agents string, readers []Instruct
 			}
 		}
 	}
-	// A reader that imports another's file has more to read, and comes after it.
+	// An agent that imports another's file reads more files, so it is served later: the block
+	// in the imported file may be enough for it.
 	order := make([]int, len(readers))
 	for i := range order {
 		order[i] = i
@@ -138,7 +141,8 @@ func (s Site) withImports(ctx context.Context, reader Instructions) map[string]b
 		if read[path] {
 			continue
 		}
-		if read[path] = true; !s.Contains(path) {
+		read[path] = true
+		if !s.Contains(path) {
 			continue
 		}
 		// The bytes are not decoded, since a byte order mark hides an import from some agents.
@@ -152,13 +156,6 @@ func (s Site) withImports(ctx context.Context, reader Instructions) map[string]b
 		}
 	}
 	return read
-}
-
-// ReadText returns a file's text, or "" if it cannot be read.
-func (s Site) ReadText(ctx context.Context, path string) string {
-	data, _ := s.readTrusted(ctx, path)
-	file, _ := text.Decode(data)
-	return file.Text
 }
 
 // setBlock puts the block into a file or takes it out, and returns the block that was there.

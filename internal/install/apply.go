@@ -59,17 +59,19 @@ func (s Site) apply(files disk.Files, edit Edit) error {
 	if err != nil {
 		return err
 	}
-	return os.Chmod(edit.Path, info.Mode()|info.Mode()&0o444>>2)
+	executeBits := (info.Mode() & 0o444) >> 2 // whoever may read it may run it
+	return os.Chmod(edit.Path, info.Mode()|executeBits)
 }
 
-// move renames a file into or out of a subdirectory, and keeps a link leading
-// where it did.
+// move renames a file. If it is a relative link that moves one directory down or up, its
+// target is corrected, so that it leads to the same file.
 func move(files disk.Files, from, to string) error {
 	if err := files.MkdirAll(filepath.Dir(to)); err != nil {
 		return err
 	}
 	const up = ".." + string(filepath.Separator)
-	deeper, shallower := filepath.Dir(filepath.Dir(to)) == filepath.Dir(from), filepath.Dir(filepath.Dir(from)) == filepath.Dir(to)
+	deeper := filepath.Dir(filepath.Dir(to)) == filepath.Dir(from)
+	shallower := filepath.Dir(filepath.Dir(from)) == filepath.Dir(to)
 	if shallower {
 		defer func() { _ = syscall.Rmdir(filepath.Dir(from)) }()
 	}

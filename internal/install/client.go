@@ -5,7 +5,7 @@ import (
 	"regexp"
 )
 
-// A Client is what only one agent knows of its settings. Each function may be nil.
+// A Client holds the rules that are particular to one agent's settings. Each function may be nil.
 type Client struct {
 	Title string
 	// Syntax is what the agent accepts in its settings beyond JSON.
@@ -40,8 +40,9 @@ type Instructions struct {
 	// Files are absolute. The first is the place for todosync's block, and need not exist.
 	// There are none if the agent reads AGENTS.md alone, or is not used in the project.
 	Files []string
-	// Import matches where one file includes another. Its group is the path, or empty for text to pass over.
+	// Import matches where one file includes another, and captures the path. A match that
+	// captures nothing is text to skip, such as a comment.
 	Import *regexp.Regexp
-	// Note, if set, is for the user, since no file of the project can take the block.
+	// Note, if set, tells the user what to do when no file of the project can take the block.
 	Note string
 }

@@ -25,8 +25,11 @@ func (s Settings) EntriesIn(ctx context.Context, site Site, path string) (found 
 	data, _ := site.readTrusted(ctx, path)
 	d := s.Client.Syntax.document(data)
 	for _, e := range s.entries(d) {
-		entry := Entry{Event: e.event(), Matcher: e.matcher().text(), Group: e.path[3].indexOf(e.path[2]), Index: e.path[1].indexOf(e.path[0]), Options: s.optionsOf(e)}
-		_ = json.Unmarshal([]byte(d.raw(e.path[0])), &entry.Fields) // with a comment in it, it has none
+		entry := Entry{
+			Event: e.event(), Matcher: e.matcher().text(), Options: s.optionsOf(e),
+			Group: e.groups.indexOf(e.group), Index: e.list.indexOf(e.hook),
+		}
+		_ = json.Unmarshal([]byte(d.raw(e.hook)), &entry.Fields) // an object that holds a comment gets no Fields
 		found = append(found, entry)
 	}
 	return found
@@ -38,19 +41,27 @@ func (s Settings) optionsOf(e entry) string {
 	return options
 }
 
+func (s Settings) nudges(e entry) bool {
+	return slices.Contains(strings.Fields(s.optionsOf(e)), "--nudge")
+}
+
 // Examine checks the hook's files, and then asks the client whether the agent would run it.
 func (s Settings) Examine(ctx context.Context, site Site) State {
 	state := State{Fits: site.hasTopOf(s.Path) || s.Sign != "" && exists(filepath.Join(site.Root, s.Sign))}
 	for _, file := range s.files() {
 		installed, findings := file.examineFile(ctx, site)
-		state.Installed, state.Findings = state.Installed || installed, append(state.Findings, findings...)
+		state.Installed = state.Installed || installed
+		state.Findings = append(state.Findings, findings...)
 	}
-	state.Installed = state.Installed || s.Client.HasHookElsewhere != nil && s.Client.HasHookElsewhere(ctx, site)
+	if !state.Installed && s.Client.HasHookElsewhere != nil {
+		state.Installed = s.Client.HasHookElsewhere(ctx, site)
+	}
 	if state.Installed && s.Client.Check != nil {
-		// The client reads the project's files too, and need not know which are already reported.
-		state.Findings = append(state.Findings, slices.DeleteFunc(s.Client.Check(ctx, site, s), func(f Finding) bool {
+		// The client reads the project's files too, so it may report an unreadable one a second time.
+		isRepeat := func(f Finding) bool {
 			return f.isUnreadable && slices.ContainsFunc(state.Findings, func(own Finding) bool { return own.isUnreadable && own.File == f.File })
-		})...)
+		}
+		state.Findings = append(state.Findings, slices.DeleteFunc(s.Client.Check(ctx, site, s), isRepeat)...)
 	}
 	return state
 }
@@ -84,7 +95,7 @@ func (s Settings) examineFile(ctx context.Context, site Site) (installed bool, f
 		findings = append(findings, site.broken(words, path, "the hook cannot find "+program))
 	}
 	if len(findings) == 0 {
-		findings = s.examineAge(site, path, data, words)
+		findings = s.examineVersion(site, path, data, words)
 	}
 	if len(findings) > 0 && (len(data) != len(saved) || site.CheckWrite(path) != nil) {
 		findings[0].Update = Change{} // Install would refuse this file
@@ -92,13 +103,13 @@ func (s Settings) examineFile(ctx context.Context, site Site) (installed bool, f
 	return true, findings
 }
 
-// examineAge offers what this version would add to a hook that works.
-func (s Settings) examineAge(site Site, path string, data []byte, words string) []Finding {
+// examineVersion returns a note if a hook that works lacks events or tools that this version installs.
+func (s Settings) examineVersion(site Site, path string, data []byte, words string) []Finding {
 	entries := s.entries(document(data))
-	opts := Options{Nudge: slices.Contains(strings.Fields(s.optionsOf(entries[0])), "--nudge")}
+	opts := Options{Nudge: s.nudges(entries[0])}
 	lacks := missingEvents(entries, s.events())
 	for _, e := range entries {
-		// An empty matcher stands for every tool, and so does "*", which is no expression.
+		// An empty matcher stands for every tool, and so does "*", which does not compile.
 		if matcher, err := regexp.Compile(e.matcher().text()); e.event() == s.AfterTool && err == nil {
 			lacks = append(lacks, slices.DeleteFunc(slices.Clone(s.Tools), matcher.MatchString)...)
 		}
@@ -109,7 +120,8 @@ func (s Settings) examineAge(site Site, path string, data []byte, words string) 
 	updated, inPlace := s.updateInPlace(document(data), entries[0].command, opts)
 	finding := site.outdated(words, path, "the hook works, but is not called for "+strings.Join(lacks, ", "), rewrite(path, data, []byte(updated)))
 	// An update must neither stop a hook that runs, nor undo what the user has changed in it.
-	if s.Client.NeedsTrust || !inPlace || slices.ContainsFunc(entries, func(e entry) bool { return e.command != entries[0].command || s.hasOwnMatcher(e) }) {
+	isEdited := func(e entry) bool { return e.command != entries[0].command || s.hasOwnMatcher(e) }
+	if s.Client.NeedsTrust || !inPlace || slices.ContainsFunc(entries, isEdited) {
 		finding.Update = Change{}
 	}
 	if s.Client.NeedsTrust {
@@ -124,7 +136,7 @@ func (s Settings) hasOwnMatcher(e entry) bool {
 	if e.event() != s.AfterTool {
 		return matcher != ""
 	}
-	if slices.Contains(strings.Fields(s.optionsOf(e)), "--nudge") {
+	if s.nudges(e) {
 		return matcher != "*"
 	}
 	return slices.ContainsFunc(strings.Split(matcher, "|"), func(tool string) bool { return !slices.Contains(s.Tools, tool) })

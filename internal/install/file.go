@@ -3,13 +3,10 @@ package install
 import (
 	"bytes"
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/problem"
-	"github.com/todosync/todosync/internal/project"
 )
 
 // A File is a hook that is one whole file of todosync's own.
@@ -45,7 +42,10 @@ func (f File) Install(ctx context.Context, site Site, opts Options) (Change, err
 	if len(old) > 0 && !bytes.Contains(old, []byte(f.Mark)) {
 		return Change{}, problem.New("%s is there already, and todosync did not write it", f.Path).Hint("rename it, then run the command again")
 	}
-	change := Change{Edits: []Edit{rewrite(path, old, seal(f.Code.render(site, opts)))}, Notes: slices.Concat(f.Notes, todoToolNotes(ctx, site, f.TodoToolNote))}
+	change := Change{
+		Edits: []Edit{rewrite(path, old, seal(f.Code.render(site.Program, opts)))},
+		Notes: slices.Concat(f.Notes, todoToolNotes(ctx, site, f.TodoToolNote)),
+	}
 	change.Findings = f.Examine(ctx, site.After(change)).Findings
 	return change, nil
 }
@@ -74,34 +74,21 @@ func (f File) Examine(ctx context.Context, site Site) State {
 
 func (f File) examineCode(site Site, path string, data []byte) []Finding {
 	code, sealed := unseal(data)
-	chosen, hasCall := callIn(code)
-	opts, asInstalled := Options{Common: chosen.Flags}, site
-	asInstalled.Program = chosen.Program
-	words, version, current := f.Kind+opts.words(), digest(code), f.Code.render(asInstalled, opts)
-	isUnedited := version == sealed || slices.Contains(f.Unsealed, version)
-	if hasCall && isUnedited && version != digest(string(current)) && CanRun(chosen.Program, "todosync") {
+	call, hasCall := callIn(code)
+	opts := Options{Common: call.Flags}
+	current := f.Code.render(call.Program, opts)
+
+	version := digest(code)
+	isCurrent := version == digest(string(current))
+	isUnedited := isCurrent || version == sealed || slices.Contains(f.Unsealed, version)
+	words := f.Kind + opts.words()
+	switch {
+	case !hasCall || !isUnedited:
+		return []Finding{site.broken(words, path, "it has been edited")}
+	case !CanRun(call.Program, "todosync"):
+		return []Finding{site.broken(words, path, "it runs "+call.Program+", which cannot be found")}
+	case !isCurrent:
 		return []Finding{site.outdated(words, path, "the hook works, but is from another version of todosync", rewrite(path, data, seal(current)))}
 	}
-	switch {
-	case !hasCall || version != digest(string(current)) && !isUnedited:
-		return []Finding{site.broken(words, path, "it has been edited")}
-	case !CanRun(chosen.Program, "todosync"):
-		return []Finding{site.broken(words, path, "it runs "+chosen.Program+", which cannot be found")}
-	}
 	return nil
-}
-
-// hasTopOf reports whether the root holds the first directory of a relative path.
-// A .pi with todosync's settings and nothing of pi's own is no sign of pi.
-func (s Site) hasTopOf(path string) bool {
-	for filepath.Dir(path) != "." {
-		path = filepath.Dir(path)
-	}
-	top := filepath.Join(s.Root, path)
-	if settings := filepath.Join(s.Root, project.SettingsFile); top == filepath.Dir(settings) && exists(settings) {
-		entries, _ := os.ReadDir(top)
-		ours := []string{filepath.Base(settings), "todos", "todosync", "plans"}
-		return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !slices.Contains(ours, entry.Name()) })
-	}
-	return disk.IsDir(top)
 }

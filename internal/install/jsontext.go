@@ -24,7 +24,8 @@ type document string
 type node struct {
 	value hujson.ValueTrimmed
 	key   string
-	// A member of an object has its key at start and its value at open.
+	// start, open and end are offsets. A member of an object has its key at start and its
+	// value at open; for any other node the two are equal.
 	start, open, end int
 	// comma is where the comma after it stands, if it has one.
 	comma int
@@ -62,8 +63,8 @@ func (d document) parse() (node, *syntaxError) {
 	return newNode(root), nil
 }
 
-// forParser hides from hujson what it refuses and agents accept, and moves no offset:
-// a byte order mark, a comment with odd characters, and one that no line end follows.
+// forParser returns a copy with the same offsets, without what agents accept and hujson
+// refuses: a byte order mark, odd characters in a comment, and a comment with no line end after it.
 func (d document) forParser() []byte {
 	source := []byte(d + "\n")
 	if strings.HasPrefix(string(d), text.BOM) {
@@ -180,13 +181,15 @@ func (d document) add(to node, key string, value any) document {
 	root, members := d.root(), to.members()
 	unit, oneLine := "  ", false
 	if top := root.members(); len(top) > 0 {
-		unit, oneLine = cmp.Or(d.indentAt(top[0].start), unit), !strings.Contains(d.raw(root), "\n")
+		unit = cmp.Or(d.indentAt(top[0].start), unit)
+		oneLine = !strings.Contains(d.raw(root), "\n")
 	}
 	at, indent := to.open+1, d.indentAt(to.open)+unit
 	before, after := d.newline()+indent, d.newline()+d.indentAt(to.open)
 	if len(members) > 0 {
 		last := members[len(members)-1]
-		at, indent, oneLine = last.end, d.indentAt(last.start), !strings.Contains(string(d[to.open:last.start]), "\n")
+		at, indent = last.end, d.indentAt(last.start)
+		oneLine = !strings.Contains(string(d[to.open:last.start]), "\n")
 		before, after = ","+d.newline()+indent, ""
 	}
 
@@ -205,11 +208,12 @@ func (d document) add(to node, key string, value any) document {
 	return d[:at] + document(before+strings.ReplaceAll(strings.TrimSpace(encoded.String()), "\n", d.newline())+after) + d[at:]
 }
 
+// remove takes the member gone out of the container from, with the comma and blanks that add gave it.
 func (d document) remove(from, gone node) document {
 	members := from.members()
 	switch i := from.indexOf(gone); {
 	case i > 0:
-		// Only blanks go with it: someone may have put a comment in between.
+		// What stands between the comma and the member is kept unless it is blank: it may be a comment.
 		comma := members[i-1].comma
 		between := d[comma+1 : gone.start]
 		if strings.TrimSpace(string(between)) == "" {

@@ -5,15 +5,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
 
-	"github.com/todosync/todosync/internal/git"
 	"github.com/todosync/todosync/internal/problem"
-	"github.com/todosync/todosync/internal/project"
 	"github.com/todosync/todosync/internal/text"
 )
 
@@ -108,43 +105,4 @@ func (s Syntax) Decode(data []byte, values any) error {
 		return err
 	}
 	return json.Unmarshal(standard, values)
-}
-
-// Env returns a variable of the user's environment.
-func (s Site) Env(name string) string {
-	if s.Getenv == nil {
-		return ""
-	}
-	return s.Getenv(name)
-}
-
-// InHome returns a path in the user's home directory, or "" if there is none.
-func (s Site) InHome(name string) string {
-	return In(cmp.Or(s.Env("HOME"), s.Env("USERPROFILE")), name)
-}
-
-// In joins a name to a directory, and returns "" if the directory is.
-func In(dir, name string) string {
-	if dir == "" {
-		return ""
-	}
-	return filepath.Join(dir, name)
-}
-
-// MainWorkTree returns the top of the repository's first work tree, which is
-// s.WorkTree unless that is a linked one. Outside git it returns "".
-func (s Site) MainWorkTree() string {
-	if repo := git.At(s.WorkTree); repo != nil && repo.Common != repo.Dir && filepath.Base(repo.Common) == ".git" {
-		return project.Resolve(filepath.Dir(repo.Common))
-	}
-	return s.WorkTree
-}
-
-// Upward lists a directory and those above it, the nearest first.
-func Upward(dir string) []string {
-	dirs := []string{dir}
-	for ; filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
-		dirs = append(dirs, filepath.Dir(dir))
-	}
-	return dirs
 }

@@ -42,14 +42,15 @@ func setProvider(ctx context.Context, site Site, name string, wanted bool) (Chan
 	return setSetting(ctx, site, "todoProvider", value, func(s project.Settings) string { return s.TodoProvider })
 }
 
-// setSetting keeps the rest of the file. The zero value removes the key, and a file that holds nothing else.
+// setSetting sets one key of the project's settings, and keeps the rest of the file. The zero
+// value removes the key, and also the file if nothing else is in it. of reads the value back.
 func setSetting[T comparable](ctx context.Context, site Site, key string, value T, of func(project.Settings) T) (Change, error) {
 	path := filepath.Join(site.Root, project.SettingsFile)
 	old, err := site.read(ctx, path)
 	if err != nil {
 		return Change{}, err
 	}
-	file, _ := text.Decode(old) // the project has read it
+	file, _ := text.Decode(old) // the project could not have been opened if this failed
 	d := document(file.Text)
 	if text.Trim(file.Text) == "" {
 		d = "{}\n"

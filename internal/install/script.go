@@ -69,7 +69,7 @@ func shellStart(script string) (offset int, isShell bool) {
 	if len(words) > 0 && path.Base(words[0]) == "env" {
 		words = slices.DeleteFunc(words[1:], func(word string) bool { return word[0] == '-' })
 	}
-	// A shell that only starts another language on the same file, as for Perl or Tcl, is none.
+	// A script that only hands its own file to another language, as for Perl or Tcl, is no shell script.
 	polyglot := strings.Contains(script, `"$0" "$@"`) || strings.Contains(script, `"$0" ${1+"$@"}`)
 	shells := []string{"sh", "bash", "dash", "ash", "ksh", "zsh"}
 	return len(first) + 1, complete && !polyglot && len(words) > 0 && slices.Contains(shells, path.Base(words[0]))
@@ -89,4 +89,12 @@ func optionsIn(block string) (options, dir string) {
 	options, dir, _ = strings.Cut(call, " --directory=")
 	event, _, _ := strings.Cut(options, " ")
 	return strings.TrimPrefix(options, event), unquote(dir)
+}
+
+// unquote is the inverse of text.ShellWord.
+func unquote(word string) string {
+	if len(word) < 2 || word[0] != '\'' {
+		return word
+	}
+	return strings.ReplaceAll(word[1:len(word)-1], `'\''`, "'")
 }

@@ -2,7 +2,6 @@ package install
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -13,14 +12,7 @@ import (
 // version tell a file that is only old from one that the user has edited.
 const sealLead = "// todosync digest: "
 
-// callIn returns the program and the flags with which a [TypeScript] was installed.
-func callIn(code string) (call installedCall, found bool) {
-	_, encoded, _ := cutInstalled(text.WithLF(code))
-	found = json.Unmarshal([]byte(encoded), &call) == nil
-	return call, found
-}
-
-// digest identifies the version of a File's code, however it was installed.
+// digest identifies the version of a File's code, whatever program and flags it was installed with.
 func digest(code string) string {
 	before, _, after := cutInstalled(strings.TrimSpace(text.WithLF(code)))
 	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(before+installedLead+";\n"+after)))

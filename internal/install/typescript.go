@@ -3,6 +3,8 @@ package install
 import (
 	"encoding/json"
 	"strings"
+
+	"github.com/todosync/todosync/internal/text"
 )
 
 // TypeScript is the source of a [File] that an agent loads as code. It has one
@@ -17,8 +19,8 @@ type installedCall struct {
 }
 
 // render returns the source with the program and the flags that it is to call.
-func (t TypeScript) render(site Site, opts Options) []byte {
-	encoded, _ := json.Marshal(installedCall{site.Program, append([]string{}, opts.Flags()...)})
+func (t TypeScript) render(program string, opts Options) []byte {
+	encoded, _ := json.Marshal(installedCall{program, append([]string{}, opts.Flags()...)})
 	before, _, after := cutInstalled(string(t))
 	return []byte(before + installedLead + string(encoded) + ";\n" + after)
 }
@@ -27,4 +29,11 @@ func cutInstalled(code string) (before, encoded, after string) {
 	before, rest, _ := strings.Cut(code, installedLead)
 	encoded, after, _ = strings.Cut(rest, ";\n")
 	return before, encoded, after
+}
+
+// callIn returns the program and the flags with which a [TypeScript] was installed.
+func callIn(code string) (call installedCall, found bool) {
+	_, encoded, _ := cutInstalled(text.WithLF(code))
+	found = json.Unmarshal([]byte(encoded), &call) == nil
+	return call, found
 }
