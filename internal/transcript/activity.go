@@ -10,10 +10,10 @@ import (
 // an assistant message that calls at least one tool.
 type Activity struct {
 	Rounds int
-	// sinceCall has, for each tool called in this run, the rounds that
-	// followed its last call.
+	// sinceCall has, for each tool called in this run, the number of rounds since its last call.
 	sinceCall map[string]int
-	// Offered is sorted. Where no tool set is recorded, it is the tools called.
+	// Offered lists, sorted, the tools that the model can call. If the transcript does not
+	// record those, it lists the tools that were called.
 	Offered []string
 	// IsCheck is true if the run began with a "[todo check]" message. Such a
 	// message always begins a run, whoever sent it.

@@ -9,14 +9,14 @@ import (
 // session without a transcript are remembered.
 const maxAhead = 256
 
-// ahead holds the calls that hooks have reported and the transcript lacks. Only
-// those are kept that a later payload does not repeat: a task's change, and an approval.
+// ahead holds the calls that hooks have reported and the transcript does not hold yet. It keeps
+// only those that a later payload does not repeat: a change to one task, and an approval.
 type ahead struct {
 	Version int
 	// After is the id of the last call that the transcript held.
 	After string
 	Calls []Call
-	// Texts are the newest marked texts of a session that has no transcript.
+	// Texts are the newest messages with markers, for a session that has no transcript.
 	Texts []firstSaid `json:",omitempty"`
 }
 
@@ -62,11 +62,13 @@ func (a *ahead) replay(s *State, f Format, pending *Call) error {
 	if n := len(s.Calls.Finished); n > 0 {
 		last = s.Calls.Finished[n-1]
 	}
-	// A call that no hook reported may have overtaken them all.
+	// If the transcript has gone on to a call that is not among the kept ones, that call may be
+	// newer than all of them, and replaying them would undo it.
 	if last != a.After && !slices.ContainsFunc(a.Calls, func(c Call) bool { return c.ID == last }) {
 		a.Calls = nil
 	}
-	a.After, a.Calls = last, slices.DeleteFunc(a.Calls, func(c Call) bool {
+	a.After = last
+	a.Calls = slices.DeleteFunc(a.Calls, func(c Call) bool {
 		return s.Calls.IsFinished(c.ID) || pending != nil && pending.ID == c.ID
 	})
 	for _, c := range a.Calls {

@@ -31,7 +31,7 @@ func (s Spans) Contain(offset int64) bool {
 	return i < len(s) && s[i].Start <= offset
 }
 
-// Add appends a span that ends after all the others, and may swallow some.
+// Add appends a span that ends after all the others, and merges it with those that it overlaps.
 func (s Spans) Add(start, end int64) Spans {
 	for len(s) > 0 && s[len(s)-1].End >= start {
 		start = min(start, s[len(s)-1].Start)

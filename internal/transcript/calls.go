@@ -8,8 +8,8 @@ import (
 	"github.com/todosync/todosync/internal/problem"
 )
 
-// recentCalls is how many calls are remembered. A result, or a hook, is never
-// that many list calls late.
+// recentCalls is how many calls of list tools are remembered. No result and no hook comes
+// so late that this many newer calls precede it.
 const recentCalls = 64
 
 // Calls pairs the calls of list tools with their results, which come later.

@@ -31,6 +31,7 @@ type checkpoint struct {
 }
 
 type stamp struct {
+	// Identity is the file's inode, or on Windows its creation time.
 	Identity uint64
 	Size     int64
 	Modified int64
@@ -76,7 +77,8 @@ func loadCheckpoint(in *Lines, now stamp, opts Options) (c checkpoint, ok bool) 
 	return c, err == nil && fingerprint == c.Fingerprint
 }
 
-// endsLine is false if more was written onto a line that had no line break.
+// endsLine reports whether offset is at the end of a line. It is not if the checkpoint's last
+// line had no line break, and has grown since.
 func (in *Lines) endsLine(offset int64) bool {
 	if offset == in.size {
 		return true

@@ -2,20 +2,9 @@ package transcript
 
 import (
 	"slices"
-
-	"github.com/todosync/todosync/internal/text"
-	"github.com/todosync/todosync/provider"
 )
 
 const maxCompleted = 256
-
-// ItemsOf returns tasks that have ids of their own as a session's items would be.
-func ItemsOf(tasks []Task) []provider.Item {
-	for i := range tasks {
-		tasks[i].Subject = text.Trim(tasks[i].Subject)
-	}
-	return number(tasks, true)
-}
 
 // A Completion is an agent's own call that completed a task.
 type Completion struct {
@@ -23,11 +12,13 @@ type Completion struct {
 	Call string `json:"call,omitempty"`
 }
 
-// NoteStatus records a call that sets a task's status, if it completes the task.
+// NoteStatus records a call that sets a task's status. A call that does not complete the
+// task cancels an earlier completion.
 func (s *State) NoteStatus(c Completion, isCompleted bool) {
 	s.Completions = slices.DeleteFunc(s.Completions, func(other Completion) bool { return other.Task == c.Task })
-	if s.SetCompleted(c.Task, isCompleted); isCompleted {
-		s.Completions = append(s.Completions[max(0, len(s.Completions)-maxCompleted+1):], c)
+	s.SetCompleted(c.Task, isCompleted)
+	if isCompleted {
+		s.Completions = keepLast(append(s.Completions, c), maxCompleted)
 	}
 }
 
@@ -35,6 +26,6 @@ func (s *State) NoteStatus(c Completion, isCompleted bool) {
 func (s *State) SetCompleted(id string, isCompleted bool) {
 	s.Completed = slices.DeleteFunc(s.Completed, func(other string) bool { return other == id })
 	if isCompleted {
-		s.Completed = append(s.Completed[max(0, len(s.Completed)-maxCompleted+1):], id)
+		s.Completed = keepLast(append(s.Completed, id), maxCompleted)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// What a condenser keeps of a value that is neither a list nor a plan.
+// A condenser keeps roomyLimit bytes of a value that is neither a list nor a plan.
 const (
 	roomyLimit = 1 << 20
 	tightLimit = 256 // once the output is past twice roomyLimit
@@ -32,8 +32,8 @@ func keptWhole(key string) bool {
 	return false
 }
 
-// leadsOn is true for the keys of the containers that some reader looks into.
-func leadsOn(key string) bool {
+// isLookedInto is true for the keys of the containers that some reader looks into.
+func isLookedInto(key string) bool {
 	switch key {
 	case "", "message", "content", "details", "data", "model", "toolsAdded", "toolsRemoved", "nestedCalls", "calls",
 		"input", "toolUseResult", "tool_use_result", "task", "payload", "item",
@@ -122,7 +122,7 @@ func (c *condenser) value(key string, depth int) error {
 		return c.string(limit, key == "text" || key == "content")
 	case b != '{' && b != '[':
 		return c.literal(b)
-	case !leadsOn(key) || depth > maxDepth:
+	case !isLookedInto(key) || depth > maxDepth:
 		return c.opaque(b, limit)
 	case b == '[':
 		return c.container(b, func() error { return c.element(key, depth+1) })
@@ -152,7 +152,7 @@ func (c *condenser) element(key string, depth int) error {
 
 // container copies brackets and commas, and calls member for what is between.
 func (c *condenser) container(opening byte, member func() error) error {
-	closing := opening + 2 // in ASCII, for both kinds
+	closing := opening + 2 // in ASCII, ']' is '['+2 and '}' is '{'+2
 	c.out = append(c.out, opening)
 	b, err := c.next()
 	if err == nil && b != closing {
@@ -224,7 +224,8 @@ func (c *condenser) opaque(b byte, limit int) error {
 		if b != '"' {
 			c.out = append(c.out, b)
 		}
-		if omitted = omitted || depth > maxDepth || len(c.out)-start > limit-cutMargin; omitted {
+		omitted = omitted || depth > maxDepth || len(c.out)-start > limit-cutMargin
+		if omitted {
 			c.out, limit = append(c.out[:start], "null"...), tightLimit
 		}
 		if err != nil || depth == 0 {
@@ -250,11 +251,16 @@ func (c *condenser) string(limit int, prose bool) error {
 			return err
 		}
 		if err != nil {
-			escaped = endsInEscape(chunk, escaped)
-		} else if closed, escaped = !endsInEscape(chunk[:len(chunk)-1], escaped), false; closed {
+			escaped = endsInEscape(chunk, escaped) // the buffer was full before a quote came
+		} else {
+			closed = !endsInEscape(chunk[:len(chunk)-1], escaped)
+			escaped = false
+		}
+		if closed {
 			chunk = chunk[:len(chunk)-1]
 		}
 		c.out = append(c.out, chunk...)
+		// Once the string is cut, what follows the cut is gathered, scanned for markers and dropped.
 		scanFrom := cut
 		if cut < 0 && len(c.out)-start > limit {
 			cut, scanFrom = start+cleanCut(c.out[start:start+limit]), start

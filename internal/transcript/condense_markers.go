@@ -16,8 +16,8 @@ const (
 	// A text that was cut ends with all its markers, as JSON between these two.
 	cutMarkersOpening, cutMarkersClosing = "\x00markers:", "\x00"
 
-	// Each piece of a long text is read after the last contextSize bytes before
-	// it, and the first lineHeadSize bytes of the line in which those begin.
+	// A marker's meaning depends on the text before it. So each piece of a long text is scanned
+	// with the contextSize bytes before it, and the first lineHeadSize bytes of their first line.
 	contextSize  = 8192
 	lineHeadSize = 128
 )
@@ -50,7 +50,8 @@ type markerScanner struct {
 }
 
 func (s *markerScanner) write(escaped []byte) {
-	if s.unread = append(s.unread, escaped...); len(s.unread) < bufferSize {
+	s.unread = append(s.unread, escaped...)
+	if len(s.unread) < bufferSize {
 		return
 	}
 	// A piece ends with a line if it can, and never within a marker.
@@ -72,7 +73,8 @@ func (s *markerScanner) write(escaped []byte) {
 		head = head[:cleanCut(head[:lineHeadSize])]
 	}
 	next := slices.Concat(head, s.unread[contextStart:end])
-	// The context's markers have been found, but an open box in it still counts.
+	// The context's markers have been found, so its brackets are blanked. An open box is kept,
+	// since it can make a marker after it no report.
 	for rest := next; ; {
 		bracket := bytes.IndexByte(rest, '[')
 		if bracket < 0 {
@@ -88,7 +90,8 @@ func (s *markerScanner) write(escaped []byte) {
 
 // appendFound appends to an unfinished JSON string what splitCutText reads.
 func (s *markerScanner) appendFound(out []byte) []byte {
-	if s.scan(s.unread); len(s.found) == 0 {
+	s.scan(s.unread)
+	if len(s.found) == 0 {
 		return out
 	}
 	markers, _ := json.Marshal(s.found) // strings always encode
@@ -111,7 +114,8 @@ func (s *markerScanner) scan(piece []byte) {
 	}
 }
 
-// followFences asks marker.Find which of the lines open or close a code fence.
+// followFences keeps s.fence up to date. To use marker.Find's own rules for code fences, it puts
+// a marker after each line that may open or close one, and sees whether that counts as fenced.
 func (s *markerScanner) followFences(lines []byte) {
 	if !bytes.Contains(lines, []byte("```")) && !bytes.Contains(lines, []byte("~~~")) {
 		return

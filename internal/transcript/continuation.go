@@ -17,7 +17,8 @@ type Continuation struct {
 	Size int64
 	// ParentPath is a file of the session that a fork has left.
 	ParentPath string
-	// Rewound keeps apart the keys of markers in the several files of one session.
+	// Rewound is the first value of [State.Rewound]. It differs between the files of one session,
+	// so that their markers get different keys.
 	Rewound int64
 }
 
@@ -28,16 +29,19 @@ func (s *State) inherit(ctx context.Context, f Format, c Continuation, opts Opti
 	if ctx.Err() != nil {
 		return ctx.Err() // a checkpoint must not keep half of the base
 	}
-	if s.Orphaned = err != nil; base != nil {
+	s.Orphaned = err != nil
+	if base != nil {
 		if reader, ok := base.Reader.(Finisher); ok {
 			reader.Finish(base)
 		}
 		if base.ID != c.ID {
 			base.Markers.Periods = nil // they are the parent's to report
 		}
-		base.Markers.Counts, s.Ancestor = nil, cmp.Or(base.Ancestor, base.ID)
-		s.List, s.Markers, s.Plan, s.Turns, s.Run = base.List, base.Markers, base.Plan, base.Turns, base.Run
-		s.Reader, s.Compactions, s.Orphaned = base.Reader, base.Compactions, base.Orphaned
+		base.Markers.Counts = nil // keys are made from the counts, and must not depend on the base
+		s.Ancestor = cmp.Or(base.Ancestor, base.ID)
+		s.List, s.Markers, s.Plan = base.List, base.Markers, base.Plan
+		s.Turns, s.Run, s.Compactions = base.Turns, base.Run, base.Compactions
+		s.Reader, s.Orphaned = base.Reader, base.Orphaned
 	}
 	s.ParentPath, s.Rewound = c.ParentPath, c.Rewound
 	return nil

@@ -18,7 +18,7 @@ type Entry struct {
 	Undone Spans // for an entry that holds several messages
 }
 
-// Str returns the string at path, or "". It may be kept.
+// Str returns the string at path, or "". The result is a copy, which a [State] may hold.
 func Str(v gjson.Result, path string) string { return keepable(v.Get(path).Str) }
 
 // keepable returns a copy of s that does not pin its line in memory, and that
@@ -61,22 +61,22 @@ func Elements(array gjson.Result) iter.Seq[gjson.Result] {
 	}
 }
 
-// TextOf returns what a message says aloud, given its content: a string or an
+// TextOf returns the visible text of a message, given its content: a string or an
 // array of blocks. Thinking, calls and results are left out.
 func TextOf(content gjson.Result) string {
 	texts := make([]string, 0, 4)
-	for text := range spokenBlocks(content) {
+	for text := range textBlocks(content) {
 		kept, _ := splitCutText(text)
 		texts = append(texts, kept)
 	}
 	return strings.Join(texts, "\n")
 }
 
-// MarkersIn returns the markers of what a message says aloud. Unlike the result
+// MarkersIn returns the markers in a message's visible text. Unlike the result
 // of TextOf, they include those in the part that was cut from a long text.
 func MarkersIn(content gjson.Result) (found []marker.Marker) {
 	texts := make([]string, 0, 4)
-	for text := range spokenBlocks(content) {
+	for text := range textBlocks(content) {
 		if _, markers := splitCutText(text); markers == nil {
 			texts = append(texts, text)
 		} else {
@@ -90,7 +90,7 @@ func MarkersIn(content gjson.Result) (found []marker.Marker) {
 	return append(found, marker.Find(strings.Join(texts, "\n"))...)
 }
 
-func spokenBlocks(content gjson.Result) iter.Seq[string] {
+func textBlocks(content gjson.Result) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		if content.Type == gjson.String {
 			yield(content.Str)
@@ -106,7 +106,7 @@ func spokenBlocks(content gjson.Result) iter.Seq[string] {
 	}
 }
 
-// MessageName tells an entry from its neighbours, also when it has no id.
+// MessageName returns id, or if that is empty, the entry's offset as a name for it.
 func MessageName(id string, e Entry) string {
 	if id == "" {
 		return strconv.FormatInt(e.Start, 10)

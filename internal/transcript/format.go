@@ -60,7 +60,7 @@ type PromptReader interface {
 
 // A TextHolder is a Reader that can tell whether the transcript has caught up with a hook.
 type TextHolder interface {
-	// Holds reports whether the newest message ends the text with which a hook says that a turn ended.
+	// Holds reports whether the transcript has the text that a hook gave as a turn's last.
 	Holds(text string) bool
 }
 

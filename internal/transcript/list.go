@@ -33,7 +33,8 @@ type RawList struct {
 	Script string `json:",omitzero"`
 	// AllDone overrides the tasks' own statuses.
 	AllDone bool `json:",omitzero"`
-	// Clears is how often the list was emptied before this version of it.
+	// Clears is how often the list was emptied before this version of it. Ids start again
+	// each time, so it is a part of the items' keys.
 	Clears int `json:",omitzero"`
 }
 
@@ -50,8 +51,8 @@ type Task struct {
 	phase, note string
 }
 
-// items decodes the list. It is no list unless it is empty or holds at
-// least one readable task: a change of format must not drop every todo.
+// items decodes the list. ok is false if it has members and none is a readable task,
+// because a change in an agent's format must not drop every todo.
 func (s RawList) items() (items []provider.Item, unreadable int, ok bool) {
 	array := gjson.Parse(s.JSON)
 	if !array.IsArray() {
@@ -107,15 +108,19 @@ func (s RawList) task(v gjson.Result, phase string) Task {
 	return t
 }
 
-// number gives each task its id if that is a positive number, else its
-// position, else the next number that is free.
+// number makes items of tasks. An item's number is the task's id if that is a positive number,
+// else its position, else the next number that is free. Ids become keys only if dependableIDs is set.
 func number(tasks []Task, dependableIDs bool) []provider.Item {
 	if len(tasks) == 0 {
 		return nil
 	}
 	items := make([]provider.Item, len(tasks))
 	taken, highest := map[int]bool{}, 0
-	take := func(i, n int) { items[i].Number, taken[n], highest = n, true, max(highest, n) }
+	take := func(i, n int) {
+		items[i].Number = n
+		taken[n] = true
+		highest = max(highest, n)
+	}
 	for i, t := range tasks {
 		items[i] = provider.Item{
 			Text: t.Subject, State: stateOf(t.Status), Heading: t.phase, Details: t.Description,
@@ -164,4 +169,12 @@ func stateOf(status string) provider.State {
 		return provider.Dropped
 	}
 	return provider.Open
+}
+
+// ItemsOf makes items of tasks that have ids of their own, as a read of a transcript would.
+func ItemsOf(tasks []Task) []provider.Item {
+	for i := range tasks {
+		tasks[i].Subject = text.Trim(tasks[i].Subject)
+	}
+	return number(tasks, true)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/todosync/todosync/plan"
 )
 
-// These bound the log, with plan.MaxSteps for the number of spellings.
+// These limits bound a markerLog. plan.MaxSteps bounds its number of spellings.
 const (
 	keptReports   = 3 // for each spelling in a period
 	keptApprovals = 4
@@ -22,7 +22,7 @@ type Message struct {
 	At      time.Time       `json:",omitzero"`
 	// ID is needed only by [State.Relist].
 	ID string `json:",omitzero"`
-	// CopyName, if set, is what the message shares with its copies in forks, and with no other message.
+	// CopyName, if set, is a name that only this message and its copies in forks have.
 	CopyName string `json:",omitzero"`
 	// Rewound is [State.Rewound] as it was when the message was first written.
 	Rewound int64 `json:",omitzero"`
@@ -40,7 +40,8 @@ type markerLog struct {
 	Periods []period `json:",omitempty"`
 	// Counts has, for each spelling, the number of messages that held it.
 	Counts map[string]int `json:",omitzero"`
-	Added  int            `json:",omitzero"`
+	// Added counts the markers that were logged, and gives each its Order.
+	Added int `json:",omitzero"`
 }
 
 // A period is a part of a session in which no plan was approved or ended.
@@ -91,6 +92,7 @@ func (l *markerLog) add(spelling string, added logged) {
 	l.Added++
 	added.Order = l.Added
 	kept = append(slices.DeleteFunc(kept, func(old logged) bool { return repeats(old.Marker, added.Marker) }), added)
+	// At most one marker that is no report is kept. Beyond keptReports, the oldest report goes.
 	noReport := slices.IndexFunc(kept, func(old logged) bool { return !isReport(old.Marker) })
 	switch {
 	case noReport == 0 && len(kept) > keptReports+1:
@@ -135,10 +137,11 @@ func (l *markerLog) markers(scope, approvalScope string) []Marker {
 	return markers
 }
 
-// record logs a message's markers. It calls name once for each spelling.
+// record logs a message's markers. It calls name once for each spelling, and skips the
+// spelling if the result is "".
 //
-// Stored keys are made from that name, so it goes to the marker that would have
-// been applied under it: the spelling's first report, or else its first marker.
+// Stored keys are made from that name. So that they stay valid, the plain name goes to the
+// spelling's first report, or else to its first marker; further markers get a variant of it.
 func (s *State) record(m Message, name func(spelling string) string) {
 	if len(m.Markers) == 1 { // the usual message needs no grouping
 		spelling := m.Markers[0].Spelling()
@@ -168,8 +171,8 @@ func (s *State) record(m Message, name func(spelling string) string) {
 				reports++
 			}
 		}
-		if g.name == "" || isReport(found) && reports == keptReports ||
-			slices.ContainsFunc(g.logged, func(earlier marker.Marker) bool { return repeats(earlier, found) }) {
+		isRepeat := slices.ContainsFunc(g.logged, func(earlier marker.Marker) bool { return repeats(earlier, found) })
+		if g.name == "" || isRepeat || isReport(found) && reports == keptReports {
 			continue
 		}
 		variant := ""
@@ -208,12 +211,13 @@ func (s *State) MarkNamed(m Message, name ...any) {
 	}
 }
 
-// MarkCounted records markers for an agent whose hooks can run ahead of its
-// transcript. A payload has no message id, and its text may be joined or
-// trimmed differently, so a marker is named for what both can know: how many
-// messages held its spelling before. A rewind lowers that count, so it renames too.
+// MarkCounted records markers for an agent whose hooks can run ahead of its transcript.
+// A marker must get the same key from a payload as from the transcript. A payload has no
+// message id, and its text may be joined or trimmed differently, so the key is made from
+// how many earlier messages held the marker's spelling. A rewind lowers that count, so
+// m.Rewound is a part of the key too.
 //
-// A copy's markers are not recorded. They are counted, because stored keys rest
+// The markers of a copy are not recorded. They are counted, because stored keys rest
 // on counts that include them.
 func (s *State) MarkCounted(m Message) {
 	s.record(m, func(spelling string) string {
@@ -226,9 +230,9 @@ func (s *State) MarkCounted(m Message) {
 	})
 }
 
-// markPending records the markers that the transcript does not hold yet. A
-// report is taken as caught up if this run has a report of its spelling. If it
-// is not, the report is only late: it gets its key once it is in the transcript.
+// markPending records those of a hook's markers that the transcript does not hold yet. It
+// assumes that the transcript holds a report if this run has one of the same spelling. If that
+// is wrong, the report is only delayed: a later read finds it in the transcript.
 func (s *State) markPending(found []marker.Marker) {
 	found = slices.DeleteFunc(found, func(pending marker.Marker) bool {
 		return slices.ContainsFunc(s.Markers.current()[pending.Spelling()], func(old logged) bool {
@@ -245,7 +249,8 @@ func (s *State) ForgetMessages() { s.Markers, s.Turns.Mentions = markerLog{}, ni
 // ones. A marker that is only listed again keeps its key.
 func (s *State) Relist(replay func()) {
 	before := s.Markers.current()
-	s.List, s.Markers, s.Turns, s.Run = RawList{}, markerLog{}, turnLog{}, Run{}
+	s.List, s.Markers = RawList{}, markerLog{}
+	s.Turns, s.Run = turnLog{}, Run{}
 	replay()
 	for spelling, kept := range s.Markers.current() {
 		for i, now := range kept {

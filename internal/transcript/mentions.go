@@ -27,7 +27,7 @@ func MentionedPaths(prompt string) []string {
 			paths = append(paths, keepable(path))
 		}
 	}
-	// No path reaches back over the end of the last, so the time is linear.
+	// The search for a path's start stops at the end of the previous path, so the time is linear.
 	for from := 0; len(paths) < maxMentions; {
 		end := extensionEnd(prompt, from)
 		if end < 0 {
@@ -87,7 +87,8 @@ func wordStart(text string) int {
 	for end := len(text); end > 0; {
 		r, size := utf8.DecodeLastRuneInString(text[:end])
 		isEscapedSpace := r == ' ' && strings.HasSuffix(text[:end-size], `\`)
-		if !isEscapedSpace && (unicode.IsSpace(r) || strings.ContainsRune("\"'`()[]{}<>,;=|", r) || r >= utf8.RuneSelf && unicode.IsPunct(r)) {
+		isSeparator := unicode.IsSpace(r) || strings.ContainsRune("\"'`()[]{}<>,;=|", r) || r >= utf8.RuneSelf && unicode.IsPunct(r)
+		if isSeparator && !isEscapedSpace {
 			return end
 		}
 		end -= size

@@ -20,7 +20,7 @@ func Read(ctx context.Context, path string, opts Options) (*Session, error) {
 	if err == nil && s.ID == "" && opts.SessionID == "" {
 		s.ID = Digest(s.Origin, disk.Resolve(path))
 	}
-	session, err := conclude(s, err, path, opts)
+	session, err := finishRead(s, err, path, opts)
 	if err == nil {
 		session.Checkpoint = saved
 	}
@@ -31,7 +31,7 @@ func Read(ctx context.Context, path string, opts Options) (*Session, error) {
 // takes and gives no checkpoint. If ctx ends first, a read of r may stay pending.
 func ReadStream(ctx context.Context, r io.Reader, name string, opts Options) (*Session, error) {
 	s, err := readStream(ctx, r, opts)
-	return conclude(s, err, name, opts)
+	return finishRead(s, err, name, opts)
 }
 
 // Header returns the entry that shows a file to be of format f. It reads only
@@ -111,8 +111,9 @@ func readStream(ctx context.Context, r io.Reader, opts Options) (*State, error) 
 	return s, err
 }
 
-// conclude lays what a hook reports over the outcome of a replay.
-func conclude(s *State, err error, name string, opts Options) (*Session, error) {
+// finishRead turns the outcome of a replay into a session. It first adds what hooks have
+// reported and the transcript does not hold yet.
+func finishRead(s *State, err error, name string, opts Options) (*Session, error) {
 	earlier := decodeAhead(opts.Ahead)
 	fromHook := opts.Pending != nil || opts.PendingText != "" || opts.SessionID != ""
 	absent := errors.Is(err, fs.ErrNotExist) && problem.HintOf(err) == "" || errors.Is(err, errEmpty)
@@ -157,7 +158,8 @@ func conclude(s *State, err error, name string, opts Options) (*Session, error) 
 	}
 	session := s.session(f, name)
 	session.ScriptedLists = scripted
-	session.JustApproved = s.JustApproved || session.Plan != nil && opts.Pending != nil && session.Plan.Key == Digest(session.ID, opts.Pending.ID)
+	isPendingApproval := session.Plan != nil && opts.Pending != nil && session.Plan.Key == Digest(session.ID, opts.Pending.ID)
+	session.JustApproved = s.JustApproved || isPendingApproval
 	session.Ahead, err = earlier.encode()
 	return session, err
 }

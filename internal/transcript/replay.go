@@ -27,7 +27,8 @@ func convertAndReplay(raw *Lines, saved *State, opts Options) (s *State, convert
 	if err != nil {
 		return nil, false, err
 	}
-	if converted = in != raw; converted {
+	converted = in != raw
+	if converted {
 		saved = nil
 	}
 	s, err = replay(in, saved, opts)
@@ -76,17 +77,19 @@ func replay(in *Lines, saved *State, opts Options) (*State, error) {
 		e, ok := l.Entry()
 		switch {
 		case ok && l.Start >= first.Start && !b.Undone.Contain(l.Start):
-			e.Undone, s.Tip, s.TipIsLast = b.Undone, l.Start, true
+			e.Undone = b.Undone
+			s.Tip, s.TipIsLast = l.Start, true
 			s.Reader.Read(s, e)
 		case ok:
 			s.TipIsLast = false
 		case !l.finished:
-			return false // its writer is still at it
+			return false // the agent is still writing this line
 		case l.Text != "" && !gjson.Valid(l.Text):
 			s.Damaged++
 			s.FirstDamaged = cmp.Or(s.FirstDamaged, s.Lines+1)
 		}
-		if s.Offset = l.End; l.finished {
+		s.Offset = l.End
+		if l.finished {
 			s.Lines++
 		}
 		return true
@@ -104,7 +107,8 @@ func detect(in *Lines, formats []Format) (found Format, first Entry, err error) 
 				return false
 			}
 		}
-		if torn := !ok && !l.finished && Sniff([]byte(l.Text)); l.Text != "" && !torn {
+		isTorn := !ok && !l.finished && Sniff([]byte(l.Text))
+		if l.Text != "" && !isTorn {
 			lines++
 		}
 		return lines < maxPreamble

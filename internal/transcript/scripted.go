@@ -2,7 +2,7 @@ package transcript
 
 import "slices"
 
-// keptScriptedLists is how many turns that set a list a rewind can go back, and still find it.
+// keptScriptedLists is how many turns' lists are stored, so that a rewind finds the list of an earlier turn.
 const keptScriptedLists = 16
 
 // A ScriptedList is a list that a script has set. The transcript has only the
@@ -40,7 +40,8 @@ func (s *State) recallScripted(opts Options) (lists []ScriptedList) {
 		}
 	}
 	if opts.SessionID != "" {
-		// The caller is the hook that the warning asks for. The script has failed, or is older than the hook.
+		// The caller is a hook, so a warning that asks for one would be wrong. The script has
+		// failed, or ran before the hook was installed.
 		s.List = RawList{Tool: s.List.Tool}
 	}
 	return lists

@@ -58,7 +58,8 @@ type Options struct {
 	// or PendingText is set, a missing or empty transcript is no error.
 	SessionID string
 
-	// path is the file that is read, and continuedBy holds those that have it for their base.
+	// path is the file that is read. continuedBy holds the files whose reads led to this one
+	// as their base, so that a cycle is noticed.
 	path        string
 	continuedBy []string
 }
@@ -82,10 +83,10 @@ type Session struct {
 	// AwaitsModel is true if the branch ends in a prompt or a tool's result, so
 	// that a request to the model comes next. Not every format tells.
 	AwaitsModel bool
-	// AwaitsSubagent is true while a sub-agent runs whose hooks pass for the session's own.
+	// AwaitsSubagent is true while a sub-agent runs whose hook calls look like the session's own.
 	AwaitsSubagent bool
-	// IsReloaded is true if a resume or a rewind has rebuilt the model's context since
-	// its last answer. Only a format tells whose agent has no usable event for that.
+	// IsReloaded is true if a resume or a rewind has rebuilt the model's context since its
+	// last answer. It is set only for an agent that has no usable hook event for that.
 	IsReloaded bool
 
 	// Turn is the number of the newest turn. Only the user's prompts begin turns.
@@ -108,9 +109,10 @@ type Session struct {
 	// Completed holds the keys of the items that the session's own calls completed.
 	// Only a format whose lists are shared between agents has it.
 	Completed []string
-	// Completions holds those calls, and Foreign the keys of the items that the session saw and did not create.
+	// Completions holds the calls that completed them.
 	Completions []Completion
-	Foreign     []string
+	// Foreign holds the keys of the items that the session saw and did not create.
+	Foreign []string
 	// OwnList is the newest snapshot of the list that todosync itself keeps.
 	OwnList json.RawMessage
 

@@ -13,9 +13,9 @@ import (
 // headSize is how much of a transcript shows how it was saved.
 const headSize = 4096
 
-// Sniff reports whether the first bytes of a file look like JSON or JSON Lines,
-// rather than like a plan or prose. One line may come first, such as an agent's
-// banner or the end of a cut entry: as text, every marker in it would count.
+// Sniff reports whether the first bytes of a file look like JSON or JSON Lines, rather than
+// like a plan or prose. It allows one other line first, such as an agent's banner or the end
+// of a cut entry. If such a file were read as prose, every marker in it would count.
 func Sniff(head []byte) bool {
 	decoded := decodeHead(head)
 	first, rest, _ := strings.Cut(decoded, "\n")
@@ -32,7 +32,8 @@ func hasListItem(text string) bool {
 	for line := range strings.Lines(text) {
 		bullet, _, _ := strings.Cut(strings.TrimSpace(line), " ")
 		number := strings.TrimRight(bullet, ".)")
-		if bullet == "-" || bullet == "*" || bullet == "+" || number != bullet && number != "" && strings.Trim(number, "0123456789") == "" {
+		isNumbered := number != bullet && number != "" && strings.Trim(number, "0123456789") == ""
+		if bullet == "-" || bullet == "*" || bullet == "+" || isNumbered {
 			return true
 		}
 	}

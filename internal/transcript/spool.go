@@ -22,9 +22,13 @@ const spoolInMemory = 2 << 20
 // Write refuses a line over the limit, so that an endless one fills no disk.
 func (s *spool) Write(p []byte) (int, error) {
 	if i := bytes.LastIndexByte(p, '\n'); i >= 0 {
-		s.lines, s.lineLength = s.lines+bytes.Count(p, []byte("\n")), len(p)-i-1
-	} else if s.lineLength += len(p); s.lineLength > maxLine+len("\r") {
-		return 0, lineTooLong(s.lines + 1)
+		s.lines += bytes.Count(p, []byte("\n"))
+		s.lineLength = len(p) - i - 1
+	} else {
+		s.lineLength += len(p)
+		if s.lineLength > maxLine+len("\r") {
+			return 0, lineTooLong(s.lines + 1)
+		}
 	}
 	s.size += int64(len(p))
 	if s.size <= spoolInMemory {

@@ -32,7 +32,7 @@ type State struct {
 	// TipIsLast is false if an entry after Tip was passed over.
 	TipIsLast bool
 
-	Damaged, FirstDamaged int  `json:",omitzero"` // lines that are not JSON
+	Damaged, FirstDamaged int  `json:",omitzero"` // how many lines are not JSON, and the first one's number
 	Orphaned              bool `json:",omitzero"` // the branch starts at a missing parent
 
 	List    RawList   `json:",omitzero"`
@@ -42,7 +42,7 @@ type State struct {
 	Turns   turnLog   `json:",omitzero"`
 	Run     Run       `json:",omitzero"`
 	Calls   Calls     `json:",omitzero"`
-	Rewound int64     `json:",omitzero"` // where the last rewind starts
+	Rewound int64     `json:",omitzero"` // where the last rewind starts; a part of later markers' keys
 
 	Compactions int          `json:",omitzero"`
 	Completed   []string     `json:",omitempty"`
