@@ -91,9 +91,11 @@ func callsTodosync(layers install.Layers) bool {
 func check(ctx context.Context, site install.Site, hook install.Settings) (findings []install.Finding) {
 	layers := settingsFor(ctx, site, site.Cwd)
 	hasEntries := func(layer install.Layer) bool { return len(hook.EntriesIn(ctx, site, layer.Path)) > 0 }
+	// The plugin does nothing if the project's own hook has an option: see IsSparePluginCall.
 	isServed := callsTodosync(layers) && !hookHasOption(ctx, filepath.Join(site.Root, sharedSettings))
 	if site.Cwd != site.Root && !isServed && !slices.ContainsFunc(layers, hasEntries) {
-		findings, layers = append(findings, notLoadedHere(ctx, site, hook)), settingsFor(ctx, site, site.Root)
+		findings = append(findings, notLoadedHere(ctx, site, hook))
+		layers = settingsFor(ctx, site, site.Root)
 	}
 	findings = append(findings, unreadableHooks(ctx, site, layers)...)
 	for _, layer := range layers {
@@ -148,7 +150,8 @@ func notLoadedHere(ctx context.Context, site install.Site, hook install.Settings
 	return finding
 }
 
-// turnsHooksOff returns the file that does, or "". A project's shared settings cannot undo the user's choice.
+// turnsHooksOff returns the file that turns all hooks off, or "". A project's shared settings
+// cannot turn them on again once the user has turned them off.
 func turnsHooksOff(layers install.Layers) string {
 	if layers[1].Get(hooksOff) == false {
 		layers = slices.Delete(slices.Clone(layers), 1, 2)

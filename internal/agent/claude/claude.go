@@ -31,7 +31,7 @@ func WorkTools() []string { return []string{"Write", "Edit", "Bash"} }
 // Hooks says where the hooks are set, and on which events.
 func Hooks() install.Settings {
 	return install.Settings{
-		Kind: Name, Path: ".claude/settings.json", Sign: "CLAUDE.md", Timeout: 10,
+		Kind: Name, Path: sharedSettings, Sign: "CLAUDE.md", Timeout: 10,
 		AtStart: "SessionStart", BeforeTurn: "UserPromptSubmit", AfterTool: "PostToolUse", AfterTurn: "Stop", AfterSubagent: "SubagentStop", AtEnd: "SessionEnd",
 		Tools:  append([]string{todoWrite, taskCreate, taskUpdate, ExitPlanMode}, WorkTools()...),
 		Client: client(),

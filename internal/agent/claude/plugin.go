@@ -12,19 +12,22 @@ import (
 	"github.com/todosync/todosync/internal/project"
 )
 
-// IsSparePluginCall reports whether a plugin makes this call in a project whose own hook has
-// an option, such as --no-tick, that the plugin would overrule. Without one, both may act.
+// IsSparePluginCall reports whether this call comes from the plugin, and must do nothing because
+// the project's own hook has an option, such as --no-tick, that the plugin would overrule.
+// If the project's hook has no such option, both may act.
 func IsSparePluginCall(ctx context.Context, getenv func(string) string) bool {
 	began := getenv(ProjectVariable)
 	if getenv("CLAUDE_PLUGIN_ROOT") == "" || began == "" {
 		return false
 	}
-	// From a subdirectory the top's shared hook does not run, and its options still stand.
+	// After a start in a subdirectory, the hook in the top's shared settings does not run. Its
+	// options still say what the project wants.
 	top := cmp.Or(project.WorkTreeOf(began), began)
 	return hookHasOption(ctx, filepath.Join(began, sharedSettings)) || hookHasOption(ctx, filepath.Join(top, localSettings)) ||
 		top != began && hookHasOption(ctx, filepath.Join(top, sharedSettings))
 }
 
+// hookHasOption reports whether the hook in a settings file has an option other than --nudge.
 func hookHasOption(ctx context.Context, settings string) bool {
 	const maxSettings = 16 << 20
 	data, _ := disk.From(ctx).Read(settings, maxSettings)

@@ -22,8 +22,8 @@ const ListVariable = claudetasks.ListVariable
 
 const (
 	maxTaskFile = 1 << 20
-	// maxCollected bounds the finished tasks that a list keeps after Claude Code has deleted them.
-	maxCollected = 1000
+	// maxKeptDeleted bounds the finished tasks that a list keeps after Claude Code has deleted their files.
+	maxKeptDeleted = 1000
 )
 
 // A Store is the directory in which Claude Code keeps one list of its Task tools.
@@ -52,14 +52,15 @@ func WritesStore(tool string) bool { return tool == taskCreate || tool == taskUp
 // BeginsList reports whether a call makes the store, if there was none.
 func BeginsList(c *transcript.Call) bool { return c != nil && c.Tool == taskCreate }
 
-// Read returns the list. earlier is its last result, and own is the list as the session's
-// transcript has it. A store that is missing, or of an unknown shape, is not readable.
+// Read returns the list. earlier is the result of the previous Read, and own is the list as the
+// session's transcript has it. A store that is missing, or of an unknown shape, is not readable.
 func (s Store) Read(ctx context.Context, earlier, own []provider.Item) (items []provider.Item, isReadable bool) {
 	tasks, torn, err := s.tasks(ctx)
 	if err != nil || len(tasks) == 0 && len(torn) > 0 && len(earlier) == 0 {
 		return nil, false
 	}
-	// Claude Code deletes a list's files once all are completed, and a finished task stays finished.
+	// Claude Code deletes a list's files once all its tasks are completed. Those tasks must stay
+	// in the list as finished, so they are taken from earlier and own.
 	data, _ := disk.From(ctx).Read(filepath.Join(s.Dir, ".highwatermark"), 64)
 	highestDeleted, _ := strconv.Atoi(strings.TrimSpace(string(data)))
 	byNumber := map[int]provider.Item{}
@@ -68,7 +69,8 @@ func (s Store) Read(ctx context.Context, earlier, own []provider.Item) (items []
 	}
 	for _, item := range own {
 		known, isKnown := byNumber[item.Number]
-		if isOver := item.State == provider.Done || item.State == provider.Dropped; isOver && item.Number <= highestDeleted && !isKnown {
+		isOver := item.State == provider.Done || item.State == provider.Dropped
+		if isOver && item.Number <= highestDeleted && !isKnown {
 			byNumber[item.Number] = item
 		} else if isOver && known.Text == item.Text {
 			known.State = item.State
@@ -76,7 +78,7 @@ func (s Store) Read(ctx context.Context, earlier, own []provider.Item) (items []
 		}
 	}
 	maps.DeleteFunc(byNumber, func(n int, item provider.Item) bool {
-		return !torn[n] && (item.State != provider.Done || n <= highestDeleted-maxCollected)
+		return !torn[n] && (item.State != provider.Done || n <= highestDeleted-maxKeptDeleted)
 	})
 	for _, item := range transcript.ItemsOf(tasks) {
 		byNumber[item.Number] = item
@@ -84,8 +86,8 @@ func (s Store) Read(ctx context.Context, earlier, own []provider.Item) (items []
 	return slices.SortedFunc(maps.Values(byNumber), func(a, b provider.Item) int { return a.Number - b.Number }), true
 }
 
-// tasks leaves out those that mirror a plan. It also returns the ids of files that cannot be read.
-// Claude Code rewrites a file in place.
+// tasks reads the store's files, and leaves out hidden tasks and those that mirror a plan. torn holds
+// the ids of files that cannot be read, which happens while Claude Code rewrites one in place.
 func (s Store) tasks(ctx context.Context) (tasks []transcript.Task, torn map[int]bool, err error) {
 	files, err := os.ReadDir(s.Dir)
 	torn = map[int]bool{}

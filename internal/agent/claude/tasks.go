@@ -23,7 +23,7 @@ func isTaskTool(tool string) bool {
 	return tool == taskCreate || tool == taskUpdate || tool == taskList || tool == taskGet
 }
 
-// search orders ids as numbers.
+// search returns the index of a task in r.Tasks, or where it belongs. Ids are ordered as numbers.
 func (r *reader) search(id string) (int, bool) {
 	return slices.BinarySearchFunc(r.Tasks, id, func(t transcript.Task, id string) int {
 		return cmp.Or(cmp.Compare(len(t.ID), len(id)), cmp.Compare(t.ID, id))
@@ -43,7 +43,7 @@ func (r *reader) task(id, subject string) *transcript.Task {
 	return &r.Tasks[i]
 }
 
-// lacksTasksBefore reports whether a call shows that earlier ones are missing.
+// lacksTasksBefore reports whether a call shows that the transcript lacks earlier tasks.
 func (r *reader) lacksTasksBefore(pending transcript.ToolCall, result gjson.Result, said string) bool {
 	id := taskID(pending, result, said)
 	if _, found := r.search(id); found {
@@ -91,7 +91,8 @@ func (r *reader) applyTaskCall(s *transcript.State, c transcript.ToolCall, resul
 		}
 		s.NoteStatus(transcript.Completion{Task: id, Call: c.ID}, false) // a fork's ids begin again
 		s.Foreign = slices.DeleteFunc(s.Foreign, func(other string) bool { return other == id })
-		t.Description, t.ActiveForm, changed = transcript.Str(input, "description"), transcript.Str(input, "activeForm"), true
+		t.Description, t.ActiveForm = transcript.Str(input, "description"), transcript.Str(input, "activeForm")
+		changed = true
 	case taskUpdate:
 		success := result.Get("success")
 		if id == "" || !success.IsBool() && !strings.HasPrefix(said, "Updated task") {

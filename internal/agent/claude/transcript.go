@@ -53,7 +53,8 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 	if kind == "attachment" && e.Get("attachment.type").Str == "hook_additional_context" && transcript.IsCheck(e.Get("attachment.content.0").Str) {
 		s.Run.Begin(true)
 	}
-	if kind != "user" && kind != "assistant" || e.Get("parent_tool_use_id").Str != "" || !r.isOwn(s, e) {
+	isMessage := kind == "user" || kind == "assistant"
+	if !isMessage || e.Get("parent_tool_use_id").Str != "" || !r.isOwn(s, e) {
 		return
 	}
 	content := e.Get("message.content")
@@ -94,7 +95,8 @@ func (r *reader) isOwn(s *transcript.State, e transcript.Entry) bool {
 	case isSidechain && isFirst && e.Get("agentId").Str != "":
 		s.IsSubagent, s.ID = true, "agent-"+transcript.Str(e.Result, "agentId")+"-"+s.ID
 	case !isSidechain && s.IsSubagent:
-		// Older versions mix sub-agents' lines into the parent's file, and this is one.
+		// Older versions mix sub-agents' lines into the parent's file. This is such a file, so
+		// what was read of it so far was not the session's own.
 		s.IsSubagent, s.ID = false, transcript.FirstStr(e.Result, "sessionId", "session_id")
 		s.Relist(func() {})
 	}
@@ -136,7 +138,7 @@ func (r *reader) readUser(s *transcript.State, e transcript.Entry, content gjson
 		return
 	}
 	for _, block := range results {
-		// The structured result is the line's, so it cannot serve two blocks.
+		// A line has one structured result. With several blocks, it is unknown whose that is.
 		var result gjson.Result
 		if len(results) == 1 {
 			if result = e.Get("toolUseResult"); !result.Exists() {
@@ -181,6 +183,8 @@ func (r *reader) readUser(s *transcript.State, e transcript.Entry, content gjson
 	}
 }
 
+// noteRewind counts a prompt that has the same parent as an earlier one: the user has rewound,
+// and the model's context has lost turns as in a compaction.
 func (r *reader) noteRewind(s *transcript.State, parent string) {
 	const maxParents = 100
 	switch name := transcript.Digest(parent)[:8]; {
@@ -307,11 +311,12 @@ func (r *reader) ReadCall(s *transcript.State, c transcript.ToolCall, response g
 		return r.apply(s, c, response, said)
 	}
 	s.Run.Touch(taskUpdate)
-	// A change to a list that is not all there would drop the rest of it.
+	// If earlier tasks are unknown, report no list: mirroring a part of one would drop the rest.
 	partial := r.lacksTasksBefore(c, response, said)
 	known := r.applyTaskCall(s, c, response, said)
 	r.encodeTasks(s)
-	if _, hasFirst := r.search("1"); partial || s.Offset == 0 && !hasFirst {
+	_, hasFirst := r.search("1")
+	if hasNoTranscript := s.Offset == 0; partial || hasNoTranscript && !hasFirst {
 		s.List = transcript.RawList{Tool: taskUpdate}
 	}
 	return known

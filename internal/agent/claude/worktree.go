@@ -8,7 +8,8 @@ import (
 // workTrees is where Claude Code makes work trees, from the top of the main one.
 const workTrees = "/.claude/worktrees/"
 
-// WorkTreeOf returns the top of the work tree of Claude Code's own that holds dir, or "". It may be gone.
+// WorkTreeOf returns the top of the work tree that holds dir if Claude Code made it, or else "".
+// It goes by the path alone, since the work tree may have been removed.
 func WorkTreeOf(dir string) string {
 	main, rest, found := strings.Cut(filepath.ToSlash(dir), workTrees)
 	if !found {
@@ -18,8 +19,8 @@ func WorkTreeOf(dir string) string {
 	return filepath.FromSlash(main + workTrees + name)
 }
 
-// Began returns the directory in which the user started a session. After "claude --worktree"
-// the variable names the new work tree, and not that directory.
+// Began returns the directory in which the user started a session, given the value of
+// [ProjectVariable]. After "claude --worktree" that value names the new work tree instead.
 func Began(variable string) string {
 	if tree := WorkTreeOf(variable); tree != "" {
 		main, _, _ := strings.Cut(filepath.ToSlash(variable), workTrees)

@@ -39,7 +39,8 @@ func cutProposal(text string) (plan, rest string, found bool) {
 	return strings.ToValidUTF8(inside.String(), "\uFFFD"), outside.String(), found
 }
 
-// readAnswer records a message's markers. One in a proposed plan says what is to be written, and reports nothing.
+// readAnswer records the markers of the model's message. A marker inside a proposed plan only
+// says what is to be written later, so it is counted and not recorded.
 func (r *reader) readAnswer(s *transcript.State, e transcript.Entry, content gjson.Result) {
 	m := transcript.Message{Markers: transcript.MarkersIn(content), Rewound: s.Rewound, IsCopy: isCompactionOutput(e)}
 	if !m.IsCopy && strings.Contains(content.Raw, proposedPlan) {
@@ -77,7 +78,8 @@ func (r *reader) answerProposal(s *transcript.State, prompt string) (approves bo
 	if strings.EqualFold(strings.TrimSuffix(strings.TrimSpace(prompt), "."), implementPrompt) {
 		approval.Text = r.Proposal
 	}
-	if r.Proposal = ""; approval.File == "" && strings.TrimSpace(approval.Text) == "" {
+	r.Proposal = ""
+	if approval.File == "" && strings.TrimSpace(approval.Text) == "" {
 		return false
 	}
 	approval.Key = transcript.Digest(s.Rewound, s.Turn(), approval.File, approval.Text)
@@ -87,7 +89,7 @@ func (r *reader) answerProposal(s *transcript.State, prompt string) (approves bo
 
 // ReadPrompt replays a prompt that a hook reports before the rollout holds it.
 func (r *reader) ReadPrompt(s *transcript.State, prompt string) {
-	if r.Unpaired == "" || !r.HasApproved { // else the rollout holds it after all
-		s.JustApproved = r.answerProposal(s, wordsOf(prompt))
+	if isInRollout := r.Unpaired != "" && r.HasApproved; !isInRollout {
+		s.JustApproved = r.answerProposal(s, withoutEditorContext(prompt))
 	}
 }

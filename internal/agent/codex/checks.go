@@ -28,8 +28,8 @@ func userConfig(ctx context.Context, site install.Site) install.Layer {
 	return site.ReadLayer(ctx, install.In(userDir(site), "config.toml"), toml.Unmarshal)
 }
 
-// projectDirs lists the directories whose .codex is read after a start in dir, the nearest
-// first. They end at the nearest with a marker, such as .git. Without one there is only dir.
+// projectDirs lists the directories whose .codex is read after a start in dir, the nearest first.
+// The list ends at the nearest that holds one of project_root_markers. If none does, it is only dir.
 func projectDirs(user install.Layer, dir string) []string {
 	markers, isSet := user.Get("project_root_markers").([]any)
 	if !isSet {
@@ -54,7 +54,8 @@ func configFor(ctx context.Context, site install.Site, user install.Layer, dir s
 func check(ctx context.Context, site install.Site, hook install.Settings) (findings []install.Finding) {
 	user, start := userConfig(ctx, site), site.Cwd
 	if !slices.Contains(projectDirs(user, start), site.Root) {
-		findings, start = append(findings, site.NotLoadedHere(Title)), site.Root
+		findings = append(findings, site.NotLoadedHere(Title))
+		start = site.Root
 	}
 	layers := configFor(ctx, site, user, start)
 	for _, layer := range layers {

@@ -12,13 +12,14 @@ import (
 
 const rolloutPrefix = "rollout-"
 
-// continuationOf reads a rollout's header. A rewind begins the file rollout-TIME-THREAD_ID.jsonl,
-// and a fork one of a new thread. Each names the file that holds its history by that file's last id.
+// continuationOf reads a rollout's header. Codex begins a new file for a rewind, named
+// rollout-TIME-THREAD_ID.jsonl, and for a fork, which gets a new thread. The header names the
+// file with the earlier history by the id at the end of that file's name.
 func continuationOf(path string, header transcript.Entry) transcript.Continuation {
 	meta := payloadOf(header)
 	c := transcript.Continuation{ID: transcript.Str(meta, "id"), Size: meta.Get("history_base.end_byte_offset").Int()}
 	if _, rewind, found := strings.Cut(filepath.Base(path), c.ID+"_"); found && c.ID != "" {
-		c.Rewound = -1 - int64(crc32.ChecksumIEEE([]byte(rewind))) // no offset of a rollback is negative
+		c.Rewound = -1 - int64(crc32.ChecksumIEEE([]byte(rewind))) // negative, so that it differs from any rollback's offset
 	}
 	if c.Size > 0 {
 		c.Base = findRollout(path, meta.Get("history_base.thread_id").Str)

@@ -19,8 +19,8 @@ const (
 
 // A reader reads a rollout, which is the file that Codex keeps of a session.
 type reader struct {
-	// Unpaired is the type of the record that began the turn, until the other
-	// record of the same prompt, or an answer, follows it.
+	// Codex records a prompt twice, as a message and as an event. Unpaired is the type of the
+	// first record, until the second or an answer follows it.
 	Unpaired string `json:",omitzero"`
 	// Proposal is the plan that waits for the user's answer.
 	Proposal string `json:",omitzero"`
@@ -140,25 +140,26 @@ func (r *reader) readPrompt(s *transcript.State, e transcript.Entry, kind, text 
 		r.Unpaired = ""
 		return
 	}
-	if r.Unpaired = strings.Clone(kind); transcript.IsCheck(text) {
+	r.Unpaired = strings.Clone(kind)
+	if transcript.IsCheck(text) {
 		return
 	}
-	r.HasApproved = r.answerProposal(s, wordsOf(text))
+	r.HasApproved = r.answerProposal(s, withoutEditorContext(text))
 	prompt, _ := userWords(text)
 	s.BeginTurn(transcript.MentionedPaths(prompt), e.Time())
 }
 
-// wordsOf leaves out the open files, which the editor's extension lists before the user's words.
-func wordsOf(prompt string) string {
+// withoutEditorContext leaves out the open files, which the editor's extension lists before the user's words.
+func withoutEditorContext(prompt string) string {
 	if _, request, found := strings.Cut(prompt, "## My request for Codex:"); found {
 		return request
 	}
 	return prompt
 }
 
-// userWords also leaves out the path of an approved plan's copy, which is no plan of the project.
+// userWords leaves out the editor's context, and the path of an approved plan's copy, which is no plan of the project.
 func userWords(sent string) (prompt string, isPrompt bool) {
-	if prompt = wordsOf(sent); attachedPlan(prompt) != "" {
+	if prompt = withoutEditorContext(sent); attachedPlan(prompt) != "" {
 		return "", true
 	}
 	return prompt, true
@@ -180,7 +181,8 @@ func planUpdated(output gjson.Result) bool { return strings.Contains(output.Raw,
 
 func listOf(c transcript.ToolCall) transcript.RawList {
 	arguments := c.Arguments()
-	if arguments.Type == gjson.String && isJSON(arguments.Str) {
+	// Unlike gjson.Valid, json.Valid limits the depth of nesting, and the text may be of any length.
+	if arguments.Type == gjson.String && json.Valid([]byte(arguments.Str)) {
 		arguments = gjson.Parse(strings.ToValidUTF8(arguments.Str, "\uFFFD"))
 	}
 	return transcript.RawList{Tool: updatePlan, Shape: transcript.ShapeTodos, Title: "step", JSON: arguments.Get("plan").Raw}
@@ -205,7 +207,7 @@ func (r *reader) ReadCall(s *transcript.State, c transcript.ToolCall, response g
 		return false
 	}
 	switch {
-	case response.Str != "" && !planUpdated(response):
+	case response.Str != "" && !planUpdated(response): // Codex refused the call
 	case strings.HasPrefix(c.ID, "exec-"): // the id of a call from inside a script
 		s.ReportScripted(list)
 	default:
@@ -241,6 +243,3 @@ func findBranch(in *transcript.Lines, at transcript.Position) (transcript.Branch
 	})
 	return transcript.Branch{Undone: undone}, err
 }
-
-// isJSON is for text of any length, which may nest too deeply for gjson.
-func isJSON(s string) bool { return json.Valid([]byte(s)) }

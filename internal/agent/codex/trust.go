@@ -45,7 +45,8 @@ func checkTrust(site install.Site, user install.Layer, path string, entries []in
 	return findings
 }
 
-// trustsProject goes by the first of these places that has a setting. Trust in a directory above does not count.
+// trustsProject goes by the first that has a setting of: the root, the top of Codex's project,
+// and the main work tree. Trust in any other directory above does not count.
 func trustsProject(site install.Site, user install.Layer) bool {
 	dirs := projectDirs(user, site.Root)
 	for _, dir := range []string{site.Root, dirs[len(dirs)-1], site.MainWorkTree()} {

@@ -23,7 +23,8 @@ type calls struct {
 	// Shown holds the tracker's tasks as the calls showed them, and Created the titles that they asked for.
 	Shown   []transcript.Task `json:",omitempty"`
 	Created []string          `json:",omitempty"`
-	// Approved is the path of a plan that was approved, and Offered the name of any that was put to the user.
+	// Approved is the path of a plan that was approved. Offered is the file name of a plan that
+	// was shown to the user, whether or not it was approved.
 	Approved, Offered string `json:",omitzero"`
 	// AwaitsSubagent is true while a sub-agent runs. OwnLists then names the lists that the message itself is setting.
 	AwaitsSubagent bool     `json:",omitzero"`
@@ -42,12 +43,14 @@ func readCalls(array gjson.Result) (all calls) {
 		case tool == invokeAgent && isRunning:
 			all.AwaitsSubagent = true
 		case tool == exitPlanMode:
-			all.Approved, all.Offered = approvedPath(c.Get("resultDisplay")), filepath.Base(transcript.Str(c, "args.plan_filename"))
+			all.Approved = approvedPath(c.Get("resultDisplay"))
+			all.Offered = filepath.Base(transcript.Str(c, "args.plan_filename"))
 		case isTrackerTool(tool):
 			if tool == trackerCreate {
 				all.Created = append(all.Created, transcript.Str(c, "args.title"))
 			}
-			tool, all.Shown = trackerUpdate, append(all.Shown, shownTasks(c.Get("resultDisplay"))...)
+			all.Shown = append(all.Shown, shownTasks(c.Get("resultDisplay"))...)
+			tool = trackerUpdate
 		}
 		all.Tools = append(all.Tools, tool)
 	}
@@ -71,7 +74,7 @@ func approvedPath(display gjson.Result) string {
 	return path
 }
 
-// approve gives an approval a key that a hook's payload, which has no call id, can know too.
+// approve records an approval. Its key uses no call id, since a hook's payload has none.
 func approve(s *transcript.State, path string, rewound int64) {
 	key := transcript.Digest(rewound, s.Markers.Approvals, path)
 	s.Approve(transcript.Approval{Kind: transcript.ApprovedText, Key: key, Path: path, File: path, Executing: true})
@@ -92,7 +95,7 @@ func (r *reader) replayCalls(s *transcript.State, m *message) {
 	case m.Approved != "":
 		approve(s, m.Approved, m.Rewound)
 	case s.Plan != nil && m.Offered == filepath.Base(s.Plan.File):
-		s.Plan.File = "" // it now holds a revision that nobody has approved
+		s.Plan.File = "" // the file now holds a revision that nobody has approved
 	}
 }
 
@@ -103,7 +106,8 @@ func (r *reader) ReadCall(s *transcript.State, c transcript.ToolCall, response g
 	case response.Get("error").Type != gjson.Null:
 		return true
 	case c.Tool == writeTodos && r.newest.AwaitsSubagent && !slices.Contains(r.newest.OwnLists, nameOfList(c.Arguments())):
-		s.List = transcript.RawList{} // the parent's own may be newer than its chat
+		// This list is a sub-agent's. Report none, since the chat may lag behind the parent's own.
+		s.List = transcript.RawList{}
 		return true
 	case c.Tool == writeTodos:
 		s.List = listOf(c.Arguments())

@@ -40,7 +40,8 @@ func check(ctx context.Context, site install.Site, hook install.Settings) (findi
 	}
 	start, layers := site.Cwd, settingsFor(ctx, site, site.Cwd)
 	if start != site.Root && len(entriesOf(layers)) == 0 {
-		findings, start, layers = append(findings, site.NotLoadedHere(Title)), site.Root, settingsFor(ctx, site, site.Root)
+		findings = append(findings, site.NotLoadedHere(Title))
+		start, layers = site.Root, settingsFor(ctx, site, site.Root)
 	}
 	if layers[0].Err != nil {
 		return append(findings, site.Unreadable(layers[0]))

@@ -26,12 +26,12 @@ func WorkTools() []string { return []string{"write_file", "replace", "run_shell_
 
 // Hooks says where the hooks are set, and on which events.
 //
-// SessionStart does harm. At a resume it names an empty chat, which
-// would make every old marker look new. Without a terminal its context is put before the prompt,
-// and a resume then drops that prompt from the history.
+// SessionStart is left out on purpose. At a resume its payload names an empty chat, which
+// would make every old marker look new. Without a terminal its context is put before the
+// prompt, and a resume then drops that prompt from the history.
 func Hooks() install.Settings {
 	return install.Settings{
-		Kind: Name, Path: ".gemini/settings.json", Sign: "GEMINI.md", Timeout: 10_000, // milliseconds
+		Kind: Name, Path: projectSettings, Sign: "GEMINI.md", Timeout: 10_000, // milliseconds
 		BeforeTurn: "BeforeAgent", AfterTool: "AfterTool", AfterTurn: "AfterAgent",
 		Tools:  append([]string{writeTodos, exitPlanMode, trackerCreate, trackerUpdate, trackerLink}, WorkTools()...),
 		Client: client(),

@@ -39,8 +39,9 @@ func shownTasks(display gjson.Result) (tasks []transcript.Task) {
 	return tasks
 }
 
-// track takes in tasks. The tracker deletes none, and shows them by status and a random id, so
-// a known task keeps its place, and new ones follow in the order of the titles that were asked for.
+// track merges tasks into r.Tracked. The tracker deletes none, and shows them sorted by status and
+// a random id. For a stable order, a known task keeps its place, and new ones follow in the
+// order of created, which holds the titles that the calls asked for.
 func (r *reader) track(tasks []transcript.Task, created []string) {
 	places := make(map[string]int, len(r.Tracked))
 	for i, task := range r.Tracked {
@@ -51,7 +52,8 @@ func (r *reader) track(tasks []transcript.Task, created []string) {
 		if at, found := places[task.ID]; found {
 			r.Tracked[at] = task
 		} else {
-			places[task.ID], r.Tracked = len(r.Tracked), append(r.Tracked, task)
+			places[task.ID] = len(r.Tracked)
+			r.Tracked = append(r.Tracked, task)
 		}
 	}
 	slices.SortStableFunc(r.Tracked[known:], func(a, b transcript.Task) int {

@@ -25,8 +25,8 @@ const (
 
 type reader struct {
 	Recent []message `json:",omitempty"`
-	// AfterID is 1 at a line that sets the session's id, and goes up with each
-	// new message until it is past acknowledgementPlace.
+	// AfterID counts towards the place of a compression's acknowledgement. It is 1 at a line that
+	// sets the session's id, and goes up with each new message until it is past acknowledgementPlace.
 	AfterID int `json:",omitzero"`
 	// Copying is true from a compression's summary to the end of its copies.
 	Copying bool `json:",omitzero"`
@@ -64,13 +64,16 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 	if id := transcript.Str(e.Result, "id"); id != "" {
 		r.readMessage(s, id, e.Result)
 	} else if isRewind(e) {
-		s.Rewound, r.Copying, r.IsReloaded = e.Start, false, true
+		s.Rewound = e.Start
+		r.Copying, r.IsReloaded = false, true
 	} else if all := e.Get("$set.messages"); all.IsArray() {
 		r.replaceMessages(s, e, all)
 	} else if e.Get("$set.sessionId").Exists() {
-		r.AfterID, r.Copying, r.IsReloaded = 1, false, true
+		r.AfterID = 1
+		r.Copying, r.IsReloaded = false, true
 	} else if r.Copying && e.Get("$patch.removeIds").Exists() {
-		r.Copying = false // the originals stay as they are, since only they hold the list
+		// The compression ends by removing the original messages. That is not replayed, since only they hold the list.
+		r.Copying = false
 	}
 }
 
@@ -78,7 +81,8 @@ func isRewind(e transcript.Entry) bool { return e.Get(rewind).Type == gjson.Stri
 
 func (r *reader) replaceMessages(s *transcript.State, e transcript.Entry, all gjson.Result) {
 	r.replayHeld(s)
-	s.Rewound, r.Copying, r.Tracked = e.Start, false, nil
+	s.Rewound = e.Start
+	r.Copying, r.Tracked = false, nil
 	s.Relist(func() {
 		offset := e.Start
 		for v := range transcript.Elements(all) {
@@ -107,7 +111,8 @@ func (r *reader) readMessage(s *transcript.State, id string, v gjson.Result) {
 		m.IsNotice = true
 	}
 	if earlier >= 0 {
-		m.Rewound, m.IsCopy = r.Recent[earlier].Rewound, r.Recent[earlier].IsCopy && m.IsCopy
+		m.Rewound = r.Recent[earlier].Rewound
+		m.IsCopy = m.IsCopy && r.Recent[earlier].IsCopy
 		r.Recent[earlier] = m
 		return
 	}
@@ -125,9 +130,11 @@ func (r *reader) readUser(m *message, v gjson.Result) {
 	}
 	m.IsSummary = !r.Copying && strings.HasPrefix(strings.TrimSpace(text), "<state_snapshot>")
 	r.Copying = r.Copying || m.IsSummary
-	m.BeginsRun, m.IsCheck, m.IsCopy = true, transcript.IsCheck(text), r.Copying
+	m.BeginsRun = true
+	m.IsCheck, m.IsCopy = transcript.IsCheck(text), r.Copying
 	if prompt, ok := userWords(text); ok {
-		m.BeginsTurn, m.Paths, m.At = true, transcript.MentionedPaths(prompt), transcript.TimeOf(v.Get("timestamp"))
+		m.BeginsTurn = true
+		m.Paths, m.At = transcript.MentionedPaths(prompt), transcript.TimeOf(v.Get("timestamp"))
 	}
 }
 
@@ -152,7 +159,8 @@ func (r *reader) readModel(m *message, v gjson.Result, mayBeCopy bool) {
 		r.Copying, r.IsReloaded = false, false
 	case !r.Copying && (acknowledges || r.AfterID == acknowledgementPlace):
 		// Only now is it clear that the message before this one was a summary.
-		if r.Copying = true; last >= 0 && r.Recent[last].BeginsRun {
+		r.Copying = true
+		if last >= 0 && r.Recent[last].BeginsRun {
 			r.Recent[last].IsCopy, r.Recent[last].IsSummary = true, true
 		}
 	}
@@ -182,7 +190,8 @@ func (r *reader) replay(s *transcript.State, m *message) {
 
 func (r *reader) replayHeld(s *transcript.State) {
 	for _, m := range r.Recent {
-		if r.replay(s, &m); !m.IsNotice {
+		r.replay(s, &m)
+		if !m.IsNotice {
 			r.newest = m
 		}
 	}
@@ -198,14 +207,15 @@ func (r *reader) Finish(s *transcript.State) {
 	}
 }
 
-// Holds keeps a hook's text from being read again. That text joins all the messages of a
-// turn, and would move a marker from before an approval or a check to after it.
+// Holds reports whether the chat already has the end of a hook's text, which then is not read
+// again. That text joins all the messages of a turn, so reading it would move a marker from
+// before an approval or a check to after it.
 func (r *reader) Holds(text string) bool {
 	return r.newest.Ending != "" && strings.HasSuffix(strings.TrimSpace(text), r.newest.Ending)
 }
 
-// findBranch finds the messages that were rewound. The nth message of a line
-// that lists them all is taken to start n bytes into it.
+// findBranch finds the messages that were rewound. One line can list all the messages. So that
+// a span can cover some of them, the nth is given the offset n bytes into that line.
 func findBranch(in *transcript.Lines, at transcript.Position) (transcript.Branch, error) {
 	if found, err := transcript.Rewound(in, at, rewind, isRewind); !found {
 		return transcript.Branch{Resumes: true}, err

@@ -24,8 +24,8 @@ type Abridged struct {
 	// first Settled of Messages were made from the messages up to it.
 	Through string `json:"through"`
 	Settled int    `json:"settled"`
-	// Lists names each list that this session wrote. Inherited names the newest that
-	// a fork copied, and ForkedFrom is the file of the session that wrote that.
+	// Lists holds a digest for each list that this session wrote. Inherited is the digest of the
+	// newest list that a fork copied, and ForkedFrom is the file of the session that wrote it.
 	Lists      []string `json:"lists,omitempty"`
 	Inherited  string   `json:"inherited,omitempty"`
 	ForkedFrom string   `json:"forkedFrom,omitempty"`
@@ -61,9 +61,9 @@ func (m message) isList() bool { return len(m.Parts) > 0 && m.Parts[0].Tool == t
 // widening is the factor by which the plugin is asked for more messages.
 const widening = 8
 
-// Update takes in a payload's messages. If they do not reach back to those that
-// it holds, it changes nothing, and returns the limit with which to send them again.
-// isAfresh is set at first sight, and if it had to start over, as it does after an undo.
+// Update adds a payload's messages. If they do not reach back to the message Through, it
+// changes nothing, and wanted is the limit with which the plugin must send them again.
+// isAfresh is set for a new session, and if Update had to start over, as it does after an undo.
 func (a *Abridged) Update(ctx context.Context, in Payload) (wanted int, isAfresh bool) {
 	all := make([]gjson.Result, len(in.Messages))
 	for i, raw := range in.Messages {
@@ -77,7 +77,8 @@ func (a *Abridged) Update(ctx context.Context, in Payload) (wanted int, isAfresh
 		isAfresh = a.Through != "" || a.Info.ID == ""
 		*a, known = Abridged{}, -1
 	}
-	a.Info, a.Messages = in.Session, append([]message{}, a.Messages[:a.Settled]...)
+	a.Info = in.Session
+	a.Messages = append([]message{}, a.Messages[:a.Settled]...)
 
 	settled, running := progressOf(all)
 	settled = max(settled, known+1)
@@ -118,10 +119,13 @@ func (a *Abridged) dropOlderLists() {
 	}
 }
 
-// add keeps of a prompt that it was one, and of any text only one that names a plan or holds a marker.
+// add appends what matters of a message. A prompt is always kept, since it begins a turn, but
+// its text only if that names a Markdown file. The model's text is kept only if it holds a marker.
 func (a *Abridged) add(ctx context.Context, in Payload, whole gjson.Result, isRunning bool) {
-	info, parts, m := whole.Get("info"), whole.Get("parts"), message{Parts: []part{}}
-	m.Info.ID, m.Info.Role, m.Info.Time.Created = info.Get("id").Str, info.Get("role").Str, info.Get("time.created").Int()
+	info, parts := whole.Get("info"), whole.Get("parts")
+	m := message{Parts: []part{}}
+	m.Info.ID, m.Info.Role = info.Get("id").Str, info.Get("role").Str
+	m.Info.Time.Created = info.Get("time.created").Int()
 	switch prompt, isPrompt := userWords(parts); {
 	case m.Info.Role == "user" && isPrompt:
 		if len(transcript.MentionedPaths(prompt)) == 0 {
@@ -133,7 +137,7 @@ func (a *Abridged) add(ctx context.Context, in Payload, whole gjson.Result, isRu
 	case isSummary(info):
 		m.Info.Summary = !isRunning && !info.Get("error").Exists()
 	default:
-		// The sentence that withholds a marker may not have been written yet.
+		// The markers of a running message wait: the rest of it may say that the step is not done.
 		if said := transcript.TextOf(parts); !isRunning && len(marker.Find(said)) > 0 {
 			a.Messages = append(a.Messages, message{Info: m.Info, Parts: []part{{Type: "text", Text: said}}})
 		}
@@ -170,8 +174,9 @@ func (a *Abridged) newestList(in Payload, created int64, parts gjson.Result, isR
 	return []part{list}
 }
 
-// isCallStored is true if the plugin is so late that newer calls may have followed.
-// Some providers use a call's id again, so only the newest call with that id counts.
+// isCallStored reports whether the messages already hold the result of the payload's call. The
+// plugin is then so late that newer calls may have followed. Some model providers use a call's
+// id again, so only the newest call with that id counts.
 func (in Payload) isCallStored() (isStored bool) {
 	for _, m := range in.Messages {
 		for p := range transcript.Elements(gjson.GetBytes(m, "parts")) {
@@ -201,12 +206,3 @@ func approvedPlan(ctx context.Context, worktree string, parts gjson.Result) stri
 	file, _ := text.Decode(data)
 	return file.Text
 }
-
-// Words returns what the user wrote in the payload's prompt.
-func (in Payload) Words() string {
-	words, _ := userWords(gjson.ParseBytes(in.Prompt))
-	return words
-}
-
-// IsApproval reports whether the payload's call is the approval of a plan.
-func (in Payload) IsApproval() bool { return in.Call.Tool == planExit }

@@ -43,8 +43,8 @@ func cutShort(head string) error {
 }
 
 type reader struct {
-	// FirstUndone is the id of the message from which the user has undone all.
-	// They are still exported, and OpenCode keeps the list that they wrote.
+	// FirstUndone is the id of the first message that the user has undone. It and all later
+	// messages are still exported, and OpenCode keeps the list that they wrote.
 	FirstUndone string `json:",omitzero"`
 	Undone      bool   `json:",omitzero"` // that message has been read
 }
@@ -112,7 +112,7 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 		switch {
 		case r.Undone:
 		case !isSummary(info):
-			s.MarkNamed(spoken(parts, at), name)
+			s.MarkNamed(markedMessage(parts, at), name)
 		case !info.Get("error").Exists():
 			s.Compactions++
 		}
@@ -134,8 +134,9 @@ func isSummary(info gjson.Result) bool {
 	return info.Get("summary").Type == gjson.True || info.Get("agent").Str == "compaction"
 }
 
-// spoken returns a message's markers. A fork gives each message a new id, and keeps its time.
-func spoken(parts gjson.Result, at time.Time) transcript.Message {
+// markedMessage returns a message's markers. A fork gives each message a new id and keeps its
+// time, so CopyName is made from the time.
+func markedMessage(parts gjson.Result, at time.Time) transcript.Message {
 	m := transcript.Message{Markers: transcript.MarkersIn(parts), At: at}
 	if len(m.Markers) > 0 && !at.IsZero() {
 		m.CopyName = transcript.Digest(Name, at.UnixMilli(), m.Markers[0].Words)

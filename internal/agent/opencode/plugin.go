@@ -4,6 +4,8 @@ import (
 	_ "embed" // for the plugin's source
 	"encoding/json"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/todosync/todosync/internal/install"
 )
 
@@ -53,7 +55,8 @@ type Payload struct {
 	} `json:"call"`
 	// HadPrompt is set once this OpenCode process has seen a prompt of the session.
 	HadPrompt bool `json:"hadPrompt"`
-	// IsInformed is set if a prompt, and each call since, was answered in time and with a context.
+	// IsInformed is set if the model cannot have missed a briefing: a prompt, and each call
+	// since, was answered in time and with a context.
 	IsInformed bool `json:"isInformed"`
 }
 
@@ -68,3 +71,12 @@ type sessionInfo struct {
 		MessageID string `json:"messageID"`
 	} `json:"revert,omitzero"`
 }
+
+// Words returns what the user wrote in the payload's prompt.
+func (in Payload) Words() string {
+	words, _ := userWords(gjson.ParseBytes(in.Prompt))
+	return words
+}
+
+// IsApproval reports whether the payload's call is the approval of a plan.
+func (in Payload) IsApproval() bool { return in.Call.Tool == planExit }

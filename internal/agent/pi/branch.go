@@ -59,11 +59,15 @@ func tipID(saved *transcript.State) string {
 // A walk goes from the leaf towards the root.
 type walk struct {
 	transcript.Branch
-	wanted string // the next id; before the leaf is found, "" is any
-	found  bool
-	start  int64 // of the earliest entry found
-	passed bool  // a line before that one is not on the branch
-	saved  *transcript.State
+	// wanted is the id of the next entry to find. Before the leaf is found, "" matches any entry.
+	wanted string
+	// found is true once the leaf is found, and start is the offset of the earliest entry found.
+	found bool
+	start int64
+	// passed is true if a line before start was not on the branch, and is not in Undone yet.
+	passed bool
+	// saved is the checkpoint's state, until the walk reaches the lines that it covers.
+	saved *transcript.State
 }
 
 func (w *walk) visit(l transcript.Line) (more bool) {
@@ -86,9 +90,11 @@ func (w *walk) visit(l transcript.Line) (more bool) {
 	return w.wanted != "" && !w.Resumes
 }
 
+// skipFrom records the lines from offset up to the earliest entry found as undone, if any were passed.
 func (w *walk) skipFrom(offset int64) {
 	if w.passed {
-		w.Undone, w.passed = append(w.Undone, transcript.Span{Start: offset, End: w.start}), false
+		w.Undone = append(w.Undone, transcript.Span{Start: offset, End: w.start})
+		w.passed = false
 	}
 }
 

@@ -18,8 +18,8 @@ import (
 // ExtensionPath is where pi looks for a project's own copy of the extension.
 const ExtensionPath = ".pi/extensions/todosync.ts"
 
-// CheckExtension says why pi would not load the extension. It says nothing of a
-// project on which pi has no decision, since pi asks, or is given -a.
+// CheckExtension says why pi would not load the extension. A project that the user has neither
+// trusted nor distrusted is no finding, since pi then asks, or is started with -a.
 func CheckExtension(ctx context.Context, site install.Site) (findings []install.Finding) {
 	userDir := ""
 	if home := site.InHome(""); cmp.Or(home, site.Env("PI_CODING_AGENT_DIR")) != "" {

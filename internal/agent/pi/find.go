@@ -22,7 +22,7 @@ var ErrNoSession = errors.New("no pi session found")
 // FindSession returns the session file that PI_SESSION_FILE names, else the
 // last written of the sessions that pi or oh-my-pi began in the project at root.
 func FindSession(root, cwd string, getenv func(string) string) (path string, err error) {
-	home := cmp.Or(getenv("HOME"), getenv("USERPROFILE"))
+	home := homeDir(getenv)
 	if named := getenv("PI_SESSION_FILE"); named != "" {
 		return expand(named, home, cwd), nil
 	}
@@ -43,7 +43,8 @@ func FindSession(root, cwd string, getenv func(string) string) (path string, err
 	slices.SortFunc(candidates, func(a, b candidate) int {
 		return cmp.Or(cmp.Compare(b.modified, a.modified), cmp.Compare(b.path, a.path))
 	})
-	// Folder names are lossy, and one folder may serve every project.
+	// Only a session's header shows its project: two paths can give one folder name, and a
+	// configured folder may serve every project.
 	for _, c := range candidates {
 		if began := sessionCwd(c.path); began != "" && inProject(disk.Resolve(began), disk.Resolve(root), disk.Resolve(cwd)) {
 			return c.path, nil
@@ -65,7 +66,8 @@ func sessionDirs(root, cwd, home string, getenv func(string) string) []string {
 	if len(dirs) > 0 {
 		return slices.Compact(dirs)
 	}
-	// A folder's name holds the project's, also for a session begun below it.
+	// pi names a session folder after the directory in which it started, so the name contains the
+	// project's, also after a start in a subdirectory.
 	dashed := strings.NewReplacer("/", "-", `\`, "-", ":", "-")
 	names := []string{dashed.Replace(filepath.Base(root)), dashed.Replace(filepath.Base(disk.Resolve(root)))}
 	for _, sessions := range []string{filepath.Join(agent, "sessions"), filepath.Join(home, ".omp", "agent", "sessions")} {
@@ -78,6 +80,8 @@ func sessionDirs(root, cwd, home string, getenv func(string) string) []string {
 	}
 	return dirs
 }
+
+func homeDir(getenv func(string) string) string { return cmp.Or(getenv("HOME"), getenv("USERPROFILE")) }
 
 // agentDir returns the directory of the user's settings and sessions.
 func agentDir(home, cwd string, getenv func(string) string) string {

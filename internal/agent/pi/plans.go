@@ -12,7 +12,8 @@ import (
 
 func readPlannotator(s *transcript.State, e transcript.Entry, kind string, data gjson.Result) {
 	approval := transcript.Approval{Kind: transcript.ApprovedFile, Key: entryName(e), Path: transcript.FirstStr(data, "lastSubmittedPath", "planFilePath")}
-	ours, phase := s.Plan != nil && s.Plan.Kind == transcript.ApprovedFile, data.Get("phase").Str
+	hasApproval := s.Plan != nil && s.Plan.Kind == transcript.ApprovedFile
+	phase := data.Get("phase").Str
 	switch {
 	case kind == "plannotator-handoff":
 		approval.External = true
@@ -22,13 +23,13 @@ func readPlannotator(s *transcript.State, e transcript.Entry, kind string, data 
 		s.Approve(approval)
 	case phase == "executing":
 		// Early releases record an automatic approval by this phase alone.
-		if approval.Path != "" && (!ours || !s.Plan.Executing) {
+		if approval.Path != "" && (!hasApproval || !s.Plan.Executing) {
 			approval.Executing = true
 			s.Approve(approval)
 		}
-	case !ours, phase == "":
+	case !hasApproval, phase == "":
 	case phase == "idle" && s.Plan.External:
-		// plannotator rests while another carries the plan out.
+		// plannotator is idle while the program that it handed the plan to carries it out.
 	default:
 		s.EndPlan()
 	}
@@ -59,7 +60,7 @@ func (r *reader) readPlanMode(s *transcript.State, e transcript.Entry, data gjso
 			s.Approve(transcript.Approval{Kind: transcript.ApprovedList, Key: entryName(e), Executing: true})
 		}
 	case wasExecuting:
-		// It forgets its steps when they are all done, but also when the user
+		// plan-mode forgets its steps when they are all done, but also when the user
 		// breaks off by going back to planning.
 		r.PlanMode.AllDone = empty && !data.Get("enabled").Bool()
 		s.EndPlan()

@@ -13,6 +13,10 @@ import (
 // TodoTool is a name that five extensions give their tool. The shapes of the results tell them apart.
 const TodoTool = "todo"
 
+// ListEntry is the type of the custom entry that records a change to todosync's own list
+// when no tool result holds it.
+const ListEntry = "todosync-tasks"
+
 type reader struct {
 	TipID string `json:",omitzero"` // the id of the last entry replayed
 	// Pinned is true once rpiv-todo has written a state entry, which from then
@@ -31,7 +35,8 @@ func (r *reader) Read(s *transcript.State, e transcript.Entry) {
 	case "session":
 		r.TipID = ""
 		if s.ID == "" {
-			s.ID, s.Cwd, s.ParentPath = transcript.Str(e.Result, "id"), transcript.Str(e.Result, "cwd"), transcript.Str(e.Result, "parentSession")
+			s.ID, s.Cwd = transcript.Str(e.Result, "id"), transcript.Str(e.Result, "cwd")
+			s.ParentPath = transcript.Str(e.Result, "parentSession")
 		}
 	case "message":
 		message := e.Get("message")
@@ -66,7 +71,9 @@ func ReadMessage(s *transcript.State, e transcript.Entry, message gjson.Result, 
 	switch message.Get("role").Str {
 	case "user":
 		text := transcript.TextOf(content)
-		if s.Run.Begin(transcript.IsCheck(text)); !transcript.IsCheck(text) {
+		isCheck := transcript.IsCheck(text)
+		s.Run.Begin(isCheck)
+		if !isCheck {
 			s.BeginTurn(transcript.MentionedPaths(UserWords(text)), timeOf(e, message))
 		}
 		// plannotator takes the steps from the file again at each prompt.
@@ -161,7 +168,8 @@ func (r *reader) readTodoResult(s *transcript.State, message gjson.Result) {
 // SetNumbered replaces the list. It counts the times that the list was cleared, since ids then start again.
 func SetNumbered(s *transcript.State, list transcript.RawList) {
 	isEmpty := func(l transcript.RawList) bool { return strings.Trim(l.JSON, "[] ") == "" }
-	if list.Clears = s.List.Clears; isEmpty(list) && !isEmpty(s.List) {
+	list.Clears = s.List.Clears
+	if isEmpty(list) && !isEmpty(s.List) {
 		list.Clears++
 	}
 	s.List = list
@@ -197,7 +205,7 @@ func (r *reader) readCustom(s *transcript.State, e transcript.Entry) {
 		}
 	case "user_todo_edit":
 		readPhases(s, data)
-	case "todosync-tasks":
+	case ListEntry:
 		readOwnList(s, data)
 	case "plannotator", "plannotator-execute", "plannotator-handoff":
 		readPlannotator(s, e, kind, data)

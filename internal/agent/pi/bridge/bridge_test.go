@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -195,12 +194,10 @@ func TestAnOldSessionsMarkersNeverTickANewerPlan(t *testing.T) {
 	c := newCaller(t)
 	c.write("PLAN.md", threeSteps)
 	c.say("[DONE:1]")
-	c.fields["lastReply"] = "2020-01-01T00:00:00.000Z"
 	c.quiet("start")
 	c.say("[DONE:2]")
 	c.quiet("sync")
 	c.say("[DONE:3]") // pi was killed before this one was applied
-	c.fields["lastReply"] = time.Now().Add(time.Minute)
 	c.quiet("start")
 	equal(t, "the todos", c.todos(), "open 1. Add the cache", "done 2. Wire it in", "done 3. Document it")
 }

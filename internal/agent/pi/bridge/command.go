@@ -57,47 +57,47 @@ type commandParams struct {
 }
 
 // runCommand carries out /todosync. A failure is told each time, since the user has asked.
-func (v *visit) runCommand(ctx context.Context) {
+func (h *handler) runCommand(ctx context.Context) {
 	var params commandParams
-	err := json.Unmarshal(v.in.Params, &params)
+	err := json.Unmarshal(h.in.Params, &params)
 	verb, rest, _ := strings.Cut(strings.TrimSpace(params.Args), " ")
 	switch rest = strings.TrimSpace(rest); {
 	case err != nil:
 	case verb == "":
-		err = v.showPlan(ctx)
+		err = h.showPlan(ctx)
 	case verb == "use" && rest == "":
-		err = v.askForPlan(ctx, "")
+		err = h.askForPlan(ctx, "")
 	case verb == "use":
-		err = v.usePlan(ctx, rest)
+		err = h.usePlan(ctx, rest)
 	case verb == "done" && rest == "":
-		err = v.askForStep(ctx)
+		err = h.askForStep(ctx)
 	case verb == "done":
-		err = v.tickSteps(ctx, rest, params.Step)
+		err = h.tickSteps(ctx, rest, params.Step)
 	case verb == "hide" && rest == "":
-		v.out.State.IsHidden, v.out.Say = true, "The widget is hidden until /todosync show."
+		h.out.State.IsHidden, h.out.Say = true, "The widget is hidden until /todosync show."
 	case verb == "show" && rest == "":
-		v.out.State.IsHidden, v.out.Say = false, "The widget is shown when it has something to show."
+		h.out.State.IsHidden, h.out.Say = false, "The widget is shown when it has something to show."
 	default:
 		err = problem.New("unknown arguments %q", text.Shorten(params.Args, maxLabel)).Hint("type /todosync alone, or with use, done, hide or show")
 	}
 	if err != nil {
-		v.out.tell(err.Error(), problem.HintOf(err))
+		h.out.tell(err.Error(), problem.HintOf(err))
 	}
 }
 
-func (v *visit) showPlan(ctx context.Context) error {
-	snapshot, err := v.app.ShowPlan(ctx, "")
+func (h *handler) showPlan(ctx context.Context) error {
+	snapshot, err := h.app.ShowPlan(ctx, "")
 	if problem.ChoicesOf(err) != nil {
-		return v.askForPlan(ctx, "No plan is current. ")
+		return h.askForPlan(ctx, "No plan is current. ")
 	}
 	if err == nil {
-		v.out.Say = strings.Join(panel.Render([]*view.Source{v.forWidget(snapshot.Sources[0])}, v.panelOptions(maxShownLines)), "\n")
+		h.out.Say = strings.Join(panel.Render([]*view.Source{h.forWidget(snapshot.Sources[0])}, h.panelOptions(maxShownLines)), "\n")
 	}
 	return err
 }
 
-func (v *visit) askForPlan(ctx context.Context, reason string) error {
-	plans, _, err := v.app.Plans(ctx)
+func (h *handler) askForPlan(ctx context.Context, reason string) error {
+	plans, _, err := h.app.Plans(ctx)
 	if err != nil {
 		return err
 	}
@@ -107,27 +107,27 @@ func (v *visit) askForPlan(ctx context.Context, reason string) error {
 		if p.Current {
 			label += " · current"
 		}
-		options = append(options, option{label, commandParams{Args: "use " + filepath.Join(v.app.Root, p.ID)}})
+		options = append(options, option{label, commandParams{Args: "use " + filepath.Join(h.app.Root, p.ID)}})
 	}
-	return v.ask(reason+"Use which plan?", options, problem.New("no unfinished plan was found").Hint("type /todosync use and the plan's path"))
+	return h.ask(reason+"Use which plan?", options, problem.New("no unfinished plan was found").Hint("type /todosync use and the plan's path"))
 }
 
-func (v *visit) usePlan(ctx context.Context, name string) error {
+func (h *handler) usePlan(ctx context.Context, name string) error {
 	// pi completes a path after an @, and quotes one that has a space.
-	snapshot, _, err := v.app.Use(ctx, strings.Trim(strings.TrimPrefix(name, "@"), `"`))
+	snapshot, _, err := h.app.Use(ctx, strings.Trim(strings.TrimPrefix(name, "@"), `"`))
 	if err == nil {
-		v.out.Say = "Using " + v.summary(snapshot.Sources[0])
+		h.out.Say = "Using " + h.summary(snapshot.Sources[0])
 	}
 	return err
 }
 
-func (v *visit) askForStep(ctx context.Context) error {
-	snapshot, err := v.app.ShowPlan(ctx, "")
+func (h *handler) askForStep(ctx context.Context) error {
+	snapshot, err := h.app.ShowPlan(ctx, "")
 	if err != nil {
 		return err
 	}
 	plan := snapshot.Sources[0]
-	return v.ask("Tick which step of "+text.Line(plan.List.ID)+"?", openSteps(plan, plan.List.Items),
+	return h.ask("Tick which step of "+text.Line(plan.List.ID)+"?", openSteps(plan, plan.List.Items),
 		problem.New("%s has no open step", plan.List.ID))
 }
 
@@ -143,9 +143,9 @@ func openSteps(plan *view.Source, items []provider.Item) (options []option) {
 	return options
 }
 
-func (v *visit) tickSteps(ctx context.Context, steps, pickedText string) error {
+func (h *handler) tickSteps(ctx context.Context, steps, pickedText string) error {
 	if pickedText != "" {
-		snapshot, err := v.app.ShowPlan(ctx, "")
+		snapshot, err := h.app.ShowPlan(ctx, "")
 		if err != nil {
 			return err
 		}
@@ -158,16 +158,16 @@ func (v *visit) tickSteps(ctx context.Context, steps, pickedText string) error {
 	if !request.NamesSteps() {
 		return problem.New("no step is named").Hint("type /todosync done alone to pick one")
 	}
-	snapshot, err := v.app.Handle(ctx, app.Event{Steps: &request})
+	snapshot, err := h.app.Handle(ctx, app.Event{Steps: &request})
 	var lines []string
 	for _, s := range snapshot.Sources {
 		for _, step := range s.Marked {
 			lines = append(lines, "✓ "+text.Line(s.Title(step.Number, text.Shorten(step.Text, maxLabel))))
 		}
-		lines = append(lines, v.summary(s))
+		lines = append(lines, h.summary(s))
 	}
-	v.out.Say = strings.Join(lines, "\n")
-	v.call.Warn(snapshot)
+	h.out.Say = strings.Join(lines, "\n")
+	h.call.Warn(snapshot)
 	return err
 }
 
@@ -185,21 +185,21 @@ func splitWords(args string) []string {
 }
 
 // ask opens a dialog, or fails with ifNone. Where pi has no UI, it lists the options.
-func (v *visit) ask(title string, options []option, ifNone error) error {
+func (h *handler) ask(title string, options []option, ifNone error) error {
 	switch {
 	case len(options) == 0:
 		return ifNone
-	case v.in.hasUI():
-		v.out.Ask = &question{title, options}
+	case h.in.hasUI():
+		h.out.Ask = &question{title, options}
 	default:
-		v.out.Say = title
+		h.out.Say = title
 		for _, o := range options {
-			v.out.Say += "\n" + o.Label
+			h.out.Say += "\n" + o.Label
 		}
 	}
 	return nil
 }
 
-func (v *visit) summary(s *view.Source) string {
-	return text.Line(panel.Name(s.List) + "  " + panel.Summary(s, v.in.Session.ID))
+func (h *handler) summary(s *view.Source) string {
+	return text.Line(panel.Name(s.List) + "  " + panel.Summary(s, h.in.Session.ID))
 }

@@ -21,56 +21,57 @@ import (
 const parentTimeout = channel.Timeout + 3*time.Second
 
 // isChild reports a sub-agent, in a process of its own or in its parent's.
-func (v *visit) isChild() bool {
-	env := func(name string) string { return text.Trim(v.call.Config.Getenv("PI_SUBAGENT_" + name)) }
-	return v.in.Nested || env("CHILD") == "1" || env("SUPERVISOR_CHANNEL_DIR") != ""
+func (h *handler) isChild() bool {
+	env := func(name string) string { return text.Trim(h.call.Config.Getenv("PI_SUBAGENT_" + name)) }
+	return h.in.Nested || env("CHILD") == "1" || env("SUPERVISOR_CHANNEL_DIR") != ""
 }
 
 // isForkedChild reports a session that began as a copy of one that goes on. The
 // lists in the copy, and their todos, stay the original's.
-func (v *visit) isForkedChild() bool {
-	return v.session.ParentPath != "" && v.isChild()
+func (h *handler) isForkedChild() bool {
+	return h.session.ParentPath != "" && h.isChild()
 }
 
 // listIsOurs reports whether children mean the list that todosync keeps. If they
 // mean rpiv-todo's, their requests are pi-todo-parent's to answer.
-func (v *visit) listIsOurs() bool {
-	if v.session.ListTool == rpivTool {
+func (h *handler) listIsOurs() bool {
+	if h.session.ListTool == rpivTool {
 		return false
 	}
-	return !v.hasRpivTodo() || v.app.Lists().Exists(v.in.Session.ID)
+	return !h.hasRpivTodo() || h.app.Lists().Exists(h.in.Session.ID)
 }
 
-// announce tells children, near and far, where the session runs and whose list
-// they mean. It holds for as long as pi, which started this process, runs.
-func (v *visit) announce(ctx context.Context) {
-	listener := channel.Listener{List: v.in.Session.ID, Project: v.app.Root, Kind: channel.Pi, PID: os.Getppid()}
-	if !v.listIsOurs() {
+// announce records, for children in this or another project, where the session runs and which
+// list is its own. The record is valid for as long as pi, which started this process, runs.
+func (h *handler) announce(ctx context.Context) {
+	listener := channel.Listener{List: h.in.Session.ID, Project: h.app.Root, Kind: channel.Pi, PID: os.Getppid()}
+	if !h.listIsOurs() {
 		listener.Kind = channel.RpivTodo
 	}
-	listener.Announce(ctx, v.call.Config.Getenv)
+	listener.Announce(ctx, h.call.Config.Getenv)
 }
 
-func (v *visit) channels() []string {
-	if !v.listIsOurs() {
+func (h *handler) channels() []string {
+	if !h.listIsOurs() {
 		return []string{}
 	}
-	return channel.Roots(v.call.Config.Getenv)
+	return channel.Roots(h.call.Config.Getenv)
 }
 
-func (v *visit) answerChildren(ctx context.Context) {
-	if !v.listIsOurs() {
+func (h *handler) answerChildren(ctx context.Context) {
+	if !h.listIsOurs() {
 		return
 	}
-	parent := channel.Parent{Store: v.app.Lists(), List: v.in.Session.ID, Getenv: v.call.Config.Getenv}
+	parent := channel.Parent{Store: h.app.Lists(), List: h.in.Session.ID, Getenv: h.call.Config.Getenv}
 	for _, err := range parent.Answer(ctx).Problems {
-		v.warn(err)
+		h.warn(err)
 	}
 }
 
 // parentOf returns the id of the session that started a child, or "".
 func parentOf(child payload, getenv func(string) string) string {
-	// This process is no shell of the child's, so PI_SESSION_ID is inherited from whichever pi started the child's.
+	// pi sets PI_SESSION_ID only for its shells. This process is not one of the child's shells, so
+	// the value is inherited from the pi that started the child.
 	inherited := text.Trim(getenv("PI_SESSION_ID"))
 	if inherited == child.Session.ID {
 		inherited = ""
@@ -81,23 +82,24 @@ func parentOf(child payload, getenv func(string) string) string {
 const shellInstructions = `The session that started you keeps a task list, which "%[1]s task list --parent" shows. ` +
 	`When you have finished and checked a task of it that you were given, run "%[1]s task update ID --status completed --parent".`
 
-// instructChild sends a child to its shell, if its agent's list of tools leaves out todo_parent.
-func (v *visit) instructChild(ctx context.Context) {
-	if v.event != eventPrompt || !v.isChild() || v.isActive(parentTool) || !v.isActive("bash") {
+// instructChild tells a child to reach its parent's list through the shell, if the child is
+// not allowed the tool todo_parent.
+func (h *handler) instructChild(ctx context.Context) {
+	if h.event != eventPrompt || !h.isChild() || h.isActive(parentTool) || !h.isActive("bash") {
 		return
 	}
-	getenv := v.call.Config.Getenv
+	getenv := h.call.Config.Getenv
 	hasList := func(l channel.Listener) bool {
 		return l.Kind == channel.Pi && tasklist.Store{Project: &project.Project{Root: l.Project}}.Exists(l.List)
 	}
-	if !slices.ContainsFunc(channel.Listeners(ctx, channel.ParentOf(v.in.Session.ID, getenv), getenv), hasList) {
+	if !slices.ContainsFunc(channel.Listeners(ctx, channel.ParentOf(h.in.Session.ID, getenv), getenv), hasList) {
 		return
 	}
 	program := "todosync"
 	if path, err := os.Executable(); err == nil && !install.CanRun(program) {
 		program = text.ShellWord(path)
 	}
-	v.out.Instructions = fmt.Sprintf(shellInstructions, program)
+	h.out.Instructions = fmt.Sprintf(shellInstructions, program)
 }
 
 // askParent carries out a call of todo_parent. It is a tool's call and no hook's,

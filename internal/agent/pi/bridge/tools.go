@@ -6,14 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/todosync/todosync/internal/agent/pi"
 	"github.com/todosync/todosync/internal/tasks/tasklist"
+	"github.com/todosync/todosync/internal/transcript"
 )
 
 const (
-	tasksTool  = "tasks"
+	tasksTool  = transcript.OwnTool
 	parentTool = "todo_parent"
 	// rpivTool is the name of rpiv-todo's tool, and of pi-todos' too.
-	rpivTool = "todo"
+	rpivTool = pi.TodoTool
 )
 
 // A tool is a definition for the extension to register.
@@ -60,7 +62,7 @@ func (r *toolResult) cut() *toolResult {
 	return r
 }
 
-// Each request pays for these words; a test in internal/live keeps their budget.
+// These prompts cost tokens in every request, so a test in internal/live limits their length.
 const (
 	tasksPrompt = `Use the tasks tool for work of three or more steps, but never copy a plan's steps into it. Sub-agents may change the list.`
 
@@ -68,24 +70,25 @@ const (
 		`If a call times out, list before you repeat it.`
 )
 
-func (v *visit) isActive(tool string) bool { return slices.Contains(v.in.ActiveTools, tool) }
+func (h *handler) isActive(tool string) bool { return slices.Contains(h.in.ActiveTools, tool) }
 
 // hasRpivTodo tells rpiv-todo's tool from pi-todos', which has titles.
-func (v *visit) hasRpivTodo() bool { return slices.Contains(v.in.Tools[rpivTool], "subject") }
+func (h *handler) hasRpivTodo() bool { return slices.Contains(h.in.Tools[rpivTool], "subject") }
 
 // hasPlanMode knows pi's plan-mode example by its command, since it has no tool.
-func (v *visit) hasPlanMode() bool { return slices.Contains(v.in.Commands, "plan") }
+func (h *handler) hasPlanMode() bool { return slices.Contains(h.in.Commands, "plan") }
 
-// offerTools offers those that pi lacks. A name that another extension has
-// taken stays its own: pi-todo-parent's todo_parent reaches us just as well.
-func (v *visit) offerTools() {
+// offerTools offers the tools that pi does not have yet. A name that another extension has
+// registered is left to it: pi-todo-parent's todo_parent reaches todosync just as well.
+func (h *handler) offerTools() {
 	schema := json.RawMessage(tasklist.Schema)
 	tools := []tool{{Name: tasksTool, Label: "Tasks", Description: tasklist.Description, Parameters: schema, Prompt: tasksPrompt, DefaultActive: true}}
-	// rpiv-todo tells the model to use its tool for the same work. Ours then stays only for a list that it has begun.
-	if v.hasRpivTodo() && v.isActive(rpivTool) {
-		tools[0].Prompt, tools[0].DefaultActive = "", v.app != nil && v.app.Lists().Exists(v.in.Session.ID)
+	// rpiv-todo tells the model to use its tool for the same work. todosync's tool then stays
+	// active only in a session that already has a list of todosync's.
+	if h.hasRpivTodo() && h.isActive(rpivTool) {
+		tools[0].Prompt, tools[0].DefaultActive = "", h.app != nil && h.app.Lists().Exists(h.in.Session.ID)
 	}
-	if v.isChild() {
+	if h.isChild() {
 		tools = append(tools, tool{
 			Name: parentTool, Label: "Parent's tasks", Parameters: schema, Prompt: parentPrompt, DefaultActive: true,
 			Description: "Works on the list of the session that started you, without interrupting it. " + tasklist.Description,
@@ -93,8 +96,8 @@ func (v *visit) offerTools() {
 		})
 	}
 	for _, t := range tools {
-		if _, taken := v.in.Tools[t.Name]; !taken {
-			v.out.Tools = append(v.out.Tools, t)
+		if _, taken := h.in.Tools[t.Name]; !taken {
+			h.out.Tools = append(h.out.Tools, t)
 		}
 	}
 }

@@ -20,8 +20,8 @@ const (
 	remoteWidth = 200
 )
 
-func (v *visit) draw(sources []*view.Source) {
-	st, shows := v.out.State, v.showsPlan()
+func (h *handler) draw(sources []*view.Source) {
+	st, shows := h.out.State, h.showsPlan()
 	var shown []*view.Source
 	var plans []string
 	for _, s := range sources {
@@ -33,51 +33,52 @@ func (v *visit) draw(sources []*view.Source) {
 		if isPlan {
 			plans = append(plans, s.List.ID)
 		}
-		if !st.IsHidden && !v.isDrawnByAnother(s) {
-			shown = append(shown, v.forWidget(s))
+		if !st.IsHidden && !h.isDrawnByAnother(s) {
+			shown = append(shown, h.forWidget(s))
 		}
 	}
 	st.Shown = plans
-	v.out.Widget = panel.Render(shown, v.panelOptions(widgetLines))
+	h.out.Widget = panel.Render(shown, h.panelOptions(widgetLines))
 }
 
-// showsPlan returns the test for a plan in the widget. One that was finished before this session saw it is old news.
-func (v *visit) showsPlan() func(id string, isFinished bool) bool {
-	approved, shown := v.app.ApprovedPlanID(v.session), v.out.State.Shown
+// showsPlan returns a function that reports whether a plan belongs in the widget. A finished plan
+// stays only if this session approved it, or has already shown it.
+func (h *handler) showsPlan() func(id string, isFinished bool) bool {
+	approved, shown := h.app.ApprovedPlanID(h.session), h.out.State.Shown
 	return func(id string, isFinished bool) bool {
 		return !isFinished || id == approved || slices.Contains(shown, id)
 	}
 }
 
 // isDrawnByAnother reports whether the extension that a source comes from has it in a widget of its own.
-func (v *visit) isDrawnByAnother(s *view.Source) bool {
-	approval := v.session.Plan
+func (h *handler) isDrawnByAnother(s *view.Source) bool {
+	approval := h.session.Plan
 	isExecuting := approval != nil && approval.Executing && !approval.External
 	switch {
 	case s.List.Kind == provider.Plan:
-		return isExecuting && v.hasPlannotator() && s.List.ID == v.app.ApprovedPlanID(v.session)
+		return isExecuting && h.hasPlannotator() && s.List.ID == h.app.ApprovedPlanID(h.session)
 	case s.List.Kind == provider.TaskList:
 		return false
-	case v.session.ListTool == rpivTool:
-		return v.hasRpivTodo() && v.in.Columns > 0 // it draws only on a terminal
+	case h.session.ListTool == rpivTool:
+		return h.hasRpivTodo() && h.in.Columns > 0 // it draws only on a terminal
 	}
-	return isExecuting && (v.in.isFirstExtension() || v.hasPlanMode())
+	return isExecuting && (h.in.isFirstExtension() || h.hasPlanMode())
 }
 
-func (v *visit) panelOptions(height int) panel.Options {
-	opts := panel.Options{Width: remoteWidth, Height: height, Session: v.in.Session.ID, InPi: true}
-	if v.in.Columns > 0 {
-		opts.Width, opts.Bars, opts.Color = max(v.in.Columns-widgetMargin, 1), true, v.call.Config.Getenv("NO_COLOR") == ""
+func (h *handler) panelOptions(height int) panel.Options {
+	opts := panel.Options{Width: remoteWidth, Height: height, Session: h.in.Session.ID, InPi: true}
+	if h.in.Columns > 0 {
+		opts.Width, opts.Bars, opts.Color = max(h.in.Columns-widgetMargin, 1), true, h.call.Config.Getenv("NO_COLOR") == ""
 	}
 	return opts
 }
 
 // forWidget leaves out the session's id, which tells its own user nothing.
-func (v *visit) forWidget(s *view.Source) *view.Source {
+func (h *handler) forWidget(s *view.Source) *view.Source {
 	out := *s
 	out.Todos = slices.Clone(s.Todos)
 	for i := range out.Todos {
-		if out.Todos[i].Assignee == v.in.Session.ID {
+		if out.Todos[i].Assignee == h.in.Session.ID {
 			out.Todos[i].Assignee = ""
 		}
 	}
@@ -86,7 +87,7 @@ func (v *visit) forWidget(s *view.Source) *view.Source {
 	case s.List.Kind == provider.Plan:
 	case s.List.Kind == provider.TaskList:
 		out.List.Kind, out.List.ID = provider.Plan, tasksTool
-	case v.session.ListTool == rpivTool:
+	case h.session.ListTool == rpivTool:
 		out.List.Kind, out.List.ID = provider.Plan, rpivTool
 	default:
 		out.List.Kind, out.List.ID = provider.Plan, "plan-mode"
@@ -94,10 +95,10 @@ func (v *visit) forWidget(s *view.Source) *view.Source {
 	return &out
 }
 
-func (v *visit) watch(snapshot *view.Snapshot) {
-	a := v.app
+func (h *handler) watch(snapshot *view.Snapshot) {
+	a := h.app
 	files := []string{
-		a.Lists().Path(v.in.Session.ID), a.Dir,
+		a.Lists().Path(h.in.Session.ID), a.Dir,
 		filepath.Join(a.Cwd, project.DefaultDir), // pi-todos makes one wherever pi starts
 		filepath.Join(a.Root, project.SettingsFile),
 	}
@@ -108,10 +109,10 @@ func (v *visit) watch(snapshot *view.Snapshot) {
 		}
 	}
 	// A plan that could not be read this time is still watched, or it would not come back.
-	if id := a.ApprovedPlanID(v.session); id != "" {
+	if id := a.ApprovedPlanID(h.session); id != "" {
 		files = append(files, filepath.Join(a.Root, id))
 	}
 	files = append(files, filepath.Join(a.Root, catalog.DefaultPlan))
 	slices.Sort(files)
-	v.out.Watch = &watch{Files: slices.Compact(files), Channels: v.channels()}
+	h.out.Watch = &watch{Files: slices.Compact(files), Channels: h.channels()}
 }
