@@ -10,6 +10,7 @@ import (
 
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/project"
+	"github.com/todosync/todosync/internal/text"
 )
 
 // IsSparePluginCall reports whether this call comes from the plugin, and must do nothing because
@@ -31,5 +32,10 @@ func IsSparePluginCall(ctx context.Context, getenv func(string) string) bool {
 func hookHasOption(ctx context.Context, settings string) bool {
 	const maxSettings = 16 << 20
 	data, _ := disk.From(ctx).Read(settings, maxSettings)
-	return gjson.ValidBytes(data) && strings.Contains(strings.ReplaceAll(gjson.GetBytes(data, "hooks.Stop").Raw, " --nudge", ""), " hook "+Name+" --")
+	file, _ := text.Decode(data) // Claude Code also reads UTF-16, and a byte order mark
+	if !gjson.Valid(file.Text) {
+		return false
+	}
+	entries := strings.ReplaceAll(gjson.Get(file.Text, "hooks.Stop").Raw, " --nudge", "")
+	return strings.Contains(entries, " hook "+Name+" --")
 }
