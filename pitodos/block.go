@@ -14,8 +14,8 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-// The block's comments count only at the start of a line, where no line of its
-// content can put one.
+// The comments that begin and end a block count only at the start of a line.
+// blockContent escapes "<!--", so an item's text cannot forge one.
 const (
 	blockBegin    = "<!-- todosync "
 	commentEnd    = " -->"
@@ -104,7 +104,7 @@ func parseRecord(encoded string) (r reconcile.Record, ok bool) {
 type block struct {
 	reconcile.Record
 	before, content, after string
-	closed                 bool // the last comment is still there
+	closed                 bool // blockEnd is still there
 }
 
 // findBlock returns the block that was written for the todo id, else the first:
@@ -117,13 +117,13 @@ func findBlock(body, id string) (b block, ok bool) {
 		}
 		start += from
 		from = start + len(blockBegin)
-		// A record holds no ">", so the search ends at the first.
+		// commentOf escapes every ">" in a record, so the first ">" ends the comment.
 		length := strings.IndexByte(body[from:], '>') + 1
 		if length == 0 {
 			break
 		}
 		encoded, isComment := strings.CutSuffix(body[from:from+length], commentEnd)
-		if strings.Contains(encoded, blockBegin) { // it is far quicker than LastIndex
+		if strings.Contains(encoded, blockBegin) { // Contains is far quicker than LastIndex, and rarely true
 			if inner := strings.LastIndex(encoded, blockBegin); inner > 0 {
 				from += inner - 1 // this comment never ends, but a later one may
 				continue
@@ -152,7 +152,7 @@ func indexLine(s, prefix string) int {
 	}
 }
 
-// edited reports whether someone has changed the content, which makes it theirs.
+// edited reports whether someone has changed the content, which then counts as their note.
 func (b *block) edited() bool {
 	return b.closed && checksum(b.content) != b.Sum && checksum(norm.NFC.String(b.content)) != b.Sum
 }
@@ -182,8 +182,8 @@ func paragraph(s string) string {
 	return "\n\n" + s
 }
 
-// checksum is the digest of a block's content and, after a dot, that of its
-// quoted details, by which equal texts can be told apart under any heading.
+// checksum is the digest of a block's content. Quoted details get a digest of their own,
+// after a dot, so that matching can tell equal texts apart even if their heading changes.
 func checksum(content string) string {
 	if at := indexLine(content, ">"); at >= 0 {
 		return digest(content[:at]) + "." + digest(content[at:])

@@ -2,6 +2,7 @@ package pitodos
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -62,7 +63,7 @@ func validJSON(s string) bool {
 	return json.Valid([]byte(s))
 }
 
-// headerEnd returns the offset after the brace that closes the first, or -1.
+// headerEnd returns the offset after the JSON object that content begins with, or -1.
 func headerEnd(content string) int {
 	if !strings.HasPrefix(content, "{") {
 		return -1
@@ -103,9 +104,7 @@ func (t *todo) set(key string, value gjson.Result) {
 			})
 		}
 	case "status":
-		if t.status = t.stringOf(value); t.status == "" {
-			t.status = reconcile.StatusOpen
-		}
+		t.status = cmp.Or(t.stringOf(value), reconcile.StatusOpen)
 	case "created_at":
 		t.createdAt = t.stringOf(value)
 	case "assigned_to_session":
@@ -117,12 +116,15 @@ func (t *todo) set(key string, value gjson.Result) {
 	}
 }
 
+// stringOf returns a JSON string's text, or "" for any other value. If the text may
+// have lost a lone surrogate, its JSON is kept in t.spelling for encode.
 func (t *todo) stringOf(value gjson.Result) string {
 	if value.Type != gjson.String {
 		return ""
 	}
 	s := value.Str
-	if len(value.Raw) != len(s)+2 && strings.ContainsRune(s, utf8.RuneError) && json.Unmarshal([]byte(value.Raw), &s) == nil {
+	hasEscapes := len(value.Raw) != len(s)+len(`""`)
+	if hasEscapes && strings.ContainsRune(s, utf8.RuneError) && json.Unmarshal([]byte(value.Raw), &s) == nil {
 		if t.spelling == nil {
 			t.spelling = map[string]string{}
 		}
@@ -174,8 +176,10 @@ func (t *todo) quote(s string) json.RawMessage {
 // indented lays out the value of an extra key.
 func indented(value string) string {
 	var out bytes.Buffer
-	if len(value) > 4096 || strings.Count(value, "[")+strings.Count(value, "{") > 8 || json.Indent(&out, []byte(value), "  ", "  ") != nil {
-		return value // indenting deep nesting would multiply its size
+	// Indenting deep nesting would multiply its size.
+	isLargeOrDeep := len(value) > 4096 || strings.Count(value, "[")+strings.Count(value, "{") > 8
+	if isLargeOrDeep || json.Indent(&out, []byte(value), "  ", "  ") != nil {
+		return value
 	}
 	return out.String()
 }

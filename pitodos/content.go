@@ -16,31 +16,31 @@ const maxDetails = 500_000
 
 // Describe implements [mirror.Driver].
 func (d *driver) Describe(list *provider.List, items []reconcile.Item) {
-	origin := originOf(list)
+	source := sourceLine(list)
 	for i := range items {
 		item := &items[i]
 		if d.shortTitles && !list.Verbatim {
 			item.Title = title.Short(&list.Items[i], item.Text, item.Heading)
 		}
-		item.Content = blockContent(origin, item.Heading, &list.Items[i])
+		item.Content = blockContent(source, item.Heading, &list.Items[i])
 		item.Sum = checksum(item.Content)
 	}
 }
 
 // keepFormerContent leaves a block as format version 1 wrote it, until its step
 // changes. Otherwise an upgrade alone would outdate todos, and fail "check".
-func keepFormerContent(d *reconcile.Item, list *provider.List, item *provider.Item, b *block) {
-	if list.Kind != provider.Plan || b.Sum == d.Sum || !b.closed || b.State != d.State {
+func keepFormerContent(wanted *reconcile.Item, list *provider.List, item *provider.Item, b *block) {
+	if list.Kind != provider.Plan || b.Sum == wanted.Sum || !b.closed || b.State != wanted.State {
 		return
 	}
-	content := blockContent(originOf(list), d.Heading, &provider.Item{Details: item.Details})
+	content := blockContent(sourceLine(list), wanted.Heading, &provider.Item{Details: item.Details})
 	hasNewFacts := len(item.Substeps) > 0 || len(item.BlockedBy) > 0 || item.SectionText != "" || item.Optional
-	if hasNewFacts && b.Text == d.Text && checksum(content) == b.Sum {
-		d.Content, d.Sum = content, b.Sum
+	if hasNewFacts && b.Text == wanted.Text && checksum(content) == b.Sum {
+		wanted.Content, wanted.Sum = content, b.Sum
 	}
 }
 
-func originOf(list *provider.List) string {
+func sourceLine(list *provider.List) string {
 	name := "`" + inline(strings.ReplaceAll(list.ID, "`", "'")) + "`"
 	switch list.Kind {
 	case provider.Plan:
@@ -52,11 +52,11 @@ func originOf(list *provider.List) string {
 }
 
 // blockContent leaves out the item's number, so that a move does not outdate it.
-func blockContent(origin, heading string, item *provider.Item) string {
+func blockContent(source, heading string, item *provider.Item) string {
 	var out strings.Builder
-	out.Grow(len(origin) + len(heading) + len(item.Details) + 32)
+	out.Grow(len(source) + len(heading) + len(item.Details) + 32)
 	out.WriteString("\n")
-	out.WriteString(origin)
+	out.WriteString(source)
 	if heading != "" {
 		out.WriteString(", under: ")
 		out.WriteString(inline(heading))
@@ -67,7 +67,7 @@ func blockContent(origin, heading string, item *provider.Item) string {
 		out.WriteString("\nSub-steps " + done + openSubsteps(item) + "\n")
 	}
 
-	// As a quotation, no fence or comment in the details reaches past them.
+	// The details are quoted, so that a code fence left open in them ends with the quotation.
 	if details := text.Trim(item.Details + "\n\n" + item.SectionText); details != "" {
 		out.WriteString("\n")
 		for line := range strings.SplitSeq(withoutComments(text.Lines(text.Shorten(details, maxDetails))), "\n") {

@@ -18,7 +18,7 @@ type driver struct {
 	*store
 	isVerbatim bool
 	start      time.Time
-	notBefore  []time.Time // by item
+	notBefore  []time.Time // by item index: the earliest created_at that keeps the todos in order
 }
 
 // Review implements [mirror.Driver].

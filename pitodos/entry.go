@@ -13,13 +13,13 @@ import (
 // An entry is a todo, and what it says about the item that it mirrors.
 type entry struct {
 	todo
-	// block's record comes from the title and tags if hasBlock is false; then
-	// its state is empty, unless the todo looks dropped.
+	// If hasBlock is false, block's record is guessed from the title and tags. Its
+	// State is then empty, unless the todo looks dropped.
 	block     block
 	hasBlock  bool
-	owner     string // the source's tag; empty for a todo that mirrors nothing
-	tagNumber int
-	resaved   bool
+	owner     string      // the source's tag; empty for a todo that mirrors nothing
+	tagNumber int         // the item's number in the todo's tags
+	resaved   bool        // pi-todos cannot read the header; see decodeResaved
 	info      fs.FileInfo // set by a fresh read
 }
 
@@ -55,7 +55,13 @@ func (e *entry) isCopiedWhole() bool {
 	r := &e.block.Record
 	_, prefix := familyTags(r.Kind)
 	numbered := slices.ContainsFunc(e.tags, func(tag string) bool { return strings.HasPrefix(tag, prefix) })
-	return slices.Contains(e.tags, e.owner) && (e.dropped() && !numbered || !e.dropped() && hasTitle(r, e.title))
+	switch {
+	case !slices.Contains(e.tags, e.owner):
+		return false
+	case e.dropped():
+		return !numbered
+	}
+	return hasTitle(r, e.title)
 }
 
 func (e *entry) readSourceTag() {
@@ -93,7 +99,8 @@ func (e *entry) asTodo() reconcile.Todo {
 func asTodos(entries []*entry) []*reconcile.Todo {
 	storage, todos := make([]reconcile.Todo, len(entries)), make([]*reconcile.Todo, len(entries))
 	for i, e := range entries {
-		storage[i], todos[i] = e.asTodo(), &storage[i]
+		storage[i] = e.asTodo()
+		todos[i] = &storage[i]
 	}
 	return todos
 }
@@ -125,7 +132,7 @@ func cutPlannotatorLine(s string) (line, rest string) {
 	return line, rest
 }
 
-// isRebuildable reports whether a mirror could write this todo again from nothing.
+// isRebuildable reports whether nobody has added anything to the todo, so that a sync could write it again from its item.
 func (e *entry) isRebuildable() bool {
 	return e.hasBlock && e.assignee == "" && len(e.extra) == 0 && len(e.tags) <= 3 &&
 		e.status == reconcile.StatusOf(e.block.State) && e.Notes() == ""

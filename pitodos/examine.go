@@ -21,7 +21,7 @@ import (
 // settleTime is far longer than a writer holds a lock, or leaves a todo empty.
 const settleTime = time.Second
 
-// Examine reads every todo, others' too, since pi shows them all.
+// Examine also reads the todos that mirror nothing, since pi shows them all.
 func (s *store) Examine(ctx context.Context, fix bool) ([]provider.Finding, error) {
 	dir, err := s.scanKind("")
 	if err != nil {
@@ -58,19 +58,19 @@ func (s *store) Examine(ctx context.Context, fix bool) ([]provider.Finding, erro
 type examination struct {
 	*store
 	fix        bool
-	remembered map[string]bool
+	remembered map[string]bool // the ids of the todos that some history lists
 	findings   []provider.Finding
 }
 
-func (x *examination) found(code, file, message, hint string, fixed bool) {
+func (x *examination) report(code, file, message, hint string, fixed bool) {
 	x.findings = append(x.findings, provider.Finding{
 		Warning: provider.Warning{File: file, Message: message, Hint: hint}, Code: code, Fixed: fixed,
 	})
 }
 
-// settled waits until a file has stood unchanged for settleTime, and reports
+// staysUnchanged waits until a file has stood unchanged for settleTime, and reports
 // false if it changes or goes meanwhile.
-func settled(ctx context.Context, path string) (fs.FileInfo, bool) {
+func staysUnchanged(ctx context.Context, path string) (fs.FileInfo, bool) {
 	first, err := os.Lstat(path)
 	if err != nil {
 		return nil, false
@@ -85,8 +85,8 @@ func settled(ctx context.Context, path string) (fs.FileInfo, bool) {
 
 func (x *examination) examineLock(ctx context.Context, id string) {
 	path := x.lockPath(id)
-	if info, stale := settled(ctx, path); stale {
-		x.found("stale-lock", path,
+	if info, stale := staysUnchanged(ctx, path); stale {
+		x.report("stale-lock", path,
 			fmt.Sprintf("stale lock, %v old: nobody can change its todo", time.Since(info.ModTime()).Round(time.Second)),
 			"if no pi or todosync is still writing that todo, run: rm "+text.ShellWord(path), false)
 	}
@@ -100,7 +100,7 @@ func (x *examination) examineTodo(ctx context.Context, id string) (err error) {
 		e, damaged = x.read(id)
 	}
 	if damaged != nil {
-		if _, stays := settled(ctx, path); !stays {
+		if _, stays := staysUnchanged(ctx, path); !stays {
 			return nil
 		}
 	}
@@ -108,19 +108,19 @@ func (x *examination) examineTodo(ctx context.Context, id string) (err error) {
 	switch {
 	case damaged != nil && errors.Is(damaged.Cause, errEmpty) && x.remembered[id]:
 		fixed, err = x.repair(id, x.removeIfEmpty)
-		x.found("unreadable-todo", path, "unreadable todo: it is empty", `run "todosync doctor --fix" to replace it`, fixed)
+		x.report("unreadable-todo", path, "unreadable todo: it is empty", `run "todosync doctor --fix" to replace it`, fixed)
 	case damaged != nil:
-		x.found("unreadable-todo", path, "unreadable todo: "+damaged.Error(), "repair the file, or move it out of the todo directory", false)
+		x.report("unreadable-todo", path, "unreadable todo: "+damaged.Error(), "repair the file, or move it out of the todo directory", false)
 	case e == nil:
 	case e.resaved && e.owner != "":
 		fixed, err = x.repair(id, x.saveAsPiDoes)
-		x.found("unreadable-todo", path, resavedMessage, `run "todosync doctor --fix" to save it as pi does`, fixed)
+		x.report("unreadable-todo", path, resavedMessage, `run "todosync doctor --fix" to save it as pi does`, fixed)
 	case e.resaved:
-		x.found("unreadable-todo", path, resavedMessage, `save it as UTF-8, with the "{" of a JSON header as its first byte`, false)
+		x.report("unreadable-todo", path, resavedMessage, `save it as UTF-8, with the "{" of a JSON header as its first byte`, false)
 	}
-	// Not fixed: closing an old todo hands it, and its notes, to the collector.
+	// This is never fixed: pi-todos deletes old closed todos, notes and all.
 	if e != nil && soundsFinished(e.status) {
-		x.found("open-status", path, fmt.Sprintf("pi-todos takes the status %q for open", e.status),
+		x.report("open-status", path, fmt.Sprintf("pi-todos takes the status %q for open", e.status),
 			`tick its step with "todosync done STEP", or set the status to "done"`, false)
 	}
 	return err
@@ -165,7 +165,8 @@ func (x *examination) saveAsPiDoes(id string) (bool, error) {
 		return false, nil
 	}
 	if reconcile.IsClosed(e.status) {
-		e.createdAt = restamp(e.createdAt, x.now()) // the collector could not see it until now
+		// pi-todos can read the todo from now on, and would delete it if it were old.
+		e.createdAt = restamp(e.createdAt, x.now())
 	}
 	return true, x.files.Replace(disk.Replacement{Path: x.path(id), Data: e.encode(), Temp: x.memory.Temp(), Like: e.info, Durable: true})
 }

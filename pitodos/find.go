@@ -28,18 +28,20 @@ func (d *driver) Find(q mirror.Query) (found mirror.Found, err error) {
 		tags = append(tags, sourceTag(q.List.Kind, found.FormerID))
 		err = d.readOwned(tags, nil)
 	}
-	found.Todos, found.IsPartial = asTodos(withoutExamples(d.gather(q, tags), q.List, q.Items)), !dir.isChecked
+	found.Todos = asTodos(withoutExamples(d.gather(q, tags), q.List, q.Items))
+	found.IsPartial = !dir.isChecked
 	found.Unreadable = make(map[string]*reconcile.Unreadable, len(dir.damaged))
 	for id, u := range dir.damaged {
-		u.NamesSource, u.MayBeAnyones = slices.ContainsFunc(tags, u.hasTag), u.mayBeAnyones()
+		u.NamesSource = slices.ContainsFunc(tags, u.hasTag)
+		u.MayBeAnyones = u.mayBeAnyones()
 		found.Unreadable[id] = &u.Unreadable
 	}
 	return found, err
 }
 
-// restoredOwner returns the session or list from which this one took its todos, if
-// an undo or git has since put back the files as they were. Plans are left to the
-// caller, since their files go back too.
+// restoredOwner returns the session or list that a source took its todos from, if an undo
+// or git has since given the todo files back to that former source. Otherwise it returns "".
+// The caller deals with a plan, since git puts back the plan's own file too.
 func (d *driver) restoredOwner(q mirror.Query, tags []string) string {
 	if q.List.Kind == provider.Plan || q.FormerID != "" {
 		return ""
@@ -64,7 +66,7 @@ func (d *driver) gather(q mirror.Query, tags []string) []*entry {
 	}
 	// A todo that has lost both its tags and its block is still known by its id.
 	for _, row := range q.Rows {
-		if dir.mirrors[row.Todo] == nil && dir.damaged[row.Todo] == nil && row.Todo != "" && dir.has(row.Todo) {
+		if dir.isUnparsed(row.Todo) {
 			d.Read(row.Todo)
 		}
 		if e := dir.mirrors[row.Todo]; e != nil && e.owner == "" {

@@ -1,17 +1,12 @@
 package pitodos
 
 import (
-	"bytes"
-	"fmt"
-	"hash/crc32"
 	"hash/maphash"
 	"iter"
 	"maps"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
-	"unsafe"
 
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/reconcile"
@@ -22,7 +17,7 @@ const (
 	indexName = "index"
 	// Raise indexVersion if parseEntry would give some file another owner.
 	indexVersion = "todosync-index-1"
-	// minIndexed is how many todos an index must spare reading to pay for itself.
+	// minIndexed is how many reads of todos an index must save to be worth writing.
 	minIndexed = 200
 	// spotCheckEvery is how many hurried scans it takes, on average, to notice an edit in place of any todo.
 	spotCheckEvery = 16
@@ -30,13 +25,13 @@ const (
 	stampsPerRead = 4
 )
 
-// An index says whose each todo was, so that a run can leave other sources' todos
-// unread. It is a hint. It holds nothing that goes into a todo, its names are
-// compared with the directory's in every run, and no todo is created until every
-// file's stamp has been compared too.
+// An index records which source each todo belonged to, so that a run can leave other
+// sources' todos unread. It is only a hint. Nothing in it is written into a todo, every
+// run compares its ids with the directory's listing, and no todo is created until every
+// file's stamp (see [disk.Status]) has been compared too.
 type index struct {
 	// dirStamp is the directory's stamp after the last run's own writes, or 0 if someone else
-	// wrote during that run. git changes it, and so does pi, by the lock that it takes.
+	// wrote during that run. git changes the stamp by replacing a file, and pi by taking a lock.
 	dirStamp uint64
 	// unread holds, by owner, the groups that this run has not read.
 	unread    map[string][]*group
@@ -55,7 +50,7 @@ type group struct {
 	line string
 }
 
-// An origin is whose a todo is. It is empty for a file that mirrors nothing or is unreadable.
+// An origin is the source that a todo belongs to. It is empty for a file that mirrors nothing or is unreadable.
 type origin struct {
 	owner        string
 	kind         provider.Kind
@@ -69,7 +64,7 @@ const (
 	holdsLive      groupFlags = 1 << iota // a todo that is not dropped
 	holdsForgotten                        // a todo that was dropped because its source was forgotten
 	// alwaysChecked marks the todos that people are likely to edit in place: a plan's
-	// open ones, and those with no block, which a new tag gives to another source.
+	// open todos, and todos with no block, where editing a tag changes the source.
 	alwaysChecked
 )
 
@@ -98,7 +93,7 @@ func (x *index) groups() iter.Seq[*group] {
 	}
 }
 
-// take removes the groups that a test picks, and returns their todos' ids.
+// take removes the groups for which isPicked is true, and returns their todos' ids.
 func (x *index) take(isPicked func(*group) bool) (ids []string) {
 	for owner := range x.unread {
 		ids = append(ids, x.takeOf(owner, isPicked)...)
@@ -123,6 +118,7 @@ func (x *index) takeOf(owner string, isPicked func(*group) bool) (ids []string) 
 // compareNames forgets each group that names a file that is not listed, and returns the
 // listed ids that are in no group. isSame reports that the index names just the listed files.
 func (x *index) compareNames(listed []string) (unknown []string, isSame bool) {
+	// Comparing sums of hashes spares building a set in the usual case, where nothing differs.
 	seed, difference := maphash.MakeSeed(), uint64(0)
 	for _, id := range listed {
 		difference += maphash.String(seed, id)
@@ -153,8 +149,8 @@ func (x *index) compareNames(listed []string) (unknown []string, isSame bool) {
 	return slices.Collect(maps.Keys(left)), false
 }
 
-// stampOf returns the sum of the files' stamps, or 0 if one of them has none.
-func (g *group) stampOf(stamp func(name string) uint64) (sum uint64) {
+// sumOfStamps returns the sum of the files' stamps, or 0 if one of them has none.
+func (g *group) sumOfStamps(stamp func(name string) uint64) (sum uint64) {
 	for id := range g.each() {
 		own := stamp(id + ".md")
 		if own == 0 {
@@ -165,19 +161,20 @@ func (g *group) stampOf(stamp func(name string) uint64) (sum uint64) {
 	return sum
 }
 
-// compareStamps takes the stamp from each group in which a file has changed.
-// Unless all is set, it looks only at those that are always checked.
+// compareStamps sets the stamp to 0 in each group in which a file has changed. Unless all
+// is set, it looks only at the groups that are alwaysChecked and a random few of the rest.
 func (x *index) compareStamps(dir *disk.Dir, all bool) {
 	var due []*group
 	files := 0
 	for g := range x.groups() {
 		if g.stamp != 0 && (all || g.flags&alwaysChecked != 0 || rand.N(spotCheckEvery) == 0) {
-			due, files = append(due, g), files+strings.Count(g.ids, "/")
+			due = append(due, g)
+			files += strings.Count(g.ids, "/")
 		}
 	}
 	inShares(due, files/stampsPerRead, func(share []*group) {
 		for _, g := range share {
-			if g.stamp != g.stampOf(func(name string) uint64 { return dir.StatusOf(name).Stamp }) {
+			if g.stamp != g.sumOfStamps(func(name string) uint64 { return dir.StatusOf(name).Stamp }) {
 				g.stamp = 0
 			}
 		}
@@ -212,7 +209,8 @@ func groupsOf(entries iter.Seq[*entry]) (groups []*group) {
 	return groups
 }
 
-// groupOfOne is for a file that is no source's, so that a change to it has no other read again.
+// groupOfOne gives a file that belongs to no source a group of its own, so that a change
+// to it makes the next run read no other file.
 func groupOfOne(id string) *group { return &group{ids: id + "/", flags: alwaysChecked} }
 
 func (e *entry) origin() origin {
@@ -230,70 +228,4 @@ func (e *entry) groupFlags() (flags groupFlags) {
 		flags |= alwaysChecked
 	}
 	return flags
-}
-
-// encode writes a header, a line for each group and history, and a checksum of all that.
-func (x *index) encode() []byte {
-	hex := func(n uint64) string { return strconv.FormatUint(n, 16) }
-	out := appendFields(make([]byte, 0, x.savedSize+4096), indexVersion, hex(x.dirStamp))
-	for g := range x.groups() {
-		if g.line != "" {
-			out = append(out, g.line...)
-			continue
-		}
-		out = appendFields(out, "todos", hex(g.stamp), g.ids, hex(uint64(g.flags)),
-			quoteIfNeeded(g.owner), quoteIfNeeded(string(g.kind)), quoteIfNeeded(g.source), quoteIfNeeded(g.root), strconv.FormatBool(g.hasBlock))
-	}
-	for name, h := range x.histories {
-		out = appendFields(out, "history", hex(h.stamp), name, quoteIfNeeded(h.source), strconv.FormatBool(h.forgotten))
-	}
-	return fmt.Appendf(out, "%08x", crc32.ChecksumIEEE(out))
-}
-
-func quoteIfNeeded(s string) string {
-	if strings.HasPrefix(s, `"`) || strings.Contains(s, "\t") || strings.Contains(s, "\n") {
-		return strconv.Quote(s)
-	}
-	return s
-}
-
-func unquoteIfNeeded(s string) string {
-	if strings.HasPrefix(s, `"`) {
-		s, _ = strconv.Unquote(s)
-	}
-	return s
-}
-
-// parseIndex returns nil for a file that is damaged or of another version. The caller gives up data.
-func parseIndex(data []byte) *index {
-	end := len(data) - 8
-	if end < 0 || string(data[end:]) != fmt.Sprintf("%08x", crc32.ChecksumIEEE(data[:end])) || !bytes.HasPrefix(data, []byte(indexVersion+"\t")) {
-		return nil
-	}
-	text := unsafe.String(&data[0], end) // a copy would cost a third of the parsing
-	x := newIndex(strings.Count(text, "\n"))
-	x.savedSize = len(data)
-	for whole := range strings.Lines(text) {
-		var f [9]string
-		line := strings.TrimSuffix(whole, "\n")
-		for i := range f {
-			f[i], line, _ = strings.Cut(line, "\t")
-		}
-		stamp, _ := strconv.ParseUint(f[1], 16, 64)
-		switch f[0] {
-		case indexVersion:
-			x.dirStamp = stamp
-		case "todos":
-			flags, _ := strconv.ParseUint(f[3], 16, 64)
-			o := origin{unquoteIfNeeded(f[4]), provider.Kind(unquoteIfNeeded(f[5])), unquoteIfNeeded(f[6]), unquoteIfNeeded(f[7]), f[8] == "true"}
-			x.unread[o.owner] = append(x.unread[o.owner], &group{o, f[2], stamp, groupFlags(flags), whole})
-		case "history":
-			x.histories[f[2]] = historySummary{stamp, unquoteIfNeeded(f[3]), f[4] == "true"}
-		}
-	}
-	return x
-}
-
-func appendFields(out []byte, fields ...string) []byte {
-	return append(append(out, strings.Join(fields, "\t")...), '\n')
 }

@@ -16,7 +16,7 @@ import (
 func (s *store) Hurry() { s.isHurried = true }
 
 // Fingerprint returns a number that changes whenever a source's todos or history do,
-// or 0 if the store cannot tell. It is good after Names has listed the source.
+// or 0 if the store cannot tell. Call Names first, which notes the history's stamp.
 func (s *store) Fingerprint(kind provider.Kind, id string) uint64 {
 	d, err := s.scan()
 	if err != nil || d.index == nil {
@@ -53,7 +53,8 @@ func (s *store) readUnindexed(d *directory, dir *disk.Dir, saved []byte, dirStam
 		x.compareStamps(dir, d.isChecked)
 		s.forgetChangedHistories(x)
 	}
-	if listing.Wait(); err != nil {
+	listing.Wait()
+	if err != nil {
 		return err
 	}
 	if x == nil {
@@ -97,17 +98,17 @@ func (s *store) readOwned(owners []string, rows []reconcile.Record) error {
 			return err
 		}
 	}
-	strays := map[string]bool{}
+	unreadIDs := map[string]bool{}
 	for _, row := range rows {
-		if row.Todo != "" && d.mirrors[row.Todo] == nil && d.damaged[row.Todo] == nil && d.has(row.Todo) {
-			strays[row.Todo] = true
+		if d.isUnparsed(row.Todo) {
+			unreadIDs[row.Todo] = true
 		}
 	}
-	if len(strays) == 0 {
+	if len(unreadIDs) == 0 {
 		return nil
 	}
 	return s.readIDs(d.index.take(func(g *group) bool {
-		return slices.ContainsFunc(slices.Collect(g.each()), func(id string) bool { return strays[id] })
+		return slices.ContainsFunc(slices.Collect(g.each()), func(id string) bool { return unreadIDs[id] })
 	}))
 }
 
@@ -132,7 +133,8 @@ func (s *store) readIDs(ids []string) error {
 	return s.inDir(func(dir *disk.Dir) { s.scanned.readFiles(dir, ids) })
 }
 
-// withTodo does work under a todo's lock, and tells that change of the directory from other writers'.
+// withTodo calls work under a todo's lock. Taking the lock changes the directory's stamp, so
+// the index gets the new stamp, unless another writer had changed the directory before.
 func (s *store) withTodo(id string, work func() error) error {
 	s.wrote = true
 	x := s.scanned.index
@@ -141,16 +143,17 @@ func (s *store) withTodo(id string, work func() error) error {
 	}
 	isAlone := x.dirStamp == disk.StatusOf(s.dir+"/.").Stamp
 	err := s.guard.WithTodo(id, work)
-	if x.dirStamp = 0; isAlone && err == nil {
+	x.dirStamp = 0
+	if isAlone && err == nil {
 		x.dirStamp = disk.StatusOf(s.dir + "/.").Stamp
 	}
 	return err
 }
 
-// stamped gives their stamps to groups of todos that this run has read.
+// stamped sets the stamp of each group. This run must have read the groups' todos.
 func (s *store) stamped(groups []*group) []*group {
 	for _, g := range groups {
-		g.stamp = g.stampOf(func(name string) uint64 { return disk.StatusOf(s.dir + "/" + name).StampSince(s.scanned.began) })
+		g.stamp = g.sumOfStamps(func(name string) uint64 { return disk.StatusOf(s.dir + "/" + name).StampSince(s.scanned.began) })
 	}
 	return groups
 }
@@ -175,13 +178,15 @@ func (s *store) saveIndex() {
 	for _, g := range read {
 		d.index.unread[g.owner] = append(d.index.unread[g.owner], g)
 	}
-	// Some file systems flush a file that is renamed over another. Without an index, the next run reads more.
+	// The old index is removed first, since some file systems flush a file that is renamed over
+	// another. A failure only makes the next run read more.
 	_ = s.memory.Remove(indexName)
 	_ = s.memory.Write(indexName, d.index.encode())
 }
 
 func (s *store) beforeHistoryWrite(name string) {
-	if s.wrote = true; s.scanned.index != nil {
+	s.wrote = true
+	if s.scanned.index != nil {
 		delete(s.scanned.index.histories, name)
 	}
 }

@@ -67,7 +67,7 @@ type store struct {
 	guard     *lock.Guard // nil in a dry run
 	scanned   *directory
 	isHurried bool
-	wrote     bool
+	wrote     bool // a todo was locked or a history written, so the index is to be saved
 }
 
 func (s *store) path(id string) string { return s.dir + string(os.PathSeparator) + id + ".md" }
@@ -85,6 +85,6 @@ func (s *store) Close() error {
 	return nil
 }
 
-// isOurs reports whether a todo belongs to this project. One without a block
-// cannot say, and is given the benefit of the doubt.
+// isOurs reports whether a todo belongs to this project. A todo without a block
+// names no project, and counts as this one's.
 func (s *store) isOurs(e *entry) bool { return !e.hasBlock || e.block.Root == s.root }

@@ -16,7 +16,8 @@ func withoutExamples(entries []*entry, list *provider.List, items []reconcile.It
 	isExample, isStep := map[string]bool{}, map[string]bool{}
 	for _, example := range list.Examples {
 		text := reconcile.OneLine(example.Text, reconcile.MaxText)
-		isExample[text], isExample[titleOf(example.Number, text, true)] = true, true
+		isExample[text] = true
+		isExample[titleOf(example.Number, text, true)] = true
 	}
 	for i := range items {
 		isStep[items[i].Text], isStep[items[i].Alias] = true, true
@@ -27,16 +28,19 @@ func withoutExamples(entries []*entry, list *provider.List, items []reconcile.It
 	})
 }
 
-// markOverwritten finds the todos that a plannotator running an older
-// version of the plan has taken for other steps. It gave each the title and
-// status of the step that once had its number, and closed those past its last.
-// Those statuses are nobody's decision, and keeping them would strand open steps.
+// markOverwritten finds the todos that plannotator overwrote while it ran an older
+// version of the plan. plannotator gives each todo the title and status of the step that
+// had its number in that version, and closes the todos beyond that version's last step.
+// No person chose those statuses, and keeping them would leave open steps with closed todos.
 func markOverwritten(candidates []*reconcile.Candidate, items []reconcile.Item) {
 	var known map[string]bool
 	highest := 0
 	for _, c := range candidates {
 		e := entryOf(c)
-		if e == nil || c.IsDropped() || c.Last.Kind != provider.Plan || e.hasBlock && retitled(e, c.Last) == "" {
+		if e == nil || c.IsDropped() || c.Last.Kind != provider.Plan {
+			continue
+		}
+		if e.hasBlock && retitled(e, c.Last) == "" {
 			continue
 		}
 		text, numbered := cutNumber(e.title, e.tagNumber)
@@ -51,8 +55,8 @@ func markOverwritten(candidates []*reconcile.Candidate, items []reconcile.Item) 
 			continue
 		}
 		// A person who keeps the number rewords the title; plannotator puts another step's there.
-		forced := e.status == reconcile.StatusOpen || e.status == reconcile.StatusDone
-		if known[identity] || forced && match.Pair([]match.Item{{Text: c.Last.Text}}, []match.Item{{Text: text}})[0] == match.None {
+		isPlannotatorStatus := e.status == reconcile.StatusOpen || e.status == reconcile.StatusDone
+		if known[identity] || isPlannotatorStatus && !isRewording(c.Last.Text, text) {
 			c.IsOverwritten, highest = true, max(highest, e.tagNumber)
 		}
 	}
@@ -68,17 +72,21 @@ func markOverwritten(candidates []*reconcile.Candidate, items []reconcile.Item) 
 	}
 }
 
-// markRemade adds the todos that plannotator made in place of collected ones.
-// They are done because their steps were, which may have been unticked since.
+func isRewording(before, after string) bool {
+	return match.Pair([]match.Item{{Text: before}}, []match.Item{{Text: after}})[0] != match.None
+}
+
+// markRemade marks as overwritten the todos that plannotator made again after pi-todos had
+// deleted them. They are done only because their steps were, which may have been reopened since.
 func markRemade(candidates []*reconcile.Candidate) {
-	collected := map[int]bool{}
+	deleted := map[int]bool{}
 	for _, c := range candidates {
 		if c.Todo == nil && c.Unreadable == nil && c.Last.State == provider.Done {
-			collected[c.Last.Number] = true
+			deleted[c.Last.Number] = true
 		}
 	}
 	for _, c := range candidates {
-		if e := entryOf(c); e != nil && !e.hasBlock && !c.IsRemembered && e.status == reconcile.StatusDone && collected[e.tagNumber] {
+		if e := entryOf(c); e != nil && !e.hasBlock && !c.IsRemembered && e.status == reconcile.StatusDone && deleted[e.tagNumber] {
 			c.IsOverwritten = true
 		}
 	}
@@ -93,7 +101,8 @@ func knownTexts(candidates []*reconcile.Candidate, items []reconcile.Item) map[s
 		}
 	}
 	for i := range items {
-		known[match.Identity(items[i].Text)], known[match.Identity(items[i].Alias)] = true, true
+		known[match.Identity(items[i].Text)] = true
+		known[match.Identity(items[i].Alias)] = true
 	}
 	return known
 }

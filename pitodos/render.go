@@ -25,30 +25,35 @@ func (d *driver) Render(w reconcile.Write) mirror.Draft {
 		return mirror.Draft{}
 	}
 	// Syncing to disk costs more than all the rest, so it is spent on what could be lost.
-	changed, isDurable := t, w.Note != "" || w.Old != nil && !e.isRebuildable()
+	isDurable := w.Note != "" || w.Old != nil && !e.isRebuildable()
+	changed := t // a copy, so that t stays off the heap when nothing is to be saved
 	return mirror.Draft{OldTitle: oldTitle, Save: func() error { return d.save(&changed, e.info, isDurable) }}
 }
 
-// rewritten returns a todo as a write leaves it, and the title that someone gave it, if that is lost.
+// rewritten returns a todo as it will be after a write. If the write replaces a title
+// that someone gave the todo, oldTitle is that title.
 func (d *driver) rewritten(e *entry, w *reconcile.Write) (t todo, oldTitle string) {
 	if w.Item == nil {
 		return dropped(e, w, d.start), retitled(e, w.Last)
 	}
 	t, r := e.todo, &w.Record
-	if isMirrors := hasTitle(r, t.title); !isMirrors || r.Title != "" && t.title != r.Title {
-		if !isMirrors {
+	hasMirroredTitle := hasTitle(r, t.title)
+	if !hasMirroredTitle || r.Title != "" && t.title != r.Title {
+		if !hasMirroredTitle {
 			oldTitle = retitled(e, w.Last)
 		}
 		t.title = cmp.Or(r.Title, titleOf(r.Number, r.Text, d.isVerbatim))
 	}
-	t.tags, t.body, t.status, t.assignee = retag(t.tags, e.owner, r), bodyOf(e, r, w.Item.Content), w.Status, w.Assignee
+	t.tags = retag(t.tags, e.owner, r)
+	t.body = bodyOf(e, r, w.Item.Content)
+	t.status, t.assignee = w.Status, w.Assignee
 	if len(w.Absorbs) > 0 {
 		absorb(&t, w.Absorbs)
 	}
 	if w.Note != "" {
 		t.body = strings.TrimRightFunc(t.body, text.IsSpace) + paragraph(w.Note)
 	}
-	now, notBefore := d.stampOf(w.Item), d.notBefore[w.Item.Index]
+	now, notBefore := d.timeFor(w.Item), d.notBefore[w.Item.Index]
 	switch isClosed := reconcile.IsClosed(t.status); {
 	case w.Old == nil && isClosed:
 		t.createdAt = formatStamp(now)
@@ -57,7 +62,7 @@ func (d *driver) rewritten(e *entry, w *reconcile.Write) (t todo, oldTitle strin
 	case !isClosed:
 		t.createdAt = restamp(t.createdAt, notBefore)
 	case w.IsTick && e.Notes() != "", w.Note != "", len(w.Absorbs) > 0 && t.body != e.body:
-		// The collector goes by created_at, and would take an old todo's notes at once.
+		// pi-todos deletes closed todos by their created_at, so an old todo would lose its notes at once.
 		t.createdAt = restamp(t.createdAt, now)
 	}
 	return t, oldTitle
@@ -69,12 +74,12 @@ func bodyOf(e *entry, r *reconcile.Record, content string) string {
 		return e.body
 	}
 	if line, rest := cutPlannotatorLine(b.after); line != "" && line != fmt.Sprintf("Plan step %d from `%s`.", r.Number, r.Source) {
-		b.after = paragraph(rest) // it names a place that the step has left
+		b.after = paragraph(rest) // plannotator's line gives a number or a plan that the step no longer has
 	}
 	return b.rewrite(r, content)
 }
 
-// retitled returns the todo's title if no mirror gave it.
+// retitled returns the todo's title if neither todosync nor plannotator gave it, else "".
 func retitled(e *entry, last *reconcile.Record) string {
 	if e.title == last.Text || hasTitle(last, e.title) {
 		return ""
@@ -104,7 +109,8 @@ func retag(tags []string, oldOwner string, r *reconcile.Record) []string {
 		if at := slices.Index(wanted, tag); at < 0 {
 			out = append(out, tag)
 		} else if !placed[at] {
-			out, placed[at] = append(out, tag), true
+			out = append(out, tag)
+			placed[at] = true
 		}
 	}
 	for at, tag := range wanted {
@@ -124,7 +130,8 @@ func absorb(t *todo, duplicates []*reconcile.Todo) {
 		duplicate := other.File.(*entry)
 		note := duplicate.Notes()
 		if plain := text.WithLF(note); !copied[plain] && !strings.Contains(own, "\n"+plain+"\n") {
-			notes, copied[plain] = append(notes, paragraph(note)), true
+			notes = append(notes, paragraph(note))
+			copied[plain] = true
 		}
 		_, prefix := familyTags(duplicate.block.Kind)
 		for _, tag := range duplicate.tags {
@@ -141,7 +148,7 @@ func absorb(t *todo, duplicates []*reconcile.Todo) {
 	t.extra = union(t.extra, extra, func(f field) string { return f.name })
 }
 
-// union returns own, followed by those of others whose names it lacks.
+// union returns own, followed by each value of others whose name is not in it yet.
 func union[T any](own, others []T, name func(T) string) []T {
 	taken := make(map[string]bool, len(own))
 	for _, value := range own {
@@ -150,7 +157,8 @@ func union[T any](own, others []T, name func(T) string) []T {
 	own = slices.Clip(own)
 	for _, value := range others {
 		if !taken[name(value)] {
-			own, taken[name(value)] = append(own, value), true
+			own = append(own, value)
+			taken[name(value)] = true
 		}
 	}
 	return own
@@ -160,11 +168,14 @@ func union[T any](own, others []T, name func(T) string) []T {
 // from its title and tags, or plannotator would take it for that step's.
 func dropped(e *entry, w *reconcile.Write, now time.Time) todo {
 	t, r, content := e.todo, w.Record, "\n"
-	if r.Sum = e.block.Sum; !e.block.closed {
+	r.Sum = e.block.Sum
+	if !e.block.closed {
 		r.Sum = checksum(content)
 	}
 	t.title, _ = cutNumber(reconcile.OneLine(r.Text, reconcile.MaxText), r.Number)
-	t.tags, t.body = retag(t.tags, e.owner, &r), e.block.rewrite(&r, content)
-	t.status, t.assignee, t.createdAt = w.Status, w.Assignee, restamp(t.createdAt, now)
+	t.tags = retag(t.tags, e.owner, &r)
+	t.body = e.block.rewrite(&r, content)
+	t.status, t.assignee = w.Status, w.Assignee
+	t.createdAt = restamp(t.createdAt, now)
 	return t
 }

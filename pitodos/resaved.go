@@ -16,7 +16,7 @@ import (
 // decodeResaved also reads a todo that an editor has saved in a form that
 // pi-todos takes for an untitled one: with a byte order mark or blank lines
 // first, in another encoding, or with a YAML header. Taking such a todo for
-// missing would mint a duplicate.
+// missing would create a duplicate.
 func decodeResaved(id, content string) (t todo, resaved, ok bool) {
 	t, ok = decode(id, content)
 	// A note appended in another encoding must not garble the text above it, which names the item.

@@ -23,67 +23,23 @@ const (
 // A directory is what one scan found, kept current as the store writes.
 type directory struct {
 	began time.Time
-	// listed holds the ids of the files that pi-todos lists and that can be locked, and otherNames all else.
+	// listed holds the ids of the files that pi-todos lists and that can be locked.
+	// otherNames holds the names of all other files.
 	listed, otherNames []string
 	taken              map[string]bool // the ids that have a file; built when first needed
 
 	// Each file that has been read is in mirrors, others or damaged, by id.
 	mirrors map[string]*entry            // the todos that mirror an item
 	owned   map[string]map[string]*entry // the same, by owner first
-	others  []string                     // also those that have since been read again
+	others  []string                     // the todos that mirror nothing; an id stays here if a later read finds otherwise
 	damaged map[string]*unreadable
 	// written holds todos to parse at the next scan, which most runs never make.
 	written map[string][]byte
 
-	// index has the files that have not been read. It is nil for a small directory.
+	// index describes the files that have not been read. It is nil for a small directory.
 	index *index
 	// isChecked is set once every unread file is known to be as the index says.
 	isChecked bool
-}
-
-// An unreadable is a file that could not be read as a todo.
-type unreadable struct {
-	reconcile.Unreadable
-	head string // its first bytes, in which to look for tags
-}
-
-func unreadableFor(id string, cause error) *unreadable {
-	return &unreadable{Unreadable: reconcile.Unreadable{ID: id, Cause: cause}}
-}
-
-var (
-	errEmpty    = errors.New("it is empty")
-	errCutShort = errors.New("its header is cut short")
-	errConflict = errors.New("it holds git conflict markers")
-	errBadJSON  = errors.New("its header is not valid JSON")
-	errNoHeader = errors.New("it has no JSON header")
-	errTooLarge = errors.New("it would be over the limit of 16 MiB")
-)
-
-func newUnreadable(id, content string) *unreadable {
-	u := unreadableFor(id, errBadJSON)
-	u.head = strings.Clone(content[:min(len(content), 64<<10)])
-	switch {
-	case content == "":
-		u.Cause = errEmpty
-	case strings.Contains(u.head, "<<<<<<< "):
-		u.Cause = errConflict
-	case content[0] != '{':
-		u.Cause = errNoHeader
-	case headerEnd(content) < 0:
-		u.Cause = errCutShort
-	}
-	return u
-}
-
-// mayBeAnyones reports whether too little of the file is left to show its tags.
-func (u *unreadable) mayBeAnyones() bool {
-	_, tags, _ := strings.Cut(u.head, `"tags"`)
-	return isID(u.ID) && !errors.Is(u.Cause, errNoHeader) && !strings.Contains(tags, "]")
-}
-
-func (u *unreadable) hasTag(tag string) bool {
-	return strings.Contains(u.head, string(stringify(tag)))
 }
 
 // scan lists the directory once, however many sources are synced. It reads
@@ -164,7 +120,7 @@ func (s *store) inDir(work func(*disk.Dir)) error {
 	return nil
 }
 
-// inShares divides items among as many goroutines as their files are worth.
+// inShares divides items among goroutines: one for each filesPerReader files, and at most eight.
 func inShares[T any](items []T, files int, work func(share []T)) {
 	workers := max(min(files/filesPerReader, runtime.GOMAXPROCS(0), 8), 1)
 	size := len(items) / workers
@@ -231,10 +187,16 @@ func (d *directory) setOwner(e *entry, owner string) {
 	d.addMirror(e)
 }
 
-// isPlainlyOthers spares decoding a todo whose tags are all there and not ours.
+// isPlainlyOthers reports, without decoding, that a todo has a whole header and
+// mentions neither plannotator nor todosync, so that it cannot mirror an item.
 func isPlainlyOthers(data []byte) bool {
 	return bytes.HasPrefix(data, []byte("{\n")) && !bytes.Contains(data, []byte(planFamily)) &&
 		!bytes.Contains(data, []byte(taskFamily)) && bytes.Contains(data, []byte("\n}"))
+}
+
+// isUnparsed reports whether a todo has a file, of which the run holds neither an entry nor a failure.
+func (d *directory) isUnparsed(id string) bool {
+	return id != "" && d.mirrors[id] == nil && d.damaged[id] == nil && d.has(id)
 }
 
 func (d *directory) has(id string) bool {

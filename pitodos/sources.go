@@ -40,7 +40,9 @@ func (s *store) Names(_ context.Context, kind provider.Kind) ([]provider.Source,
 	}
 	flags := map[string]groupFlags{}
 	add := func(o origin, more groupFlags) {
-		if _, hasHistory := forgotten[o.source]; !hasHistory && o.kind == kind && o.source != "" && o.owner != "" && (!o.hasBlock || o.root == s.root) {
+		_, hasHistory := forgotten[o.source]
+		isOurs := !o.hasBlock || o.root == s.root
+		if !hasHistory && isOurs && o.kind == kind && o.source != "" && o.owner != "" {
 			flags[o.source] |= more
 		}
 	}
@@ -70,7 +72,8 @@ func (s *store) historySummaries(kind provider.Kind) (forgotten map[string]bool,
 	if err != nil {
 		return nil, err
 	}
-	prefix, known := string(kind)+"-", cmp.Or(s.scanned.index, newIndex(0)).histories
+	prefix := string(kind) + "-"
+	known := cmp.Or(s.scanned.index, newIndex(0)).histories
 	forgotten = make(map[string]bool, len(known))
 	for _, name := range names {
 		if !strings.HasPrefix(name, prefix) {
@@ -86,7 +89,8 @@ func (s *store) historySummaries(kind provider.Kind) (forgotten map[string]bool,
 			if h == nil {
 				continue
 			}
-			summary = historySummary{disk.StatusOf(s.memory.Path(name)).StampSince(s.scanned.began), h.Source, h.Forgotten}
+			stamp := disk.StatusOf(s.memory.Path(name)).StampSince(s.scanned.began)
+			summary = historySummary{stamp: stamp, source: h.Source, forgotten: h.Forgotten}
 			known[name] = summary
 		}
 		if name == s.histories.Name(kind, summary.source) { // else it is another project's

@@ -25,7 +25,7 @@ func isCanonical(stamp string) bool {
 	return len(stamp) == len(stampLayout) && stamp[len(stamp)-1] == 'Z'
 }
 
-// restamp moves a stamp only forward, because the collector goes by it.
+// restamp moves a created_at only forward, because pi-todos deletes closed todos that are old.
 func restamp(stamp string, notBefore time.Time) string {
 	if notBefore.IsZero() {
 		return stamp
@@ -39,9 +39,9 @@ func restamp(stamp string, notBefore time.Time) string {
 	return stamp
 }
 
-// risingStamps returns the stamps of the open todos, changed as little as it
-// takes to rise in order. A zero stamp is a new todo's: it goes just before the
-// next old one if there is room, which spares rewriting all that follow.
+// risingStamps returns the stamps of the open todos, changed as little as it takes for
+// them to rise in order. A zero stamp stands for a new todo, which gets a time just before
+// the next existing todo if there is room, so that the todos after it need no rewrite.
 func risingStamps(stamps []time.Time, now time.Time) []time.Time {
 	out := make([]time.Time, len(stamps))
 	var previous time.Time
@@ -66,8 +66,8 @@ func risingStamps(stamps []time.Time, now time.Time) []time.Time {
 	return out
 }
 
-// stampOf is the time of a sync, a millisecond later for each item.
-func (d *driver) stampOf(item *reconcile.Item) time.Time {
+// timeFor is the time of a sync, a millisecond later for each item.
+func (d *driver) timeFor(item *reconcile.Item) time.Time {
 	return d.start.Add(time.Duration(item.Index) * time.Millisecond)
 }
 

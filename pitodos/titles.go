@@ -18,9 +18,11 @@ func titleOf(number int, itemText string, verbatim bool) string {
 
 // hasTitle reports whether a mirror, ours or plannotator's, would give the item that title.
 func hasTitle(r *reconcile.Record, title string) bool {
+	if r.Title != "" && title == r.Title {
+		return true
+	}
 	rest, numbered := cutNumber(title, r.Number)
-	return r.Title != "" && title == r.Title ||
-		numbered && (rest == r.Text || title == r.Text || r.Alias != "" && strings.ReplaceAll(rest, "\t", " ") == r.Alias)
+	return numbered && (rest == r.Text || title == r.Text || r.Alias != "" && strings.ReplaceAll(rest, "\t", " ") == r.Alias)
 }
 
 // cutNumber removes "<number>. " from a title.
