@@ -68,6 +68,7 @@ func Acquire(ctx context.Context, dir string, wait time.Duration) (*Guard, error
 	return g, nil
 }
 
+// isAt reports whether the locked file is still the one at path.
 func isAt(held *flock.Flock, path string) bool {
 	locked, err := held.Stat()
 	if err != nil {

@@ -14,22 +14,22 @@ import (
 	"github.com/todosync/todosync/internal/disk"
 )
 
-// The phases of a lock.
+// The phases that an intent records for a lock.
 const (
-	creating = "creating" // it may exist and be empty
-	settled  = "settled"  // if it is this run's, it holds the run's name
+	creating = "creating" // the lock file may exist and still be empty
+	settled  = "settled"  // if this run created the lock file, the file holds the run's name
 )
 
 const (
 	maxIDLength = 250
-	// emptyGrace is how long another writer is given to fill a lock that it
-	// created just as a run of ours was killed before creating the same one.
+	// emptyGrace is how long an empty lock must stay empty to be reclaimed. Another writer
+	// may have created it just after a todosync was killed on the point of doing so.
 	emptyGrace = time.Second
 )
 
 // An intent is the file in which the guard's holder records the lock that it is
-// about to take: run, phase and todo id, a line each. The next holder finds one
-// only if that run died, which is the proof that age and pid cannot give.
+// about to take: run, phase and todo id, a line each. The next holder finds the file
+// only if that run died or could not remove its lock. A lock's age or pid cannot prove that.
 type intent struct {
 	files     disk.Files
 	path      string
@@ -46,7 +46,7 @@ func (in *intent) record(id, phase string) error {
 		}
 		in.file, in.run = file, fmt.Sprintf("todosync-%016x", rand.Uint64())
 	}
-	// One small write, over the last record; whatever of that is left follows the third line.
+	// One small write overwrites the last record. reclaim ignores what is left of a longer one.
 	return in.file.WriteAt([]byte(in.run+"\n"+phase+"\n"+id+"\n"), 0)
 }
 
@@ -102,8 +102,8 @@ func (g *Guard) removeIfLeftBy(ctx context.Context, dead deadRun, path string) e
 			first = info
 		}
 		// An empty lock is the dead run's only if it appeared as that run was about to create it.
-		ours = dead.phase == creating && os.SameFile(first, info) && first.ModTime().Equal(info.ModTime()) &&
-			info.ModTime().Sub(dead.at).Abs() <= 5*emptyGrace
+		isUnchanged := os.SameFile(first, info) && first.ModTime().Equal(info.ModTime())
+		ours = dead.phase == creating && isUnchanged && info.ModTime().Sub(dead.at).Abs() <= 5*emptyGrace
 		return !ours || time.Since(info.ModTime()) >= emptyGrace, nil
 	})
 	if err != nil && !errors.Is(err, disk.ErrBusy) {

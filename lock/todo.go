@@ -23,7 +23,7 @@ func (g *Guard) WithTodo(id string, work func() error) error {
 		return errors.New("an earlier lock is still held")
 	}
 	path := g.lockPath(id)
-	// Looking first keeps a kill from leaving an intent that points at another's lock.
+	// Check before recording the intent, or a kill could leave an intent that names another writer's lock.
 	if _, err := os.Lstat(path); err == nil {
 		return ErrHeld
 	}
@@ -51,7 +51,8 @@ func (g *Guard) WithTodo(id string, work func() error) error {
 	return cmp.Or(removeErr, err)
 }
 
-// lockContent is what pi-todos writes. It shows the session to whoever meets the lock.
+// lockContent has the form that pi-todos writes. pi-todos names the session when it finds
+// the todo locked, and reclaim recognises a dead run's lock by it.
 func (g *Guard) lockContent(id string) []byte {
 	return fmt.Appendf(nil, "{\n  \"id\": \"%s\",\n  \"pid\": %d,\n  \"session\": \"%s\",\n  \"created_at\": \"%s\"\n}",
 		id, os.Getpid(), g.intent.run, time.Now().UTC().Format("2006-01-02T15:04:05.000Z"))
