@@ -30,7 +30,7 @@ type boxing struct {
 	// data is the plan with the boxes, or nil if none can be written.
 	data  []byte
 	boxes int
-	// found is the outline. Its blocks are in places.
+	// found refers to blocks by their index, and places says where each block is.
 	found  outline.Outline
 	places []place
 	// isTooLarge is true if the outline, or the plan with its boxes, is over a limit.
@@ -60,7 +60,8 @@ func (p *Plan) boxOutline() boxing {
 		b.isTooLarge = true
 		return b
 	}
-	// Reading the result back catches what no edit can mend, such as a box that a heading's comment no longer hides.
+	// Parse the result, to refuse insertions that would change the steps in some other way,
+	// for example by uncovering a box that a comment in a heading had hidden.
 	file, err := text.Decode(data)
 	if err != nil {
 		return b

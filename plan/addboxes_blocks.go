@@ -29,12 +29,12 @@ type blockReader struct {
 	blocks []outline.Block
 	places []place
 
-	lineNumber  int
-	inItem      bool
-	itemIndent  int
-	inParagraph bool // a line of prose would continue the last block
-	underlines  bool // a rule would make a heading of the last block
-	inTable     bool
+	lineNumber      int
+	inItem          bool
+	itemIndent      int
+	inParagraph     bool // a line of prose would continue the last block
+	mayBeUnderlined bool // a rule would make a heading of the last block
+	inTable         bool
 }
 
 // readBlocks returns the blocks with their places, or nothing if there are more than maxBlocks.
@@ -61,8 +61,9 @@ func readBlocks(doc string) (_ []outline.Block, _ []place, fits bool) {
 
 func (r *blockReader) read(l line, isFence bool) {
 	indent, content := cutIndent(l.text)
-	inParagraph, underlines, inTable := r.inParagraph, r.underlines, r.inTable
-	r.inParagraph, r.underlines, r.inTable = false, false, false
+	// These three describe the line above. Each case below sets them again for this line.
+	inParagraph, mayBeUnderlined, inTable := r.inParagraph, r.mayBeUnderlined, r.inTable
+	r.inParagraph, r.mayBeUnderlined, r.inTable = false, false, false
 	if content == "" {
 		return
 	}
@@ -82,14 +83,14 @@ func (r *blockReader) read(l line, isFence bool) {
 	switch {
 	case level > 0:
 		r.add(l, content, outline.Block{Kind: outline.Heading, Level: level, Text: title})
-	case underlines && isRule(content) && (content[0] == '=' || content[0] == '-'):
+	case mayBeUnderlined && isRule(content) && (content[0] == '=' || content[0] == '-'):
 		last := len(r.blocks) - 1
 		r.blocks[last].Kind, r.blocks[last].Level = outline.Heading, 1+strings.IndexByte("=-", content[0])
 		r.places[last].end = l.offsetOf("")
 	case prose:
 		r.add(l, content, outline.Block{Kind: outline.Paragraph, Text: text.Trim(content)})
 		r.places[len(r.places)-1].touchesItem = touchesItem && !isBoldLine(content)
-		r.inParagraph, r.underlines = !isBoldLine(content), indent == 0
+		r.inParagraph, r.mayBeUnderlined = !isBoldLine(content), indent == 0
 	case content[0] == '|':
 		r.inTable = true
 		if !inTable {
@@ -140,5 +141,6 @@ func startsLowerCase(s string) bool { return strings.IndexFunc(s, unicode.IsLowe
 func startsWithBox(s string) bool {
 	b, found := cutItemBox(s)
 	_, known := b.state()
-	return found && (known || strings.IndexFunc(b.inside, func(r rune) bool { return r != 'x' && (unicode.IsLetter(r) || unicode.IsDigit(r)) }) < 0)
+	isTagRune := func(r rune) bool { return r != 'x' && (unicode.IsLetter(r) || unicode.IsDigit(r)) }
+	return found && (known || !strings.ContainsFunc(b.inside, isTagRune))
 }

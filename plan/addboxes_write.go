@@ -37,7 +37,7 @@ func (w *boxWriter) write(unit int) {
 		return
 	}
 	if w.isBox(unit+1) && outline.NamesCriteria(b.Text) {
-		return // the boxes under "**4. Verification**" stand for it, and need it as their lead-in
+		return // a title such as "**4. Verification**" needs no box: the boxes under it are its criteria
 	}
 	if w.isBox(unit - 1) {
 		// Otherwise the new box would be one more of the criteria above it.

@@ -29,9 +29,9 @@ func (p *Plan) readCursorTodos(front span) error {
 	if countYAMLValues(todosYAML) > maxYAMLValues {
 		return problem.New("the todos in the front matter of %s are over the limit of 500,000 values", p.opts.Name).Hint(splitHint)
 	}
-	// Blank lines stand for the other keys, so that errors name the right line.
 	// YAML would take the last three of these characters for line ends.
 	spaces := strings.NewReplacer("\u00A0", " ", "\u0085", " ", "\u2028", " ", "\u2029", " ")
+	// Blank lines stand for the other keys, so that errors name the right line.
 	document := "---\n" + strings.Repeat("\n", firstLine-1) + spaces.Replace(text.WithLF(todosYAML)) + "---\n"
 	var root yaml.Node
 	if _, err := frontmatter.Parse(strings.NewReader(document), &root, frontmatter.NewFormat("---", "---", yaml.Unmarshal)); err != nil {
@@ -62,6 +62,7 @@ func findTodos(front string) (block span, firstLine int) {
 	number := 0
 	for l := range lines(front, 0) {
 		number++
+		// An indented line, a list item, a comment and a closing bracket begin no key.
 		if startsBlank(l.text) || strings.IndexByte("-#]", l.text[0]) >= 0 && !strings.HasPrefix(l.text, "---") {
 			continue
 		}
@@ -90,7 +91,7 @@ func countYAMLValues(s string) (count int) {
 	return count
 }
 
-// A cursorReader fills a Plan of its own, since the checklist stands if no todo is a step.
+// A cursorReader fills a Plan of its own, since the Markdown checklist is kept if no todo turns out to be a step.
 type cursorReader struct {
 	*Plan
 	reached position

@@ -7,7 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// A position is an offset into the plan, and YAML's name for it.
+// A position is a byte offset into the plan, with the line and column that YAML gives it.
 type position struct{ offset, line, column int }
 
 // offset finds a node in the plan's text. Nodes must be asked for in order.
@@ -15,7 +15,8 @@ func (r *cursorReader) offset(node *yaml.Node) int {
 	at := &r.reached
 	if at.line < node.Line {
 		for l := range lines(r.file.Text, at.offset) {
-			if *at = (position{l.next, at.line + 1, 1}); at.line == node.Line {
+			*at = position{l.next, at.line + 1, 1}
+			if at.line == node.Line {
 				break
 			}
 		}

@@ -24,7 +24,8 @@ func (p *Plan) readBlockers(step *Step) {
 		}
 		m.First = max(m.First, m.Last-maxBlockers+1)
 		for _, n := range p.book().Boxes(m) {
-			if n = p.book().Step(n); n != step.Number && len(step.BlockedBy) < maxBlockers {
+			n = p.book().Step(n)
+			if n != step.Number && len(step.BlockedBy) < maxBlockers {
 				step.BlockedBy = append(step.BlockedBy, n)
 			}
 		}

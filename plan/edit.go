@@ -38,7 +38,7 @@ func Edit(ctx context.Context, path string, change func(data []byte) ([]byte, er
 	defer release()
 
 	var interruption error
-	// finished ends the attempts, unless err says that a save came in between.
+	// finished gives Retry its answer: try again if another program's save got in the way, else stop.
 	finished := func(verb string, err error) (bool, error) {
 		switch {
 		case errors.Is(err, disk.ErrChanged), errors.Is(err, disk.ErrInUse):

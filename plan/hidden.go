@@ -9,7 +9,7 @@ import (
 
 // frontMatter returns the lines from an opening "---" to the closing one.
 func frontMatter(doc string) span {
-	start, inner := -1, 0
+	start, innerLines := -1, 0
 	hasKey, likeProse := false, false
 	for l := range lines(doc, 0) {
 		trimmed := text.Trim(l.text)
@@ -26,9 +26,9 @@ func frontMatter(doc string) span {
 			}
 			return span{start, l.next}
 		default:
-			likeProse = likeProse || inner == 0 && (trimmed == "" || trimmed[0] == '#')
+			likeProse = likeProse || innerLines == 0 && (trimmed == "" || trimmed[0] == '#')
 			hasKey = hasKey || isYAMLKey(l.text)
-			inner++
+			innerLines++
 		}
 	}
 	return span{}
@@ -85,16 +85,21 @@ func (h *hider) fenceEnd(opening fence, from int) int {
 		if !ok || f.char != opening.char || f.length < open[len(open)-1].length {
 			continue
 		}
-		// Models nest fences of equal length, so one that names a language opens.
-		if !f.bare {
-			if open = append(open, f); len(open) > maxFenceDepth {
-				break
-			}
-		} else if open = open[:len(open)-1]; len(open) == 0 {
+		// Models nest fences of equal length, so a fence that names a language opens a new level.
+		if f.bare {
+			open = open[:len(open)-1]
+		} else {
+			open = append(open, f)
+		}
+		if len(open) == 0 {
 			return l.next
 		}
+		if len(open) > maxFenceDepth {
+			break
+		}
 	}
-	if h.wasted += len(h.doc) - from; h.unclosed == nil {
+	h.wasted += len(h.doc) - from
+	if h.unclosed == nil {
 		h.unclosed = map[int]bool{}
 	}
 	for _, f := range open {
@@ -120,7 +125,10 @@ func (h *hider) commentEnd(l line) int {
 			h.nextClosing = l.next + length
 		}
 	}
-	if h.nextClosing == len(h.doc) || text.Trim(l.text[:start]) != "" && h.paragraphEnd(l) < h.nextClosing {
+	if h.nextClosing == len(h.doc) {
+		return 0
+	}
+	if isMidLine := text.Trim(l.text[:start]) != ""; isMidLine && h.paragraphEnd(l) < h.nextClosing {
 		return 0
 	}
 	return h.nextClosing + len("-->")

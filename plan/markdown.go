@@ -10,7 +10,7 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-// These keep the steps from outgrowing the file.
+// These limits keep the parsed steps from taking far more memory than the file.
 const (
 	maxHeading = 1000 // characters; every step under it carries it
 	maxIndent  = 80   // columns in details; a tab makes four
@@ -22,11 +22,11 @@ const (
 type scanner struct {
 	*Plan
 	hider
-	boxes []plannotatorBox // those not yet passed
+	boxes []plannotatorBox // plannotator's boxes that hiddenLine has not passed yet
 
 	lineNumber     int
-	hiddenUntil    int
-	hiddenIn       string
+	hiddenUntil    int    // the offset at which the open fence, comment or front matter ends
+	hiddenIn       string // which of the three it is, for warnings
 	heading        string
 	headings       []openHeading
 	paragraph      string // the previous line, if an underline would make it a heading
@@ -137,7 +137,8 @@ func (s *scanner) visibleLine(l line) {
 
 	switch {
 	case isProse && s.item.wraps && (nested || !isBoldLine(content) && !hasOtherBullet(content)):
-		s.Steps[s.item.index].textSpan.end, s.item.end = textEnd(l), l.next
+		s.Steps[s.item.index].textSpan.end = textEnd(l)
+		s.item.end = l.next
 	case nested:
 		s.item.wraps = false
 		s.addDetail(l)
@@ -182,14 +183,16 @@ func (s *scanner) openItem(l line, indent int, b box, opensSection bool) {
 	if _, parted := b.text(); !known && !parted {
 		return // "- [a]b" was never meant as a box
 	}
-	if s.item = (openItem{open: true, indent: indent}); !s.checkBox(b, false) {
+	s.item = openItem{open: true, indent: indent}
+	if !s.checkBox(b, false) {
 		return
 	}
 	s.endSectionText(l.start)
 	s.item = openItem{open: true, isStep: true, index: len(s.Steps), indent: indent, wraps: true, end: l.next, opensSection: opensSection}
 	step := s.newStep(l, b)
 	step.Number, step.Heading, step.Criterion = len(s.Steps)+1, s.heading, s.isCriterion(indent)
-	if s.Steps = append(s.Steps, step); !s.opts.Plannotator {
+	s.Steps = append(s.Steps, step)
+	if !s.opts.Plannotator {
 		s.addToSections(len(s.Steps))
 	}
 }
@@ -225,14 +228,16 @@ func (s *scanner) closeItem() {
 	}
 	step := &s.Steps[item.index]
 	firstLine := step.Text
-	if step.Text = unwrap(s.doc[step.textSpan.start:step.textSpan.end]); step.Text != firstLine {
+	step.Text = unwrap(s.doc[step.textSpan.start:step.textSpan.end])
+	if step.Text != firstLine {
 		step.Alias = firstLine
 	}
 	if item.details.end > 0 {
 		margin, _ := cutIndent(s.doc[item.details.start:])
 		step.Details = dedent(s.doc[item.details.start:item.details.end], margin)
 	}
-	if step.readStrike(); item.opensSection && step.Text == step.Heading {
+	step.readStrike()
+	if item.opensSection && step.Text == step.Heading {
 		s.sectionText = openSectionText{s.headings[len(s.headings)-1].level, item.index, item.end}
 	}
 }

@@ -52,7 +52,7 @@ func (s *scanner) isTag(b box, isNested bool) bool {
 	return isNested || unicode.IsDigit(r) || r < utf8.RuneSelf && s.tags[r]
 }
 
-// checkOtherLine warns if a line that is no item with a box holds a box in disguise.
+// checkOtherLine looks at a line that is not a list item with a box, and warns if it seems to be meant as one.
 func (s *scanner) checkOtherLine(content string) {
 	if !strings.ContainsAny(content, "[［☐⬜🔲") {
 		return
@@ -84,7 +84,7 @@ func (s *scanner) checkOtherLine(content string) {
 		}
 	case strings.Contains(lead, `\`):
 		s.nearMiss(s.lineNumber, "a backslash escapes the box, as some formatters write it", "remove the backslashes, and set the formatter to keep task lists")
-	case mark|0x20 == 'x': // it is prose about finished work as often as a step
+	case mark == 'x' || mark == 'X': // such a line is as often prose about finished work as it is a step
 	case strings.Contains(lead, "#"):
 		s.nearMiss(s.lineNumber, "the box is in a heading", writeAsStep+", under the heading")
 	case !strings.HasSuffix(lead, "["):
@@ -143,7 +143,8 @@ type backtickedBox struct {
 	mark byte
 }
 
-// checkBackticked passes over a legend, which shows each mark once in a plan that has steps.
+// checkBackticked warns of boxes in backticks, unless they form a legend: different
+// marks, each shown once, in a plan that has steps.
 func (s *scanner) checkBackticked() {
 	marks := map[byte]bool{}
 	for _, b := range s.backticked {

@@ -72,15 +72,16 @@ type Step struct {
 
 	mark     mark
 	textSpan span
-	// For a sub-step, step is the offset of its step's mark. parent is its parent's
-	// number; during the scan it is an index of the sub-steps, or -1 for the step.
-	step, parent int
+	// These two are set for a sub-step. stepMark is the offset of its step's mark. parent is
+	// its parent's number; until attachSubsteps it is an index of Plan.substeps, or -1 for the step.
+	stepMark, parent int
 }
 
 // Parse reads a plan. It refuses a file that looks half saved or half merged,
 // because taking that for the plan would drop todos.
 func Parse(data []byte, opts Options) (*Plan, error) {
-	opts.Argument, opts.Name = cmp.Or(opts.Argument, opts.Name), cmp.Or(opts.Name, "the plan")
+	opts.Argument = cmp.Or(opts.Argument, opts.Name)
+	opts.Name = cmp.Or(opts.Name, "the plan")
 	if len(data) > MaxSize {
 		return nil, problem.New("%s is over the limit of %d MiB", opts.Name, MaxSize>>20).Hint(splitHint)
 	}
@@ -145,7 +146,8 @@ func (p *Plan) assignAddresses() {
 	p.addresses = address.Hold(address.NewBook(p.opts.Name, p.opts.Argument, boxes, sections))
 	for i := range boxes {
 		step := p.box(i + 1)
-		if step.Address = p.book().Address(i + 1); step.Depth == 0 && !step.Example {
+		step.Address = p.book().Address(i + 1)
+		if step.Depth == 0 && !step.Example {
 			p.readBlockers(step)
 		}
 	}

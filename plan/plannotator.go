@@ -24,7 +24,7 @@ func plannotatorBoxes(file text.File) ([]plannotatorBox, error) {
 	var boxes []plannotatorBox
 	number, resume := 0, 0
 	if file.HasBOM() {
-		resume = 1 // it takes the byte order mark for the first line's first character
+		resume = 1 // plannotator takes the byte order mark for the first line's first character
 	}
 	hasSeparators := strings.Contains(doc, "\u2028") || strings.Contains(doc, "\u2029")
 	for l := range lines(doc, 0) {
@@ -33,7 +33,8 @@ func plannotatorBoxes(file text.File) ([]plannotatorBox, error) {
 			if start := l.offsetOf(rest); start >= resume {
 				if b, end, ok := readPlannotatorBox(doc, start); ok {
 					b.line, resume = number, end
-					if boxes = append(boxes, b); len(boxes) > MaxSteps {
+					boxes = append(boxes, b)
+					if len(boxes) > MaxSteps {
 						return nil, errTooManySteps
 					}
 				}
@@ -89,8 +90,9 @@ func (b plannotatorBox) step(number int) Step {
 	return step
 }
 
-// numberLikePlannotator replaces the steps with plannotator's. Those that both count
-// keep all but their text and state. An open one that plannotator misses is a near miss.
+// numberLikePlannotator replaces the steps with plannotator's. A step that both tools count
+// takes only its number, text and state from plannotator. An open step that plannotator
+// misses gets a warning.
 func (p *Plan) numberLikePlannotator(boxes []plannotatorBox) {
 	const hint = `write it as "- [ ] text" at the margin, or use --numbering todosync`
 	ours, at := p.Steps, 0
@@ -104,7 +106,8 @@ func (p *Plan) numberLikePlannotator(boxes []plannotatorBox) {
 		}
 		switch {
 		case at < len(boxes) && boxes[at].at == own.mark.start:
-			own.Number, own.Text, own.Alias, own.State = at+1, p.Steps[at].Text, "", p.Steps[at].State
+			own.Number, own.Alias = at+1, ""
+			own.Text, own.State = p.Steps[at].Text, p.Steps[at].State
 			own.Example, own.Optional = false, own.Struck
 			p.Steps[at] = own
 		case progress.IsDue(&own.Item):
@@ -113,7 +116,7 @@ func (p *Plan) numberLikePlannotator(boxes []plannotatorBox) {
 	}
 }
 
-// compareWithPlannotator warns at the first step that the two number differently.
+// compareWithPlannotator warns at the first step that todosync and plannotator number differently.
 func (p *Plan) compareWithPlannotator(boxes []plannotatorBox) {
 	const hint = `this matters only if plannotator runs the plan: then write each step as "- [ ] text" at the margin, or set "numbering": "plannotator" in .pi/todosync.json`
 	i := 0

@@ -40,7 +40,8 @@ func (s *scanner) openSection(level int, title string, at int) {
 	holdsCriteria := outline.NamesCriteria(title)
 	if len(s.headings) > 0 && !holdsCriteria {
 		// "Task 1" and "To-dos" are work even under criteria. A plan's title says nothing of its sections.
-		above, isNumbered := s.headings[len(s.headings)-1], strings.IndexFunc(title, unicode.IsDigit) > 0 && address.HeadingLabel(title) != ""
+		above := s.headings[len(s.headings)-1]
+		isNumbered := strings.IndexFunc(title, unicode.IsDigit) > 0 && address.HeadingLabel(title) != ""
 		holdsCriteria = above.holdsCriteria && above.level > 1 && !isNumbered && !outline.NamesSteps(title)
 	}
 	s.headings = append(s.headings, openHeading{level, title, -1, holdsCriteria})
@@ -74,7 +75,8 @@ func (s *scanner) addToSections(number int) {
 // heading, as AddBoxes writes it. That text says how to do the step.
 type openSectionText struct{ level, index, start int }
 
-// endSectionText ends that text at the next box, or at a heading that is no deeper.
+// endSectionText gives the open section text to its step. The scanner calls it at the
+// next step, and at a heading that is no deeper than the text's own.
 func (s *scanner) endSectionText(end int) {
 	if open := s.sectionText; open.level > 0 && open.start < end {
 		body := strings.TrimSuffix(strings.TrimRight(dedent(s.doc[open.start:end], 0), "\n"), "\n\n---")

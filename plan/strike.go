@@ -38,7 +38,9 @@ func findStrike(s string) (marks []span, reason string) {
 		return nil, ""
 	}
 	s = blanksAsSpaces(s)
-	if _, rest := match.CutLabel(strings.Join(strings.Fields(s[:first]+"x"), " ")); strings.Trim(rest, "*_ ") != "x" {
+	// Only a label may stand before the strike. CutLabel needs a text after the label, which "x" stands for.
+	_, rest := match.CutLabel(strings.Join(strings.Fields(s[:first]+"x"), " "))
+	if strings.Trim(rest, "*_ ") != "x" {
 		return nil, ""
 	}
 	after := strings.TrimLeft(s[last+len(strikeMark):], "*_.")
@@ -62,7 +64,8 @@ func findStrike(s string) (marks []span, reason string) {
 	return append(marks, span{last, last + len(strikeMark)}, span{len(s) - len(after), len(s)}), reason
 }
 
-// blanksAsSpaces keeps every offset, so that a file's own text reads as its cleaned form does.
+// blanksAsSpaces turns each byte of white space into a space. It keeps every offset, so that
+// findStrike works on the file's own text as it does on a step's cleaned text.
 func blanksAsSpaces(s string) string {
 	out := []byte(s)
 	for i, r := range s {

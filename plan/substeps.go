@@ -33,11 +33,13 @@ func (s *scanner) nestedLine(l line, indent int, b *box, isProse bool) {
 		return
 	}
 	sub := s.newStep(l, *b)
-	sub.Depth, sub.step, sub.parent = len(item.substeps)+1, s.Steps[item.index].mark.start, -1
+	sub.Depth, sub.parent = len(item.substeps)+1, -1
+	sub.stepMark = s.Steps[item.index].mark.start
 	if n := len(item.substeps); n > 0 {
 		sub.parent = item.substeps[n-1].index
 	}
-	item.substeps, item.substepWraps = append(item.substeps, openSubstep{len(s.substeps), indent}), true
+	item.substeps = append(item.substeps, openSubstep{len(s.substeps), indent})
+	item.substepWraps = true
 	s.substeps = append(s.substeps, sub)
 }
 
@@ -61,13 +63,14 @@ func unwrap(paragraph string) string {
 // attachSubsteps numbers the sub-steps of the steps that the plan ended up with,
 // and leaves out the others. A sub-step is optional or cancelled if its parent is.
 func (p *Plan) attachSubsteps() {
-	all, numbers, at := p.substeps, make([]int, len(p.substeps)), 0
+	all, at := p.substeps, 0
+	numbers := make([]int, len(all))
 	p.substeps = all[:0]
 	for i, sub := range all {
-		for at < len(p.Steps) && p.Steps[at].mark.start < sub.step {
+		for at < len(p.Steps) && p.Steps[at].mark.start < sub.stepMark {
 			at++
 		}
-		if at == len(p.Steps) || p.Steps[at].mark.start != sub.step {
+		if at == len(p.Steps) || p.Steps[at].mark.start != sub.stepMark {
 			continue
 		}
 		numbers[i] = len(p.Steps) + len(p.substeps) + 1
@@ -101,13 +104,14 @@ func (p *Plan) listSubsteps() {
 	}
 }
 
-// warnOfOpenSubsteps gives one warning for all that are open under ticked steps.
+// warnOfOpenSubsteps gives one warning for all the sub-steps that are open under ticked steps.
 func (p *Plan) warnOfOpenSubsteps() {
 	var first *Step
 	var parent, count int
 	for i := range p.substeps {
 		if step := p.book().Step(p.substeps[i].Number); p.box(step).State == provider.Done && progress.IsDue(&p.substeps[i].Item) {
-			if count++; first == nil {
+			count++
+			if first == nil {
 				first, parent = &p.substeps[i], step
 			}
 		}

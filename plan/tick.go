@@ -18,10 +18,10 @@ type mark struct {
 	before, after string // what a status needs around it where it had none
 }
 
-// isDelicate reports whether the plan must be read again to prove the edit. YAML
-// has spellings in which a new status means something else, and replacing
-// a non-breaking space or a marker can change the guess at a file of mixed encodings.
-func (m mark) isDelicate() bool { return m.isStatus || m.end-m.start > 1 }
+// needsReparse reports whether the plan must be parsed again after the mark is edited, to check
+// the edit. YAML has spellings in which a new status means something else, and replacing
+// a non-breaking space or a marker can change the encoding that is guessed for a mixed file.
+func (m mark) needsReparse() bool { return m.isStatus || m.end-m.start > 1 }
 
 func (m mark) edit(state provider.State) text.Edit {
 	value := " "
@@ -58,7 +58,7 @@ func (p *Plan) Set(state provider.State, reason string, numbers ...int) ([]byte,
 		return nil, fmt.Errorf("cannot set a step to %q", state)
 	}
 	var edits []text.Edit
-	var delicate []*Step
+	var toCheck []*Step
 	for _, n := range slices.Compact(slices.Sorted(slices.Values(numbers))) {
 		step := p.Box(n)
 		if step == nil {
@@ -68,28 +68,30 @@ func (p *Plan) Set(state provider.State, reason string, numbers ...int) ([]byte,
 		if err != nil {
 			return nil, err
 		}
-		if edits = append(edits, own...); step.standing() != state && (state == provider.Dropped || step.standing() == provider.Dropped || step.mark.isDelicate()) {
-			delicate = append(delicate, step)
+		edits = append(edits, own...)
+		was := step.effectiveState()
+		if was != state && (state == provider.Dropped || was == provider.Dropped || step.mark.needsReparse()) {
+			toCheck = append(toCheck, step)
 		}
 	}
 	slices.SortStableFunc(edits, func(a, b text.Edit) int { return cmp.Compare(a.Start, b.Start) })
 	data := p.file.Apply(edits)
-	if len(delicate) == 0 {
+	if len(toCheck) == 0 {
 		return data, nil
 	}
 	edited, err := Parse(data, p.opts)
 	isSame := func(a, b Step) bool { return a.Text == b.Text || p.opts.Plannotator && a.Struck != b.Struck }
 	intact := err == nil && slices.EqualFunc(edited.Steps, p.Steps, isSame) && slices.EqualFunc(edited.substeps, p.substeps, isSame)
-	for _, step := range delicate {
-		if !intact || edited.box(step.Number).standing() != state {
-			return nil, p.unwritable(step, state)
+	for _, step := range toCheck {
+		if !intact || edited.box(step.Number).effectiveState() != state {
+			return nil, p.errUnwritable(step, state)
 		}
 	}
 	return data, nil
 }
 
-// standing is the state, and Dropped for a struck step under any numbering.
-func (s *Step) standing() provider.State {
+// effectiveState is the state, and Dropped for a struck step under any numbering.
+func (s *Step) effectiveState() provider.State {
 	if s.Struck {
 		return provider.Dropped
 	}
@@ -97,7 +99,7 @@ func (s *Step) standing() provider.State {
 }
 
 func (p *Plan) editsFor(step *Step, state provider.State, reason string) ([]text.Edit, error) {
-	switch was := step.standing(); {
+	switch was := step.effectiveState(); {
 	case state == provider.Dropped && !p.file.CanHold(reason):
 		return nil, problem.New("%s is not UTF-8, and cannot hold that reason", p.opts.Name).Hint("save the plan as UTF-8")
 	case was == state:
@@ -108,7 +110,7 @@ func (p *Plan) editsFor(step *Step, state provider.State, reason string) ([]text
 		return nil, problem.New("%s:%d: step %s is done, so it cannot be skipped", p.opts.Name, step.Line, step.Address).
 			Hint(`run "%s" first`, p.book().Command("reopen", step.Address))
 	case step.mark.start == 0, state == provider.Dropped && !step.mark.isStatus && step.textSpan.end == 0:
-		return nil, p.unwritable(step, state)
+		return nil, p.errUnwritable(step, state)
 	case step.mark.isStatus:
 	case state == provider.Dropped:
 		return step.strike(reason), nil
@@ -122,7 +124,7 @@ func (p *Plan) editsFor(step *Step, state provider.State, reason string) ([]text
 	return []text.Edit{step.mark.edit(state)}, nil
 }
 
-// cancelledBy returns the outermost cancelled box that a box is, or is nested under.
+// cancelledBy returns the outermost cancelled box that step is nested under, or else step itself.
 func (p *Plan) cancelledBy(step *Step) *Step {
 	for n := step.parent; n > 0; n = p.box(n).parent {
 		if p.box(n).State == provider.Dropped {
@@ -138,7 +140,7 @@ func (p *Plan) errCancelled(step *Step) error {
 		Hint(`to restore it, run "%s"`, p.book().Command("reopen", step.Address))
 }
 
-func (p *Plan) unwritable(step *Step, state provider.State) error {
+func (p *Plan) errUnwritable(step *Step, state provider.State) error {
 	switch {
 	case p.cancelledBy(step) != step:
 		return p.errCancelled(step)

@@ -45,7 +45,8 @@ func (p *Plan) warnOf(topic string, line int, hint, format string, args ...any) 
 		return
 	}
 	p.alwaysWarn(line, hint, format, args...)
-	if p.Warnings[len(p.Warnings)-1].Topic = topic; p.warnedOf == nil {
+	p.Warnings[len(p.Warnings)-1].Topic = topic
+	if p.warnedOf == nil {
 		p.warnedOf = map[string]bool{}
 	}
 	p.warnedOf[topic] = true
