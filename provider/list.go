@@ -66,11 +66,11 @@ type List struct {
 	// session's id, or a task list's name.
 	ID    string
 	Items []Item
-	// Name is what stands before a plan's addresses in markers, where they need it.
+	// Name is the plan's name in a marker, as in [DONE:auth:2]. It is empty if markers need none.
 	Name string
 
-	// Examples look like items to another mirror but are none. They get no
-	// todo, and one that the other mirror made is left alone.
+	// Examples are boxes that another tool, such as plannotator, takes for items, though
+	// they are not. They get no todo, and a todo that the other tool made is left alone.
 	Examples []Item
 	// Verbatim titles a todo "<number>. <text>" even if the text already
 	// begins with that number.

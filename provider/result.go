@@ -52,7 +52,7 @@ type Change struct {
 	Number int // the item's number; for a dropped todo, the last it had
 	Todo   string
 	Text   string // the item's text
-	Reason string // why it was skipped or dropped, if not plain
+	Reason string // one of the Reason constants, or empty for an ordinary change
 	// OldTitle is a title that someone gave the todo and the sync replaced.
 	OldTitle string
 	// HasNotes reports that a dropped todo holds notes that no other todo has.
