@@ -10,8 +10,8 @@ import (
 	"github.com/todosync/todosync/internal/text"
 )
 
-// OpenStepsCalled returns the open steps that a text clearly is: the one step or
-// sub-step with those very words, else the required steps under the one such heading.
+// OpenStepsCalled returns the open steps that words clearly name: the one step or sub-step
+// with that very text, else the required steps under the one heading with that text.
 func (v *Version) OpenStepsCalled(words string) (steps []int) {
 	identity := func(s string) string { return match.Identity(text.WithoutMarkdown(text.Line(s))) }
 	wanted, label := identity(words), address.Label(text.WithoutMarkdown(text.Line(words)))

@@ -22,10 +22,10 @@ type Reading struct {
 // maxTextSize is how many bytes of a reading's text are compared.
 const maxTextSize = 2000
 
-// Choose returns the index of the reading that a marker means, given the words
-// beside the marker. If the readings that count have one Target, that is the first
-// of them. Otherwise the words must be the whole text of only one Target, or clearly
-// fit the text of one Target and share nothing with another Target that this text
+// Choose returns the index of the reading that a marker means, given the words beside
+// the marker. If the readings that count all have one Target, it returns the first.
+// Otherwise the words decide. They must be the whole text of only one Target, or else
+// clearly fit one Target's text while no other Target matches a word that this text
 // lacks. In any doubt ok is false.
 func Choose(words string, readings []Reading) (index int, ok bool) {
 	strong := func(i int) bool { return !readings[i].Weak }
@@ -47,8 +47,11 @@ func Choose(words string, readings []Reading) (index int, ok bool) {
 	counts := func(i int) bool {
 		// A weak reading counts if the words fit it or hold half of its text, unless
 		// they fit a strong reading better.
-		if strong(i) || len(shared[i]) == 0 || !fits(i) && 2*size(shared[i]) < size(texts[i]) {
-			return strong(i)
+		if strong(i) {
+			return true
+		}
+		if len(shared[i]) == 0 || !fits(i) && 2*size(shared[i]) < size(texts[i]) {
+			return false
 		}
 		for j := range readings {
 			if strong(j) && sharesMore(j, i) && !sharesMore(i, j) {
@@ -57,7 +60,8 @@ func Choose(words string, readings []Reading) (index int, ok bool) {
 		}
 		return true
 	}
-	if index, ok = onlyTarget(readings, counts); ok && (strong(index) || fits(index) || slices.ContainsFunc(readings, func(r Reading) bool { return !r.Weak })) {
+	hasStrong := slices.ContainsFunc(readings, func(r Reading) bool { return !r.Weak })
+	if index, ok = onlyTarget(readings, counts); ok && (hasStrong || fits(index)) {
 		return index, true
 	}
 	return onlyTarget(readings, func(i int) bool {
@@ -66,7 +70,10 @@ func Choose(words string, readings []Reading) (index int, ok bool) {
 				continue
 			}
 			// Only the terms that the other text lacks can tell the two apart.
-			if !isClearFit(without(shared[i], texts[j]), without(said, texts[j]), without(texts[i], texts[j])) || sharesMore(j, i) && (strong(j) || fits(j)) {
+			if !isClearFit(without(shared[i], texts[j]), without(said, texts[j]), without(texts[i], texts[j])) {
+				return false
+			}
+			if sharesMore(j, i) && (strong(j) || fits(j)) {
 				return false
 			}
 		}
@@ -128,7 +135,8 @@ func isClearFit(shared, said, text []string) bool {
 // characters, about two for each word.
 func size(terms []string) (words float64) {
 	for _, term := range terms {
-		if words++; strings.ContainsFunc(term, func(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) }) {
+		words++
+		if strings.ContainsFunc(term, func(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) }) {
 			words -= 0.5
 		}
 	}

@@ -1,13 +1,9 @@
 package marker
 
 import (
-	"iter"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -26,99 +22,12 @@ func Find(text string) []Marker {
 	}
 	f := finder{first: map[string]int{}, reported: map[[2]string]bool{}}
 	for l := range lines(text) {
-		if f.read(l); len(f.first)+f.repeats >= maxMarkers {
+		f.read(l)
+		if len(f.first)+f.repeats >= maxMarkers {
 			break
 		}
 	}
 	return slices.DeleteFunc(f.markers, func(m Marker) bool { return m.Text == "" })
-}
-
-// A line is a line of text, joined with the lines that it was wrapped onto.
-type line struct {
-	text       string // without indentation and bullet
-	indent     int
-	isItem     bool
-	isFenced   bool
-	afterBlank bool
-}
-
-var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
-
-// lines yields the lines of text that are not blank, without a terminal's colour codes.
-func lines(text string) iter.Seq[line] {
-	if strings.Contains(text, "\x1b") {
-		text = colourCode().ReplaceAllString(text, "")
-	}
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-	return func(yield func(line) bool) {
-		var held line
-		var parts []string
-		flush := func() bool {
-			held.text, parts = strings.Join(parts, "\n"), parts[:0]
-			return held.text == "" || yield(held)
-		}
-		fence, afterBlank := "", false
-		for raw := range strings.Lines(text) {
-			trimmed := strings.TrimSpace(raw)
-			if trimmed == "" {
-				afterBlank = true
-				continue
-			}
-			l := line{text: withoutBullet(trimmed), indent: strings.Index(raw, trimmed[:1]), afterBlank: afterBlank, isFenced: fence != ""}
-			l.isItem, afterBlank = len(l.text) < len(trimmed), false
-			if fence == "" {
-				fence = openingFence(l.text)
-				l.isFenced = fence != ""
-			} else if strings.HasPrefix(trimmed, fence) && strings.Trim(trimmed, fence[:1]) == "" {
-				fence = ""
-			}
-			if len(parts) == 0 || l.afterBlank || l.isItem || l.isFenced || held.isFenced || !isWrapped(parts[len(parts)-1], l.text) {
-				if !flush() {
-					return
-				}
-				held = l
-			}
-			parts = append(parts, l.text)
-		}
-		flush()
-	}
-}
-
-func withoutBullet(s string) string {
-	rest := strings.TrimLeft(s, "-*+•")
-	if number := strings.TrimLeft(s, digits); len(number) < len(s) && strings.IndexAny(number, ".)") == 0 {
-		rest = number[1:]
-	}
-	if len(rest) < len(s) && strings.IndexAny(rest, " \t") == 0 {
-		return strings.TrimSpace(rest)
-	}
-	return s
-}
-
-// openingFence returns the backticks or tildes with which s opens a code fence.
-func openingFence(s string) string {
-	info := strings.TrimLeft(s, s[:1])
-	if (s[0] == '`' || s[0] == '~') && len(s)-len(info) >= 3 && !strings.ContainsAny(info, s[:1]+"^") {
-		return s[:len(s)-len(info)]
-	}
-	return ""
-}
-
-// isWrapped reports whether next continues a sentence that the line above began.
-func isWrapped(above, next string) bool {
-	last, _ := utf8.DecodeLastRuneInString(above)
-	first, _ := utf8.DecodeRuneInString(next)
-	firstWord, _, _ := strings.Cut(next, " ")
-	switch {
-	case strings.ContainsRune(".!?:|。", last), strings.ContainsRune("#>", rune(above[0])), strings.ContainsRune("#>|", first), strings.HasSuffix(firstWord, ":"):
-		return false
-	case last == ']':
-		return unicode.IsLower(first) && (len(above) >= wrapWidth && !strings.HasSuffix(next, "]") || conditions.opens(clause{firstWord}))
-	case above[0] == '[' && first == '[':
-		return false
-	}
-	return unicode.IsLower(first) || last == ',' || unicode.IsLower(last) && len(above) >= wrapWidth ||
-		unendingWords.opens(clause{above[strings.LastIndexByte(above, ' ')+1:]})
 }
 
 // A finder collects the markers of one text, line by line.
@@ -153,12 +62,15 @@ func (f *finder) read(l line) {
 	if hasMarkers && !f.readQuotedStep(l) {
 		f.readMarkers(l)
 	}
-	f.aboveFollowsMarker, f.aboveHasMarkers = f.aboveHasMarkers && !l.afterBlank, hasMarkers
-	if f.above = l; hasMarkers || l.isFenced || l.text[0] == '>' {
+	f.aboveFollowsMarker = f.aboveHasMarkers && !l.afterBlank
+	f.aboveHasMarkers = hasMarkers
+	f.above = l
+	if hasMarkers || l.isFenced || l.text[0] == '>' {
 		f.above.text = ""
 	}
 	isHeading := l.text[0] == '#' || strings.HasPrefix(l.text, "**") && strings.HasSuffix(l.text, "**") && !l.isItem
-	if end, _ := utf8.DecodeLastRuneInString(strings.TrimRight(l.text, "*_")); !l.isFenced && (end == ':' || end == '：' || isHeading && !hasMarkers) {
+	end, _ := utf8.DecodeLastRuneInString(strings.TrimRight(l.text, "*_"))
+	if !l.isFenced && (end == ':' || end == '：' || isHeading && !hasMarkers) {
 		f.leadIn, f.isLeadInRead, f.underLeadIn = l, false, 0
 	}
 }
@@ -185,7 +97,7 @@ func (f *finder) readQuotedStep(l line) bool {
 		return false
 	}
 	var markers []Marker
-	var last located
+	var last locatedMarker
 	for next, more := nextMarker(rest, 0); more && len(markers) < maxMarkers; next, more = nextMarker(rest, next.end) {
 		next.NoReport = quoted
 		markers, last = append(markers, next.Marker), next
@@ -234,7 +146,8 @@ func (f *finder) readMarkers(l line) {
 		if reason == "" && f.whyNotUnderLeadIn() != "" && !p.hasDoneSign() {
 			reason = f.whyNotUnderLeadIn()
 		}
-		group[0].Words, p.earlierReason, p.above = p.takeWords(), reason, ""
+		group[0].Words = p.takeWords()
+		p.earlierReason, p.above = reason, ""
 		for _, m := range group {
 			m.NoReport = reason
 			f.add(m)
@@ -263,11 +176,13 @@ func (f *finder) add(m Marker) {
 	case m.NoReport != "":
 		return
 	case f.markers[at].NoReport != "":
-		f.markers[at], f.first[spelling] = Marker{}, len(f.markers)
+		f.markers[at] = Marker{}
+		f.first[spelling] = len(f.markers)
 	case m.Words == "" || f.reported[[2]string{spelling, m.Words}]:
 		return
 	case f.markers[at].Words == "":
-		f.markers[at].Words, f.reported[[2]string{spelling, m.Words}] = m.Words, true
+		f.markers[at].Words = m.Words
+		f.reported[[2]string{spelling, m.Words}] = true
 		return
 	default:
 		f.repeats++

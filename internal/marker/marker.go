@@ -35,8 +35,8 @@ type Marker struct {
 }
 
 // Spelling is equal for markers that differ only in letter case and spacing.
-// For a marker that plan.Markers recognises it is that function's number, since
-// stored keys hold that number. Any other spelling begins with a bracket.
+// For a marker that [plan.Markers] recognises it is the bare number, since the keys
+// in the journal were made from that number. Any other spelling begins with a bracket.
 func (m Marker) Spelling() string {
 	if numbers := plan.Markers(m.Text); len(numbers) == 1 {
 		return strconv.Itoa(numbers[0])
@@ -195,24 +195,24 @@ func nextOpening(text string) (start, body int) {
 	}
 }
 
-// A located is a marker with its offsets in a line.
-type located struct {
+// A locatedMarker is a marker with its offsets in a line.
+type locatedMarker struct {
 	Marker
 	start, end int
 }
 
-// unclosedBody matches what is quoted of a marker without a closing bracket: a word
-// that has a digit or touches the colon. The bare prefix in prose has neither.
+// unclosedBody matches the part of an unclosed marker that a warning quotes: a word
+// that has a digit or touches the colon. A bare "[DONE:" in prose has no such word.
 var unclosedBody = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^[:：]([ \t]*(?i:step )?[\pL@#:./_-]*\pN|\pL)([\pL\pN@:.,/_-]*[\pL\pN])?`)
 })
 
 // nextMarker returns the first marker of line that begins at or after from.
-func nextMarker(line string, from int) (located, bool) {
+func nextMarker(line string, from int) (locatedMarker, bool) {
 	for {
 		start, body := nextOpening(line[from:])
 		if start < 0 {
-			return located{}, false
+			return locatedMarker{}, false
 		}
 		start, body = from+start, from+body
 		rest := line[body:]
@@ -228,13 +228,13 @@ func nextMarker(line string, from int) (located, bool) {
 			word := unclosedBody().FindString(rest)
 			from = body + len(word)
 			if m, ok := parse(line[start:from], word); ok && word != "" {
-				return located{Marker{Text: m.Text}, start, from}, true
+				return locatedMarker{Marker{Text: m.Text}, start, from}, true
 			}
 			continue
 		}
 		from = body + closing + 1
 		if m, ok := parse(line[start:from], rest[:closing]); ok {
-			return located{m, start, from}, true
+			return locatedMarker{m, start, from}, true
 		}
 	}
 }

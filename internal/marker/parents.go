@@ -8,9 +8,9 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-// Implied returns the parents that change with their sub-steps, each with the
-// sub-step that causes it. Ticking the last open one that a parent needs ticks
-// the parent, and reopening one reopens it.
+// Implied returns the parents that change when the numbered boxes do, each with the
+// sub-step that causes the change. Ticking a parent's last required sub-step ticks
+// the parent, and reopening a required sub-step reopens the parent.
 func (v *Version) Implied(becomes provider.State, numbers []int) (causes map[int]int) {
 	causes = map[int]int{}
 	changing := map[int]bool{}
@@ -22,7 +22,7 @@ func (v *Version) Implied(becomes provider.State, numbers []int) (causes map[int
 	staysOpen = func(n int) bool {
 		return isNeeded(n) && (!changing[n] && progress.IsOpen(&v.Box(n).Item) || slices.ContainsFunc(v.Book.Children(n), staysOpen))
 	}
-	// A child has a higher number than its parent, so going down settles it first.
+	// A child has a higher number than its parent, so descending order settles each child first.
 	causeOf, ancestors := map[int]int{}, map[int]bool{}
 	for _, n := range numbers {
 		if changing[n] && v.Book.Parent(n) > 0 && isNeeded(n) {

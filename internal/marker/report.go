@@ -151,7 +151,8 @@ func (p *place) isAsked() bool {
 func (p *place) whyNotAfterVerb(verb int) string {
 	opening, sentence := linkWords.skip(p.lead[:verb]), slices.Concat(slices.Concat(p.leads, p.tails)...)
 	word := p.lead[verb : verb+1]
-	isWriter := len(ownOpeners.skip(opening[slices.Index(opening, "i")+1:])) == 0 && !subordinators.in(opening) || copulas.ends(opening)
+	afterI := opening[slices.Index(opening, "i")+1:]
+	isWriter := len(ownOpeners.skip(afterI)) == 0 && !subordinators.in(opening) || copulas.ends(opening)
 	followsPlan := slices.Contains(p.lead, "then") || slices.Contains(sentence, "first") || ownPlans.inBeforeDone(slices.Concat(p.leads[:len(p.leads)-1]...))
 	switch {
 	case slices.ContainsFunc(p.leads, isCondition):
@@ -205,7 +206,8 @@ func (p *place) whyNotByTail(isObject bool) string {
 		// The marker is the subject: "[DONE:2] ticks the step", "[DONE:2] will follow".
 		if refusals.in(p.tail) {
 			return withheld
-		} else if futures.in(p.tail) || conditions.in(p.tail) {
+		}
+		if futures.in(p.tail) || conditions.in(p.tail) {
 			return promised
 		}
 		return explained
@@ -222,7 +224,8 @@ func (p *place) whyNotAsTag() string {
 	if len(p.leads) == 0 {
 		if len(p.tails) == 0 && strings.ContainsAny(p.previous, digits) && slices.ContainsFunc(clauses(p.previous), p.saysOwnStepIsOpen) {
 			return withheld // "Step 2 is not done. [DONE:2]"
-		} else if !p.sharesSentence || strings.ContainsAny(p.before, ";|") {
+		}
+		if !p.sharesSentence || strings.ContainsAny(p.before, ";|") {
 			return ""
 		}
 		return p.earlierReason

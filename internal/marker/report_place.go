@@ -39,7 +39,8 @@ func (p *place) setBefore(text string, followsMarker bool) {
 	if followsMarker && len(p.previous)+len(p.before) == len(text) && p.tookAfter {
 		p.previous = ""
 	}
-	if p.leads, p.lead = clauses(p.before), nil; len(p.leads) > 0 {
+	p.leads, p.lead = clauses(p.before), nil
+	if len(p.leads) > 0 {
 		p.lead = p.leads[len(p.leads)-1]
 	}
 	p.leadIsParted = strings.ContainsAny(p.before[strings.LastIndexFunc(p.before, isWordRune)+1:], pauses+"->")
@@ -51,7 +52,8 @@ func (p *place) setAfter(text string, precedesMarker bool) {
 		p.after, p.following = p.after[:end], p.after[end:]
 	}
 	p.reachesNext = precedesMarker && len(text) <= maxContext && !strings.ContainsFunc(p.following, unicode.IsLetter)
-	if p.tails, p.tail = clauses(p.after), nil; len(p.tails) > 0 {
+	p.tails, p.tail = clauses(p.after), nil
+	if len(p.tails) > 0 {
 		p.tail = p.tails[0]
 	}
 	at := strings.IndexFunc(p.after, isWordRune)
@@ -73,7 +75,8 @@ func (p *place) takeWords() string {
 		before = ""
 	}
 	isAdjacent := p.sharesSentence && len(p.leads) == 0 && !p.tookAfter
-	if p.tookAfter = false; hasSubject(before) || isAdjacent {
+	p.tookAfter = false
+	if hasSubject(before) || isAdjacent {
 		return cutWords(before, len(before)-maxWordsSize)
 	}
 	isAboutOther := func(c clause) bool { return isAboutNext(c) || p.namesOtherStep(c) && !isDone(c) }

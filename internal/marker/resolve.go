@@ -31,7 +31,7 @@ type Candidate struct {
 	ByPosition bool
 	// Given holds the addresses of a briefing. If "3." is one, any other meaning of "3" is weak.
 	Given []string
-	// ChecksWords is set if the writer was asked for a step's words, so that another step's raise a doubt.
+	// ChecksWords is set if the writer was asked to quote the step, so that the words of another step raise a doubt.
 	ChecksWords bool
 	// MayOmitCriteria is set if the writer may have counted only the steps that are no criteria.
 	MayOmitCriteria bool
@@ -63,8 +63,9 @@ type Verdict struct {
 	Unknown []error
 }
 
-// WithDoubt adds what someone who knew more versions found that the report may
-// mean. A doubt between plans does not shake a verdict that has told them apart.
+// WithDoubt turns a verdict into a doubt that also holds targets: further meanings of the
+// report, found by a caller that knew more versions. A verdict that has chosen a target
+// stays as it is if any of targets is in another plan, since it has told the plans apart.
 func (v Verdict) WithDoubt(targets []Target, reason error) Verdict {
 	if len(targets) == 0 || v.Chosen != nil && slices.ContainsFunc(targets, func(t Target) bool { return t.Plan != v.Chosen.Plan }) {
 		return v
@@ -105,9 +106,10 @@ func Resolve(m Marker, candidates []Candidate, doubt error) (v Verdict) {
 			readings = append(readings, reading{competing: Reading{Target: "unreadable"}})
 		}
 	}
-	other := stepCalledInstead(m, candidates, readings)
+	other := otherStepInWords(m, candidates, readings)
 	if other != nil && doubt == nil {
-		readings, doubt = append(readings, *other), fmt.Errorf("its words are those of another step, %q", text.Shorten(other.Text, 50))
+		readings = append(readings, *other)
+		doubt = fmt.Errorf("its words are those of another step, %q", text.Shorten(other.Text, 50))
 	}
 	competing := make([]Reading, len(readings))
 	for i := range readings {
@@ -128,7 +130,8 @@ func Resolve(m Marker, candidates []Candidate, doubt error) (v Verdict) {
 	listed := map[string]bool{}
 	for _, r := range readings {
 		if !listed[r.competing.Target] && r.Plan != "" && !r.competing.Weak {
-			all, listed[r.competing.Target] = append(all, r.Target), true
+			all = append(all, r.Target)
+			listed[r.competing.Target] = true
 			if len(r.OpenSteps()) > 0 {
 				v.Doubt = append(v.Doubt, r.Target)
 			}
@@ -136,7 +139,7 @@ func Resolve(m Marker, candidates []Candidate, doubt error) (v Verdict) {
 	}
 	switch {
 	case len(all) == 0:
-		v.Reason = cmp.Or(unreadable, cmp.Or(append(unknown, doubt, errors.New("no version of the plan has that step"))...))
+		v.Reason = cmp.Or(unreadable, cmp.Or(unknown...), doubt, errors.New("no version of the plan has that step"))
 	case len(v.Doubt) == 0:
 		v.Reason = fmt.Errorf("no open step fits: it may mean %s", describeTargets(all))
 	case doubt != nil || unreadable != nil:
@@ -149,9 +152,10 @@ func Resolve(m Marker, candidates []Candidate, doubt error) (v Verdict) {
 	return v
 }
 
-// stepCalledInstead returns the step that the marker's words are, if no reading leads to it. They are
-// its whole text, or have exactly its telling terms and none of a reading's, as "Done: wrote the manual".
-func stepCalledInstead(m Marker, candidates []Candidate, readings []reading) *reading {
+// otherStepInWords returns a step that the marker's words name although no reading of its
+// address leads there, or nil. The words name a step if they are its whole text, or if they
+// have exactly its terms and share none with any reading, as in "Done: wrote the manual".
+func otherStepInWords(m Marker, candidates []Candidate, readings []reading) *reading {
 	if len(m.Addresses) != 1 || len(readings) == 0 || slices.ContainsFunc(readings, func(r reading) bool { return isWholeText(m.Words, r.Text) }) {
 		return nil
 	}
@@ -175,8 +179,8 @@ func stepCalledInstead(m Marker, candidates []Candidate, readings []reading) *re
 	return nil
 }
 
-// knownAddresses parts the addresses that some version has from the others.
-// A weak candidate cannot add an address to a list.
+// knownAddresses returns the addresses that some version has, and an error for each of the others.
+// In a marker with several addresses, an address that only a weak candidate has is not known.
 func knownAddresses(addresses []string, candidates []Candidate) (known []string, unknown []error) {
 	for _, name := range addresses {
 		var reason error
@@ -206,7 +210,8 @@ func (c Candidate) by() string {
 	return ""
 }
 
-// readings takes all addresses in one way at a time: as positions, as labels, as headings.
+// readings returns what a marker's addresses can mean in one version. Each reading takes all
+// the addresses in the same way: as positions, as labels or as headings.
 func (c Candidate) readings(seen *Version, addresses []string) (readings []reading) {
 	all, ways := make([][]address.Meaning, len(addresses)), 0
 	for i, name := range addresses {
@@ -214,7 +219,7 @@ func (c Candidate) readings(seen *Version, addresses []string) (readings []readi
 			return nil
 		}
 		if c.MayOmitCriteria {
-			all[i] = append(all[i], seen.amongWork(name)...)
+			all[i] = append(all[i], seen.positionsWithoutCriteria(name)...)
 		}
 		ways = max(ways, len(all[i]))
 	}
@@ -229,7 +234,8 @@ func (c Candidate) readings(seen *Version, addresses []string) (readings []readi
 			if kept := slices.DeleteFunc(slices.Clone(boxes), func(n int) bool { return !seen.CanTick(n) }); len(kept) > 0 {
 				boxes = kept // a range does not report what its writer saw as cancelled
 			}
-			if steps = append(steps, boxes...); m.Heading != "" {
+			steps = append(steps, boxes...)
+			if m.Heading != "" {
 				texts = append(texts, m.Heading)
 				continue
 			}
@@ -243,7 +249,7 @@ func (c Candidate) readings(seen *Version, addresses []string) (readings []readi
 	return readings
 }
 
-// wasGivenAnother reports whether a briefing gave a bare number, with its dot or its @, another meaning.
+// wasGivenAnother reports whether a briefing showed a number as "3." or "@3", and meant by it something other than m.
 func (c Candidate) wasGivenAnother(seen *Version, number string, m address.Meaning) bool {
 	var given []address.Meaning
 	for _, form := range []string{number + ".", "@" + number} {
@@ -301,32 +307,4 @@ func describeTargets(targets []Target) string {
 		parts = append(parts, fmt.Sprintf("%d more", more))
 	}
 	return strings.Join(parts, " or ")
-}
-
-// TickedBetween returns the steps that an address names, if a change of a plan
-// ticked any of them, and reports whether all are now done. before may be nil.
-func TickedBetween(name string, before, after *Version) (steps []int, allDone bool) {
-	wasDone, named := map[int]bool{}, [][]int{}
-	for _, seen := range []*Version{before, after} {
-		if seen == nil {
-			continue
-		}
-		found, _ := seen.Book.Meanings(name, "")
-		for _, m := range found {
-			if target := (Candidate{Today: after}).follow(seen, seen.Book.Boxes(m), ""); m.Heading == "" || len(target.OpenSteps()) == 0 {
-				named = append(named, target.Steps)
-			}
-		}
-	}
-	if before != nil {
-		for from, to := range before.Follow(after) {
-			wasDone[to] = before.IsDone(from)
-		}
-	}
-	for _, numbers := range named {
-		if slices.ContainsFunc(numbers, func(n int) bool { return after.IsDone(n) && !wasDone[n] }) && !allDone {
-			steps, allDone = numbers, !slices.ContainsFunc(numbers, func(n int) bool { return !after.IsDone(n) })
-		}
-	}
-	return steps, allDone
 }

@@ -70,8 +70,11 @@ func (v *Version) Follow(later *Version) map[int]int {
 		for i := range v.Steps {
 			became[i+1] = i + 1
 		}
-	} else if became = match.Follow(v.Items(), later.Items()); !match.IsSamePlan(v.Items(), became) {
-		clear(became)
+	} else {
+		became = match.Follow(v.Items(), later.Items())
+		if !match.IsSamePlan(v.Items(), became) {
+			clear(became)
+		}
 	}
 	for i := range v.Steps {
 		if to := became[i+1]; to > 0 && len(v.Steps[i].Substeps) > 0 {
@@ -85,7 +88,8 @@ func (v *Version) Follow(later *Version) map[int]int {
 	return became
 }
 
-// substepsOf heads each sub-step with its parent, by which equal texts are told apart.
+// substepsOf returns a step's sub-steps for matching. A nested one gets its parent's text
+// as its heading, so that equal texts under different parents are told apart.
 func (v *Version) substepsOf(number int) []provider.Item {
 	substeps := slices.Clone(v.Steps[number-1].Substeps)
 	for i, sub := range substeps {
@@ -104,8 +108,8 @@ func (v *Version) HasWork() bool {
 	return slices.ContainsFunc(v.Steps, func(s plan.Step) bool { return !s.Example && !s.Criterion })
 }
 
-// amongWork reads a number or a range as positions among the steps that are no criteria.
-func (v *Version) amongWork(name string) []address.Meaning {
+// positionsWithoutCriteria reads a number or a range as positions among the steps that are no criteria.
+func (v *Version) positionsWithoutCriteria(name string) []address.Meaning {
 	work := slices.DeleteFunc(v.Items(), func(item provider.Item) bool { return item.Criterion })
 	from, to, _ := strings.Cut(name, "-")
 	first, _ := strconv.Atoi(from)
