@@ -8,7 +8,7 @@ import (
 // A likeness is what the words of two texts say about them.
 type likeness struct {
 	alike float64 // from 0 to 1
-	// doubt is how much more alike the texts must be for being short.
+	// doubt is added to the likeness that a pair needs. It is higher for short texts.
 	doubt float64
 	// siblings marks texts that differ in just what tells one step from another,
 	// like "Create the user model" and "Create the order model".
@@ -45,7 +45,8 @@ type remainder struct {
 
 func (r *remainder) add(v *vocabulary, id int32) {
 	if w := &v.words[id]; w.role != filler {
-		if r.count++; r.count == 1 {
+		r.count++
+		if r.count == 1 {
 			r.first = id
 		}
 		r.rarity += w.rarity
@@ -67,7 +68,8 @@ func (v *vocabulary) compare(x, y *bag) likeness {
 			j++
 		default:
 			w := &v.words[x.sorted[i]]
-			if shared += w.weight; w.role == subject {
+			shared += w.weight
+			if w.role == subject {
 				subjects++
 			}
 			i, j = i+1, j+1
@@ -76,7 +78,9 @@ func (v *vocabulary) compare(x, y *bag) likeness {
 	exchanged := min(onlyX.rarity, onlyY.rarity)
 	if onlyX.count == 1 && onlyY.count == 1 {
 		if a, b := &v.words[onlyX.first], &v.words[onlyY.first]; isRespelling(a, b) {
-			shared, exchanged, subjects = shared+min(a.weight, b.weight), 0, subjects+1
+			shared += min(a.weight, b.weight)
+			subjects++
+			exchanged = 0
 			onlyX, onlyY = remainder{}, remainder{}
 		}
 	}
@@ -98,8 +102,8 @@ func (v *vocabulary) compare(x, y *bag) likeness {
 	return l
 }
 
-// isStrayLetter reports whether x is one letter that y holds only by the way, as
-// "Add a cache" does "A".
+// isStrayLetter reports whether x is a single letter that y does not begin with. The step
+// "A" is not like "Add a cache".
 func (v *vocabulary) isStrayLetter(x, y *bag) bool {
 	return len(x.inOrder) == 1 && len(v.words[x.inOrder[0]].root) == 1 && y.inOrder[0] != x.inOrder[0]
 }

@@ -35,8 +35,8 @@ func stageOf(root string) stage {
 	return noStage
 }
 
-// isOtherStage reports whether x opens with a check or a removal, and y opens
-// with another stage and does not mention that of x, as "Add a check" would.
+// isOtherStage reports whether x opens with a check or a removal, and y opens with
+// another stage and has no word of x's stage. "Add a check" has such a word.
 func (v *vocabulary) isOtherStage(x, y *bag) bool {
 	return x.stage > buildStage && y.stage != noStage && y.stage != x.stage &&
 		!slices.ContainsFunc(y.sorted, func(id int32) bool { return stageOf(v.words[id].root) == x.stage })

@@ -35,7 +35,9 @@ func (m *matcher) groupBy(g group, describe trait) []group {
 		if value := describe(&m.before, b); value != "" {
 			at, found := index[value]
 			if !found {
-				at, index[value], parts = len(parts), len(parts), append(parts, group{})
+				at = len(parts)
+				index[value] = at
+				parts = append(parts, group{})
 			}
 			parts[at].before = append(parts[at].before, b)
 		}

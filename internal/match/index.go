@@ -13,9 +13,9 @@ const (
 	maxPhrase     = 8 // words
 )
 
-// An index finds the earlier items worth comparing with a text, by the features
-// they share: a key, a word, and where too many texts hold that word, the word
-// in its section or the shortest phrase from it that few hold.
+// An index finds the earlier items that are worth comparing with a text, by the features
+// that they share with it. A feature is a key or a word. If too many texts hold a word, its
+// features are the word within its section, and the shortest rare phrase that begins with it.
 type index struct {
 	holders map[feature][]int32
 	seed    maphash.Seed
@@ -83,8 +83,8 @@ func newIndex(entries []entry) *index {
 	return x
 }
 
-// candidates returns the items that share e's rarest features, some more than
-// once. A feature gives all of its holders or none, so no close rival is unseen.
+// candidates returns the items that share e's rarest features, some more than once.
+// A feature gives all of its holders or none, so that a close second match is not missed.
 func (x *index) candidates(e entry) []int32 {
 	x.lists = x.lists[:0]
 	take := func(f feature) (crowded bool) {
@@ -105,7 +105,8 @@ func (x *index) candidates(e entry) []int32 {
 		}
 		take(section.then(word))
 		for _, next := range e.words[at+1 : min(at+maxPhrase, len(e.words))] {
-			if f = f.then(next); !take(f) {
+			f = f.then(next)
+			if !take(f) {
 				break
 			}
 		}

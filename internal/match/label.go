@@ -38,7 +38,8 @@ func CutLabel(text string) (label, rest string) {
 	}
 	rest = strings.TrimLeft(after, ".:)]：-–—")
 	punctuated := len(rest) < len(after)
-	if rest = strings.TrimLeft(rest, "*_"); !worded && (rest == "" || rest[0] != ' ' || after[0] == '-') {
+	rest = strings.TrimLeft(rest, "*_")
+	if !worded && (rest == "" || rest[0] != ' ' || after[0] == '-') {
 		return "", text
 	}
 

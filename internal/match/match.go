@@ -17,7 +17,7 @@ type Item struct {
 	Details string // the details, or a digest of them
 	Done    bool
 	// Dropped marks an earlier item that has left the list. Only its exact text
-	// brings it back, and only if no other earlier item has a claim.
+	// brings it back, and only if no earlier item that is not dropped takes that text.
 	Dropped bool
 	// Repeated marks an earlier item whose text was not unique in its list.
 	Repeated bool
@@ -39,7 +39,7 @@ func Pair(before, after []Item) []int {
 	m.followSections(repeated)
 	m.pairRepeats(repeated)
 	m.pairAliases()
-	m.pairDropped(m.unclaimed())
+	m.pairDropped(m.unpairedNewTexts())
 	r := rewording{matcher: &m}
 	r.pairByWords()
 
@@ -123,12 +123,12 @@ func (m *matcher) pairUnchanged() bool {
 	return true
 }
 
-// unclaimed returns the unpaired items of after whose text no live item awaits.
-func (m *matcher) unclaimed() []int {
+// unpairedNewTexts returns the unpaired items of after whose text no unpaired live item of before has.
+func (m *matcher) unpairedNewTexts() []int {
 	left := m.unpairedLive()
-	claimed := make(map[string]bool, len(left.before))
+	isEarlierText := make(map[string]bool, len(left.before))
 	for _, b := range left.before {
-		claimed[m.before.identity[b]] = true
+		isEarlierText[m.before.identity[b]] = true
 	}
-	return slices.DeleteFunc(left.after, func(a int) bool { return claimed[m.after.identity[a]] })
+	return slices.DeleteFunc(left.after, func(a int) bool { return isEarlierText[m.after.identity[a]] })
 }

@@ -6,8 +6,8 @@ import (
 	"unicode/utf8"
 )
 
-// evidenceOfRemarks finds two identities that make one statement with different
-// remarks. The likeness l is that of their words, and wordsY are those of y.
+// evidenceOfRemarks looks for two identities that make one statement with different
+// remarks after it. l is the likeness of their words, and wordsY are the words of y.
 func (v *vocabulary) evidenceOfRemarks(x, y string, wordsY *bag, l likeness) evidence {
 	statement, textX, textY := cutRemarks(x, y)
 	if statement == "" {

@@ -29,7 +29,11 @@ func (r *rewording) reread(b, a int, l likeness) likeness {
 	}
 	from, to := r.placesBefore[b], r.placesAfter[a]
 	inStretch := from.previous == to.previous && from.next == to.next
-	switch found := max(r.words.evidenceOfRemarks(x, y, bagY, l), evidenceOfFigure(x, y), evidenceOfFigure(y, x), evidenceOfLead(x, y), r.words.evidenceOfVerbs(bagX, bagY)); {
+	found := max(
+		r.words.evidenceOfRemarks(x, y, bagY, l), evidenceOfFigure(x, y), evidenceOfFigure(y, x),
+		evidenceOfLead(x, y), r.words.evidenceOfVerbs(bagX, bagY),
+	)
+	switch {
 	case found == strong:
 		l.alike, l.siblings = max(l.alike, alikeByStrongForm), false
 	case found == weak && inStretch:

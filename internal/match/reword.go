@@ -34,14 +34,16 @@ type choice struct {
 
 func (c *choice) offer(index int, score float64, l likeness) {
 	if score > c.best {
-		c.index, c.best, c.second, c.likeness = index, score, c.best, l
+		c.second = c.best
+		c.index, c.best, c.likeness = index, score, l
 	} else {
 		c.second = max(c.second, score)
 	}
 	c.closest = max(c.closest, l.alike)
 }
 
-// isClear keeps a good place from outweighing better words elsewhere.
+// isClear reports whether the best match is good enough and well ahead of the second. Its
+// words must also be about the closest, so that a good place cannot outweigh better words.
 func (c *choice) isClear() bool {
 	return c.best >= 1 && c.best-c.second >= leadOverSecond && c.alike >= c.closest-leadOverKept
 }
@@ -153,8 +155,11 @@ func (r *rewording) pairBest(left []int, compare func(b, a int) likeness) (paire
 				kept.offer(b, l.alike, l)
 			}
 		}
-		// A text as like a step that stayed as like one that left is a new one of their kind.
-		if c := &forAfter[a]; !c.extended && !c.rewritten && c.alike-kept.alike < leadOverKept && r.before.identity[kept.index] != r.before.identity[c.index] {
+		// A text that is as much like an unchanged item as like its best match is taken for
+		// a new item of the same pattern, and not for a rewording.
+		c := &forAfter[a]
+		isPatternOnly := !c.extended && !c.rewritten && c.alike-kept.alike < leadOverKept
+		if isPatternOnly && r.before.identity[kept.index] != r.before.identity[c.index] {
 			c.best = 0
 		}
 	}
@@ -167,8 +172,8 @@ func (r *rewording) pairBest(left []int, compare func(b, a int) likeness) (paire
 	return paired
 }
 
-// candidates adds to the index's the two items that stood where a stands, since
-// a corrected typo may leave no word in common.
+// candidates returns the items that the index finds for a, and the two that stood where
+// a stands, since a corrected typo may leave no word in common.
 func (r *rewording) candidates(a int) []int32 {
 	at := r.placesAfter[a]
 	next := at.next
@@ -178,18 +183,21 @@ func (r *rewording) candidates(a int) []int32 {
 	return append(r.index.candidates(r.entry(&r.after, r.bagsAfter, a)), int32(at.previous+1+at.ahead), int32(next-1-at.behind))
 }
 
-func places(s *side, nameOf func(i int) int) []place {
+// places returns the place of each item of s. indexInBefore gives a paired item's index in the earlier list.
+func places(s *side, indexInBefore func(i int) int) []place {
 	all := make([]place, len(s.items))
 	for i, previous, ahead := 0, None, 0; i < s.live; i++ {
 		all[i].previous, all[i].ahead = previous, ahead
-		if ahead++; s.partner[i] != None {
-			previous, ahead = nameOf(i), 0
+		ahead++
+		if s.partner[i] != None {
+			previous, ahead = indexInBefore(i), 0
 		}
 	}
 	for i, next, behind := s.live-1, None, 0; i >= 0; i-- {
 		all[i].next, all[i].behind = next, behind
-		if behind++; s.partner[i] != None {
-			next, behind = nameOf(i), 0
+		behind++
+		if s.partner[i] != None {
+			next, behind = indexInBefore(i), 0
 		}
 	}
 	return all

@@ -9,7 +9,7 @@ const (
 	// minNames is how many things two texts must both name to be one step
 	// rewritten. The same opening verb counts as one of them.
 	minNames = 3
-	// minRarity is how rare those things must be in sum: more than one word can be.
+	// minRarity is the least sum of those things' rarities. A single word has at most 1.
 	minRarity = 1.4
 	// maxSwap is the most words in a row whose exchange names another step.
 	maxSwap = 3

@@ -106,7 +106,7 @@ func (m *matcher) pairNeighbours(allowed func(b, a int) bool) {
 }
 
 // pairRuns pairs a run of equal texts with the run that follows the same item.
-// Within a run the neighbours tell nothing, so labels and states get their say.
+// Within a run the neighbours tell nothing, so labels and states decide.
 func (m *matcher) pairRuns(allowed func(b, a int) bool) {
 	for a := 1; a < len(m.after.items); a++ {
 		b := m.after.partner[a-1] + 1

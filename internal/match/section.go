@@ -35,8 +35,8 @@ func (m *matcher) followPairs(before, after []Item, partners []int) {
 	}
 }
 
-// pairByOwnDetails pairs equal texts under a changed heading by details that no
-// other has. Under an unchanged one, a digest may stand for the heading alone.
+// pairByOwnDetails pairs equal texts under a changed heading by details that no other of them
+// has. It skips an unchanged heading, since the digest of an item without details covers only its heading.
 func (m *matcher) pairByOwnDetails(g group) {
 	for _, part := range m.groupBy(g, byDetails) {
 		from, to := m.before.items[part.before[0]].Heading, m.after.items[part.after[0]].Heading
@@ -49,7 +49,7 @@ func (m *matcher) pairByOwnDetails(g group) {
 // followLabels follows a heading that is only a label, like "Task 2". That is a
 // position, so it counts last, and not if the section's own items were replaced.
 func (m *matcher) followLabels() {
-	lost, gained := m.before.headingsOfStrays(&m.after), m.after.headingsOfStrays(&m.before)
+	lost, gained := m.before.headingsWithLoneTexts(&m.after), m.after.headingsWithLoneTexts(&m.before)
 	for _, heading := range m.after.headings() {
 		name := heading.Text
 		if _, followed := m.sections[name]; !followed && !m.continued[name] && (!lost[name] || !gained[name]) {
@@ -60,19 +60,19 @@ func (m *matcher) followLabels() {
 	}
 }
 
-// headingsOfStrays says for each heading whether it holds an unpaired item
+// headingsWithLoneTexts says for each heading whether it holds an unpaired item
 // whose text the other list lacks.
-func (s *side) headingsOfStrays(other *side) map[string]bool {
+func (s *side) headingsWithLoneTexts(other *side) map[string]bool {
 	known := make(map[string]bool, other.live)
 	for _, identity := range other.identity[:other.live] {
 		known[identity] = true
 	}
-	strays := map[string]bool{}
+	hasLoneText := map[string]bool{}
 	for i := range s.live {
 		heading := s.items[i].Heading
-		strays[heading] = strays[heading] || s.partner[i] == None && !known[s.identity[i]]
+		hasLoneText[heading] = hasLoneText[heading] || s.partner[i] == None && !known[s.identity[i]]
 	}
-	return strays
+	return hasLoneText
 }
 
 func isOnlyLabel(heading string) bool {

@@ -8,8 +8,8 @@ const strike = "~~"
 // "1.2 Add the cache" for "1.2 ~~Add the cache~~ (not needed)". Any other text
 // is returned as it is.
 //
-// [Identity] keeps the strike marks, because a stored todo records which of
-// several texts of one identity it mirrors, and that count must not change.
+// [Identity] must keep the strike marks. A stored todo records that it mirrors the
+// nth text of one identity, and a change to Identity would change that n.
 func withoutStrike(text string) string {
 	opening, rest, _ := strings.Cut(text, strike)
 	struck, reason, closed := strings.Cut(rest, strike)

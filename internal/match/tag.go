@@ -18,7 +18,8 @@ func withoutStatusTag(text string) string {
 		word := strings.TrimLeft(rest[:end], "[(*")
 		// Bold alone may stress a word of the step, as in "**Pending** orders".
 		isSetOff := rest[end] != '*' || strings.HasPrefix(rest[end:], "**:") || word == strings.ToUpper(word)
-		if word = strings.ToLower(word); isSetOff && (isStatusWord(word) || isEditWord(word)) {
+		word = strings.ToLower(word)
+		if isSetOff && (isStatusWord(word) || isEditWord(word)) {
 			rest = strings.TrimLeft(rest[end:], "]):* ")
 		}
 	}

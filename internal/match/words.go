@@ -82,7 +82,8 @@ func (v *vocabulary) id(spelling string) int32 {
 	id, known := v.ids[root]
 	if !known {
 		id = int32(len(v.words))
-		v.ids[root], v.words = id, append(v.words, word{root: root, role: role})
+		v.ids[root] = id
+		v.words = append(v.words, word{root: root, role: role})
 	}
 	return id
 }
@@ -125,7 +126,8 @@ func eachWord(s string, yield func(word string)) {
 		if unspaced && previous >= 0 {
 			yield(s[previous : i+len(string(r))])
 		}
-		if previous = -1; unspaced {
+		previous = -1
+		if unspaced {
 			previous = i
 		}
 	}
