@@ -43,7 +43,8 @@ func endsWithVerb(s string) bool {
 func namesFile(title string) bool {
 	words := 0
 	for word := range strings.FieldsSeq(title) {
-		if words++; words > 5 {
+		words++
+		if words > 5 {
 			break
 		}
 		word = strings.TrimRightFunc(word, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) })

@@ -10,13 +10,15 @@ func (n name) discusses() bool {
 // isChapters reports whether headings divide the document and not the work, as
 // "1. Background", "2. Design" and "3. Steps" do.
 func isChapters(s *series) bool {
-	if s.level == 0 && s.form != numberedBold || s.class == unitWord || s.form >= numberedBold && s.role.isWork() {
+	isTitles := s.level > 0 || s.form == numberedBold
+	if !isTitles || s.class == unitWord || s.form >= numberedBold && s.role.isWork() {
 		return false
 	}
 	discussions := 0
 	for i, m := range s.members {
 		n := m.name
-		if n.isPure && n.role.isWork() || s.form >= numberedBold && i == 0 && n.isPure && n.discusses() && s.in.isTop {
+		opensWithDiscussion := i == 0 && s.form >= numberedBold && s.in.isTop && n.isPure && n.discusses()
+		if n.isPure && n.role.isWork() || opensWithDiscussion {
 			return true
 		}
 		if n.discusses() {

@@ -1,4 +1,3 @@
-// Package outline tells a plan's units of work from the rest of its text. It is pure.
 package outline
 
 import (

@@ -2,8 +2,8 @@ package outline
 
 // Scores that decide a doubt.
 const (
-	// sure is the least score of a series that is named or labelled as the work.
-	// Other series tell that work again, so only a tie with such a winner is a doubt.
+	// sure is the least score of a series that is named or labelled as the work. Any other
+	// series is taken to repeat that work, so it raises a doubt only if it has the same score.
 	sure = 14
 	// lead is how far a weaker winner must be ahead of every other series.
 	lead = 3

@@ -57,7 +57,8 @@ func readName(title string) name {
 	if n.role == roleUnknown && tail != "" {
 		tail, _ = cutClause(tail)
 		if later := readClause(tail); later.isPure {
-			n, n.isPure = later, false
+			n = later
+			n.isPure = false
 		}
 	}
 	namesSection := n.isPure && n.role >= roleApproach && n.role <= roleSteps // "Fix" alone is no command

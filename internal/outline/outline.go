@@ -1,3 +1,4 @@
+// Package outline tells a plan's units of work from the rest of its text. It is pure.
 package outline
 
 import "slices"

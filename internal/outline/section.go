@@ -38,7 +38,8 @@ func findSections(blocks []Block) []*section {
 				open.end = i
 			}
 			open = newSection(b, open, i == title)
-			open.block, open.end, open.textEnd, open.level = i, len(blocks), len(blocks), level
+			open.block, open.level = i, level
+			open.end, open.textEnd = len(blocks), len(blocks)
 			open.parent.count(open)
 		}
 		sections[i] = open
@@ -75,8 +76,9 @@ func isBoldTitle(s string) bool {
 	return strings.HasPrefix(s, "**") && inside != "" && strings.Trim(after, ":： ") == "" && len(inside) < len(s)-2
 }
 
-// findTitle returns the first heading if it has no equal, or is of level 1 and has no
-// label. In a plan without headings it returns an opening bold line. Otherwise it returns -1.
+// findTitle returns the index of the plan's title, or -1. The title is the first heading, if
+// all others are deeper, or if it is of level 1 and has no label. In a plan without headings
+// it is an opening bold line.
 func findTitle(blocks []Block) int {
 	title := -1
 	for i, b := range blocks {
@@ -113,12 +115,14 @@ func newSection(b Block, parent *section, isTitle bool) *section {
 		own = name{role: roleWork, isPure: parent.role != roleBackground}
 	}
 	// A title names the plan's subject, so "Fix the test runner" says nothing about its sections.
-	if s.isTop = isTitle && (!own.isPure || own.role < roleBackground || b.Level == 1 && own.mentionsWork); s.isTop {
+	s.isTop = isTitle && (!own.isPure || own.role < roleBackground || b.Level == 1 && own.mentionsWork)
+	if s.isTop {
 		return s
 	}
 	s.role, s.isPartial = parent.role, parent.isPartial
 	if overrides(own, parent.role) {
-		s.role, s.isPartial = own.role, own.role == roleFiles || own.role.isWork() && !own.isPure && !parent.role.isWork()
+		s.role = own.role
+		s.isPartial = own.role == roleFiles || own.role.isWork() && !own.isPure && !parent.role.isWork()
 	}
 	return s
 }

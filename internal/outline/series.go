@@ -52,7 +52,7 @@ func (s *series) append(m member) {
 }
 
 // isActions reports whether most members read as things to do. Few verbs are
-// known, so under "Approach" the first bullet speaks for the others.
+// known, so for bullets under "Approach" it is enough that the first one does.
 func (s *series) isActions() bool {
 	return 2*s.actions > len(s.members) || s.form == bullets && s.role == roleApproach && s.members[0].name.isAction
 }
@@ -89,7 +89,8 @@ func findSeries(blocks []Block, sections []*section) []*series {
 
 func (f *seriesFinder) addTitle(s *section) {
 	text := f.blocks[s.block].Text
-	k, m := kind{numberedHeadings, s.level, classOf(s.label.word)}, member{s.block, s.end, s.name, NamesCriteria(text)}
+	k := kind{form: numberedHeadings, level: s.level, class: classOf(s.label.word)}
+	m := member{block: s.block, end: s.end, name: s.name, namesCriteria: NamesCriteria(text)}
 	switch {
 	case s.isTop && s.label.word != "step" && (s.headings > 0 || k.class != unitWord):
 		return // the plan's title
@@ -120,7 +121,8 @@ func endsWithColon(s string) bool {
 // addParagraph adds a paragraph that begins like "**1. Add it**", "Step 1: Add it" or "**store.go** gets".
 func (f *seriesFinder) addParagraph(i int) {
 	text, in := f.blocks[i].Text, f.sections[i]
-	m, isBold := member{block: i, end: headingOf(in).textEnd}, strings.HasPrefix(text, "**")
+	m := member{block: i, end: headingOf(in).textEnd}
+	isBold := strings.HasPrefix(text, "**")
 	l, title := cutLabel(text)
 	title, _, _ = strings.Cut(strings.TrimPrefix(title, "**"), "**")
 	k := kind{form: numberedBold, class: classOf(l.word)}
@@ -169,7 +171,8 @@ func (f *seriesFinder) add(k kind, m member, l label, in *section) {
 		if lead := f.leadIn(m.block); k.level == 0 && overrides(lead, in.role) {
 			s.role = lead.role
 		}
-		f.all, f.latest[k] = append(f.all, s), s
+		f.all = append(f.all, s)
+		f.latest[k] = s
 	}
 	s.append(m)
 	s.label, s.lastIn = l, in
