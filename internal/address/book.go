@@ -12,7 +12,7 @@ import (
 	"github.com/todosync/todosync/internal/problem"
 )
 
-// A Box is what addresses depend on in a step or a sub-step.
+// A Box holds the facts about a step or a sub-step that its address depends on.
 type Box struct {
 	Text, Label string
 	Line        int
@@ -57,7 +57,8 @@ func NewBook(name, argument string, boxes []Box, sections []Section) *Book {
 	for i, box := range boxes {
 		labels := b.stepLabels
 		if box.Parent > 0 {
-			labels, b.children[box.Parent] = b.substepLabels, append(b.children[box.Parent], i+1)
+			labels = b.substepLabels
+			b.children[box.Parent] = append(b.children[box.Parent], i+1)
 		} else {
 			b.steps++
 		}

@@ -99,8 +99,9 @@ func (r reader) readWord(address string, mayBeRange bool) (found []Meaning, err 
 		address, r.by = position, ByPosition
 	}
 	address, hasDot := strings.CutSuffix(address, ".")
-	number, notNumber := strconv.Atoi(address)
-	if r.by == PreferPosition && notNumber == nil && !hasDot {
+	number, parseErr := strconv.Atoi(address)
+	isNumber := parseErr == nil
+	if r.by == PreferPosition && isNumber && !hasDot {
 		r.by = ByPosition
 	}
 	var labelled, headings []Meaning
@@ -110,14 +111,15 @@ func (r reader) readWord(address string, mayBeRange bool) (found []Meaning, err 
 	if len(headings) > 1 {
 		headings = nil
 	}
-	// Where every section counts from 1, lists show positions with a dot that looks like a label's.
-	hasDot = hasDot && (notNumber != nil || len(labelled) < 2)
+	// Lists show a position as "3.". If several steps have the label 3, as where every section
+	// counts from 1, that dot does not ask for a label.
+	hasDot = hasDot && (!isNumber || len(labelled) < 2)
 	switch isLabel := hasDot || r.by == ByLabel; {
 	case isLabel && len(labelled) > 0:
 		return labelled, nil
 	case isLabel && len(headings) > 0:
 		return headings, nil
-	case notNumber == nil && r.by != ByLabel:
+	case isNumber && r.by != ByLabel:
 		if err = r.CheckPosition(number); err == nil {
 			found = []Meaning{single(number, ByPosition)}
 		} else if r.by == ByPosition && len(r.labelled(address)) == 1 {
@@ -129,15 +131,16 @@ func (r reader) readWord(address string, mayBeRange bool) (found []Meaning, err 
 	case mayBeRange && strings.Contains(address, "-"):
 		found, err = r.readRange(address)
 	}
-	if len(found)+len(labelled) == 0 && notNumber != nil {
+	if len(found)+len(labelled) == 0 && !isNumber {
 		found = r.readPath(address)
 	}
-	if len(found) == 0 && r.by == ByPosition && notNumber != nil && strings.Trim(address, digits+"-") != "" {
+	if len(found) == 0 && r.by == ByPosition && !isNumber && strings.Trim(address, digits+"-") != "" {
 		err = problem.New("%q is not a position", address).Hint("leave out --by position or the @ to name a step by its label")
 	}
 	if r.isCommand {
-		isTaken := len(found) > 0 || notNumber == nil && r.by != ByLabel && number <= r.steps
-		if isTaken && len(labelled) > 0 && labelled[0].First > r.steps && notNumber == nil {
+		// In a command, a sub-step's label yields to a position, and a heading to any box.
+		isTaken := len(found) > 0 || isNumber && r.by != ByLabel && number <= r.steps
+		if isTaken && isNumber && len(labelled) > 0 && labelled[0].First > r.steps {
 			labelled = nil
 		}
 		if isTaken || len(labelled) > 0 {
@@ -183,7 +186,7 @@ func (r reader) readPath(address string) (found []Meaning) {
 		}
 	}
 	if len(found) == 0 {
-		return nil // that "2.3" is the third step of Task 2 is enough for a doubt, and not for a tick
+		return nil // reading "2.3" as the third step under Task 2 may raise a doubt, but must not tick alone
 	}
 	return append(found, underHeadings...)
 }
@@ -244,7 +247,7 @@ func (b *Book) errNoStep(address string) error {
 	return problem.New("%s has no step %q", b.name, text.Shorten(address, maxLabel)).Hint("%s", b.StepsHint())
 }
 
-// spell returns a STEP that has only this meaning, whichever plan is current.
+// spell returns a command-line argument that has only this meaning, whichever plan is current.
 func (b *Book) spell(m Meaning) string {
 	address := b.Lead(m.First)
 	if m.First != m.Last {

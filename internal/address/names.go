@@ -8,7 +8,8 @@ import (
 	"github.com/todosync/todosync/internal/match"
 )
 
-// A name is a word and a label, as in "Task 2". A further name narrows it: "Task 2 Step 3".
+// This file reads names. A name is a word and a label, as in "Task 2". A further name
+// narrows it: "Task 2 Step 3".
 
 // IsStepWord reports whether a word in lower case is one that usually stands before a label.
 func IsStepWord(word string) bool {
@@ -20,10 +21,11 @@ func IsStepWord(word string) bool {
 // it, so "tasks 1 2" gives "tasks 1" and "tasks 2". A name with another word
 // narrows the one before it, so "task 1 step 2 3" gives two steps of that task.
 func Join(words []string) (addresses []string) {
-	var scope []string // the names that the next label belongs to, and then its word
+	var scope []string // words and labels in turn, as in "task", "1", "step"
 	for i, word := range words {
-		if len(scope)%2 == 1 || i+1 == len(words) || strings.ContainsFunc(word, isNoLetter) || IsTodoID(word) {
-			if len(scope)%2 == 0 && len(scope) > 0 {
+		followsWord := len(scope)%2 == 1
+		if followsWord || i+1 == len(words) || strings.ContainsFunc(word, isNoLetter) || IsTodoID(word) {
+			if !followsWord && len(scope) > 0 {
 				scope = scope[:len(scope)-1]
 			}
 			addresses = append(addresses, strings.Join(append(slices.Clip(scope), word), " "))
@@ -125,7 +127,8 @@ func (b *Book) indexNames() {
 		name := nameOf(title)
 		if known := b.names[name]; name != "" && (len(known) == 0 || known[0].how == m.how) {
 			word, _, _ := strings.Cut(name, " ")
-			b.names[name], b.names[word+" "] = append(known, m), []Meaning{m}
+			b.names[name] = append(known, m)
+			b.names[word+" "] = []Meaning{m}
 		}
 	}
 	for _, section := range b.sections {

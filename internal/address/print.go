@@ -93,7 +93,7 @@ func IsTodoID(word string) bool {
 }
 
 func (b *Book) meansOnly(address string, number int) bool {
-	// Where a number is only ever a position, it must not be left without a meaning.
+	// Some readers take a bare number only for a position, so it may name no other box.
 	if position, err := strconv.Atoi(address); err == nil && (position != number || number > b.steps) {
 		return false
 	}
