@@ -53,7 +53,8 @@ func Work(item *provider.Item) *provider.Item {
 	return item
 }
 
-// firstOf returns the first sub-step that fits, or the first that fits under that one.
+// firstOf returns the first sub-step that fits, or nil. If a sub-step nested under that one
+// fits too, it returns the nested one, and so on downwards.
 func firstOf(substeps []provider.Item, fits func(*provider.Item) bool) (found *provider.Item) {
 	for i := range substeps {
 		switch sub := &substeps[i]; {
@@ -66,7 +67,7 @@ func firstOf(substeps []provider.Item, fits func(*provider.Item) bool) (found *p
 	return found
 }
 
-// Blockers returns a function that gives those of an item's blockers that are unfinished.
+// Blockers returns a function that gives the unfinished blockers of any of the items.
 func Blockers(items []provider.Item) func(*provider.Item) []int {
 	var unfinished map[int]bool
 	return func(item *provider.Item) []int {
