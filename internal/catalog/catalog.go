@@ -35,7 +35,7 @@ type Plan struct {
 	Path string
 	// Err says why the file cannot be used. It wraps fs.ErrNotExist if the file is missing.
 	Err error
-	// Stamp changes with the file. It is 0 if the file has changed too lately to tell.
+	// Stamp changes with the file. It is 0 if the file changed too recently for a later change to show.
 	Stamp uint64
 
 	movedFrom string
@@ -44,7 +44,7 @@ type Plan struct {
 // IsMissing reports whether the plan's file is not there.
 func (p Plan) IsMissing() bool { return errors.Is(p.Err, fs.ErrNotExist) }
 
-// A missingError is fs.ErrNotExist in the words of a plan.
+// A missingError is fs.ErrNotExist with a message that can follow a plan's name.
 type missingError struct{}
 
 func (missingError) Error() string { return "is missing" }
@@ -59,7 +59,7 @@ type Config struct {
 	Now  time.Time
 	// Here is the directory that the user is in.
 	Here string
-	// Hurried does not search again for a missing plan that was not found before.
+	// Hurried skips the search for a missing plan if an earlier search found nothing.
 	Hurried bool
 
 	// Mirrored lists the plans that have todos, forgotten ones too, by id and without their steps.
@@ -88,10 +88,10 @@ type Catalog struct {
 	// branches is nil until the local branches have been listed.
 	branches  []string
 	histories map[string]*History
-	// adopted holds the plans that this call has mirrored.
-	adopted  map[string]bool
-	began    time.Time // by the system's clock
-	searches searches
+	// justMirrored holds the plans that this call has mirrored.
+	justMirrored map[string]bool
+	began        time.Time // by the system's clock
+	searches     searches
 	// mirroredFiles holds the file of each of Mirrored's plans, once it has been needed.
 	mirroredFiles []fs.FileInfo
 	// plainFolders says, by id, whether the way from the root to a folder holds no link.
@@ -100,12 +100,13 @@ type Catalog struct {
 
 // New returns a project's catalog. It reads nothing yet.
 func New(ctx context.Context, config Config) *Catalog {
-	return &Catalog{Config: config, ctx: ctx, began: time.Now(), adopted: map[string]bool{}, plainFolders: map[string]bool{".": true}}
+	return &Catalog{Config: config, ctx: ctx, began: time.Now(), justMirrored: map[string]bool{}, plainFolders: map[string]bool{".": true}}
 }
 
 // A record is what is remembered of the plans. Its maps are by plan id, unless they say otherwise.
 type record struct {
 	// Retired holds the plans that were finished or gone when another was mirrored by name.
+	// They no longer compete for being the current plan.
 	Retired map[string]bool `json:"retired,omitempty"`
 	// OnlyChosen holds the plans that nothing but "use" has mirrored.
 	OnlyChosen map[string]bool `json:"onlyChosen,omitempty"`
@@ -227,7 +228,7 @@ func (c *Catalog) InUse() ([]Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	ids := slices.AppendSeq(make([]string, 0, len(mirrored)), maps.Keys(c.adopted))
+	ids := slices.AppendSeq(make([]string, 0, len(mirrored)), maps.Keys(c.justMirrored))
 	for _, source := range mirrored {
 		if !source.Forgotten {
 			ids = append(ids, source.List.ID)
@@ -261,7 +262,7 @@ func (c *Catalog) InUse() ([]Plan, error) {
 
 // MovedFrom returns the id that a plan's todos still carry, or "" if it has not just moved.
 func (c *Catalog) MovedFrom(id string) string {
-	if c.adopted[id] {
+	if c.justMirrored[id] {
 		return ""
 	}
 	p, _ := c.findInUse(id)
@@ -296,12 +297,12 @@ func (c *Catalog) source(id string) (provider.Source, bool) {
 // IsForgotten reports whether the user has had a plan's todos dropped.
 func (c *Catalog) IsForgotten(id string) bool {
 	source, _ := c.source(id)
-	return source.Forgotten && !c.adopted[id]
+	return source.Forgotten && !c.justMirrored[id]
 }
 
 // NoteMirrored records that the call has mirrored a plan.
 func (c *Catalog) NoteMirrored(id string, isFinished bool) {
-	c.adopted[id] = true
+	c.justMirrored[id] = true
 	if at, found := slices.BinarySearchFunc(c.inUse, id, compareID); c.inUse != nil && !found {
 		c.inUse, c.names = slices.Insert(slices.Clip(c.inUse), at, c.at(id)), nil
 	}
@@ -310,9 +311,9 @@ func (c *Catalog) NoteMirrored(id string, isFinished bool) {
 	}
 }
 
-// NoteNamed records that the user has mirrored plans by name, or approved one.
-// The plans that are finished or gone now make way. They do not before, or a
-// repeated "done" would land on another plan.
+// NoteNamed records that the user has mirrored plans by name, or approved one. The other
+// plans that are finished or gone are retired now. Retiring a plan as soon as it is
+// finished would make a repeated "done" tick a step of another plan.
 func (c *Catalog) NoteNamed(ids ...string) error {
 	if len(ids) == 0 {
 		return nil

@@ -22,8 +22,9 @@ type choice struct {
 	At   time.Time `json:"at"`
 }
 
-// A linked work tree leaves each branch's last choice with the main one too,
-// since the branch may outlive it. A branch has a file of its own, which needs no lock.
+// leftChoices holds the last choice for each branch that was made in a linked work tree. It is
+// kept in the main work tree, since a branch may outlive the linked one. Each branch has a
+// file of its own, so no lock is needed.
 var leftChoices = state.Kind[choice]{Name: "choices", Version: 1}
 
 const (
@@ -35,7 +36,8 @@ const (
 // Branch returns the branch that is checked out, or "".
 func (c *Catalog) Branch() string {
 	if c.branch == nil {
-		if c.branch = new(string); c.Repo != nil {
+		c.branch = new(string)
+		if c.Repo != nil {
 			*c.branch = c.Repo.Branch(c.ctx)
 		}
 	}
@@ -62,7 +64,8 @@ func (c *Catalog) Choose(id string) {
 		c.leaveWithMainWorkTree(made)
 	}
 	r.Choices = append(r.Choices[max(len(r.Choices)+1-maxChoices, 0):], made)
-	c.changed, c.chosen, c.inUse, c.names = true, &id, nil, nil
+	c.changed, c.chosen = true, &id
+	c.inUse, c.names = nil, nil
 }
 
 func (c *Catalog) leaveWithMainWorkTree(made choice) {
@@ -116,22 +119,22 @@ func (c *Catalog) lookUpChoice() string {
 		return ""
 	}
 	birth := git.Birth{Names: []string{c.Branch()}}
-	var began time.Time // of the descendant that is asking; zero if after every choice
+	var began time.Time // when the child branch began; zero if that was after every choice
 	for range maxAncestors {
 		if c.Repo != nil {
 			birth = c.Repo.BirthOf(c.ctx, birth.Names[0])
 		}
-		isReborn := false
+		isNameReused := false
 		for _, made := range slices.Backward(all.Choices) {
 			switch {
 			case !slices.Contains(birth.Names, made.Branch):
 			case made.Birth != birth.Stamp && birth.Stamp != "":
-				isReborn = true // the choice was for an earlier branch of that name
+				isNameReused = true // the choice was for an earlier branch of that name
 			case began.IsZero() || made.At.Before(began):
 				return made.Plan
 			}
 		}
-		if at := all.Branches[birth.Names[0]]; !at.IsZero() && !isReborn && (began.IsZero() || at.Before(began)) {
+		if at := all.Branches[birth.Names[0]]; !at.IsZero() && !isNameReused && (began.IsZero() || at.Before(began)) {
 			began = at
 		}
 		if c.Repo == nil {
@@ -141,7 +144,8 @@ func (c *Catalog) lookUpChoice() string {
 		key := birth.Names[0] + " " + birth.Stamp
 		parent := all.Parents[key]
 		if parent == "" {
-			if parent = c.Repo.ParentBranch(c.ctx, birth); birth.Stamp != "" {
+			parent = c.Repo.ParentBranch(c.ctx, birth)
+			if birth.Stamp != "" {
 				set(c, &c.load().Parents, key, parent)
 			}
 		}

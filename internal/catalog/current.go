@@ -31,27 +31,27 @@ func (c *Catalog) Current() (Plan, error) {
 	if id := c.Chosen(); id != "" && !c.IsForgotten(id) {
 		return c.ByID(id), nil
 	}
-	counted := c.counted(inUse)
-	if len(counted) == 1 {
-		return counted[0], nil
+	contenders := c.contenders(inUse)
+	if len(contenders) == 1 {
+		return contenders[0], nil
 	}
-	if p, found := c.Fallback(); found && len(counted) == 0 {
+	if p, found := c.Fallback(); found && len(contenders) == 0 {
 		return p, nil
 	}
 	if p, found := c.onlyPlanHere(); found {
 		return p, nil
 	}
-	return Plan{}, c.errNoCurrent(counted)
+	return Plan{}, c.errNoCurrent(contenders)
 }
 
-// counted returns the plans in use that compete for being the current one.
-func (c *Catalog) counted(inUse []Plan) []Plan {
+// contenders returns the plans in use that compete for being the current one.
+func (c *Catalog) contenders(inUse []Plan) []Plan {
 	r := c.load()
 	plans := slices.DeleteFunc(slices.Clone(inUse), func(p Plan) bool { return r.OnlyChosen[p.ID] || p.IsMissing() && c.IsOnlyElsewhere(p) })
 	if len(plans) < 2 {
 		return plans
 	}
-	// Until it is retired, a missing plan counts: its steps must not land on another while it is away.
+	// A missing plan counts until it is retired, or markers for its steps would tick another plan's.
 	active := slices.DeleteFunc(slices.Clone(plans), func(p Plan) bool { return r.Retired[p.ID] && (p.Err != nil || c.IsFinished(p)) })
 	if len(active) > 0 {
 		return active
@@ -85,7 +85,8 @@ func (c *Catalog) Fallback() (Plan, bool) {
 	return p, !p.IsMissing()
 }
 
-// inherited is looked up once, since the other work tree may move on to another plan.
+// inherited returns the plan that was current in the work tree from which this one was added.
+// It is looked up only once, since that work tree may move on to another plan.
 func (c *Catalog) inherited() string {
 	r := c.load()
 	if r.Inherited == nil {
@@ -93,9 +94,9 @@ func (c *Catalog) inherited() string {
 		parent := c.Repo.ParentWorkTree(c.ctx, c.Repo.BirthOf(c.ctx, c.Branch()))
 		if other := c.other(parent); other != nil {
 			inUse, _ := other.InUse()
-			if counted := other.counted(inUse); len(counted) == 1 {
-				*r.Inherited = counted[0].ID
-			} else if id := other.load().Inherited; len(counted) == 0 && id != nil {
+			if contenders := other.contenders(inUse); len(contenders) == 1 {
+				*r.Inherited = contenders[0].ID
+			} else if id := other.load().Inherited; len(contenders) == 0 && id != nil {
 				*r.Inherited = *id
 			}
 		}
@@ -119,8 +120,8 @@ func (c *Catalog) usesAnotherPlan(repo *git.Repo) bool {
 	return slices.ContainsFunc(inUse, func(p Plan) bool { return p.ID != DefaultPlan && p.Err == nil })
 }
 
-// onlyPlanHere returns the one plan in the user's directory. Being in the root
-// says nothing, since hooks always are, unless the project has no other plan.
+// onlyPlanHere returns the one plan in the user's directory. Hooks always run in the root,
+// so the root counts only if the project has no other plan.
 func (c *Catalog) onlyPlanHere() (Plan, bool) {
 	all := c.All()
 	here := slices.DeleteFunc(slices.Clone(all), func(p Plan) bool { return p.Err != nil || filepath.Dir(p.Path) != c.Here })
@@ -130,20 +131,21 @@ func (c *Catalog) onlyPlanHere() (Plan, bool) {
 	return here[0], true
 }
 
-func (c *Catalog) errNoCurrent(counted []Plan) error {
+func (c *Catalog) errNoCurrent(contenders []Plan) error {
 	var unfinished []string
 	for _, p := range c.Unfinished() {
 		unfinished = append(unfinished, p.ID)
 	}
 	const choose = `choose one for this branch with "todosync use PLAN", or for one command with --plan`
-	if len(counted) > 1 {
+	if len(contenders) > 1 {
 		var ids []string
-		for _, p := range counted[:min(len(counted), 4)] {
-			if ids = append(ids, p.ID); p.Err != nil {
+		for _, p := range contenders[:min(len(contenders), 4)] {
+			ids = append(ids, p.ID)
+			if p.Err != nil {
 				ids[len(ids)-1] += " (not found)"
 			}
 		}
-		if len(counted) > len(ids) {
+		if len(contenders) > len(ids) {
 			ids = append(ids, "…")
 		}
 		return problem.New("%w: %s", ErrSeveralPlans, strings.Join(ids, ", ")).Among(unfinished).Hint(choose)
@@ -156,6 +158,16 @@ func (c *Catalog) errNoCurrent(counted []Plan) error {
 		hint = "this directory has a todo directory of its own; for the plans above it, add -C " + text.ShellWord(top)
 	}
 	return problem.New("%w, and there is no %s", ErrNoPlan, DefaultPlan).Hint("%s", hint)
+}
+
+// HasMadeWay reports whether a plan is retired, and the current plan is in use and
+// present. Forgetting the retired plan would then not change which plan is current.
+func (c *Catalog) HasMadeWay(id string) bool {
+	if !c.load().Retired[id] {
+		return false
+	}
+	current, err := c.Current()
+	return err == nil && current.Err == nil && c.IsInUse(current.ID)
 }
 
 // Unfinished returns the plans with an open step, those in use first.

@@ -27,8 +27,8 @@ const (
 	plannotatorSuffix = "p"
 )
 
-// ErrVersionUnknown is the failure to read a version that was never noted, or has been collected.
-var ErrVersionUnknown = errors.New("the plan's steps at that time are unknown")
+// errVersionUnknown is the failure to read a version that was never noted, or has been collected.
+var errVersionUnknown = errors.New("the plan's steps at that time are unknown")
 
 // A History is the versions that a plan has had, in the order in which todosync
 // saw them. A file's own time is never used.
@@ -111,12 +111,12 @@ func (h *History) Version(key string) (*marker.Version, error) {
 	}
 	at := slices.IndexFunc(h.notes, func(note versionNote) bool { return note.key == key })
 	if at < 0 {
-		return nil, ErrVersionUnknown
+		return nil, errVersionUnknown
 	}
 	opts := plan.Options{Name: h.id, Plannotator: strings.HasSuffix(key, plannotatorSuffix)}
 	v, err := marker.ParseVersion(h.catalog.State.Read(h.notes[at].name), opts)
 	if err != nil {
-		return nil, ErrVersionUnknown
+		return nil, errVersionUnknown
 	}
 	h.loaded[key] = v
 	return v, nil
@@ -150,18 +150,19 @@ func (h *History) Between(from, until time.Time) (versions []*marker.Version, er
 			continue
 		}
 		v, unreadable := h.Version(note.key)
-		if err = cmp.Or(err, unreadable); v != nil && !slices.Contains(versions, v) {
+		err = cmp.Or(err, unreadable)
+		if v != nil && !slices.Contains(versions, v) {
 			versions = append(versions, v)
 		}
 	}
 	if len(versions) == 0 {
-		err = ErrVersionUnknown
+		err = errVersionUnknown
 	}
 	return versions, err
 }
 
-// carryOver takes the versions that format version 1 noted. It removes the
-// originals: after a loss of state they would make old markers look unapplied.
+// carryOver imports the versions that format version 1 noted. It removes the originals:
+// if they were imported again after a loss of state, old markers would look unapplied.
 func (h *History) carryOver() {
 	store, name := h.catalog.State, "steps-"+memory.Digest(h.id)
 	var timeline struct {
@@ -179,44 +180,4 @@ func (h *History) carryOver() {
 		store.RemoveReleased(copyName)
 	}
 	store.RemoveReleased(name)
-}
-
-// Collect removes old versions, and what is remembered of plans that are gone. It keeps the
-// versions that a session which began at oldestSession can have seen.
-func (c *Catalog) Collect(oldestSession time.Time) {
-	all, old := c.All(), c.Now.Add(-keepVersions)
-	present := map[string]bool{}
-	for _, p := range all {
-		for _, id := range append(c.FormerIDs(p.ID), p.ID) {
-			present[id], present[folderOf(id)] = true, true
-		}
-	}
-	for _, name := range c.State.List(historyFolder) {
-		folder := path.Join(historyFolder, name)
-		notes := c.notesIn(folder)
-		isGone := len(notes) > 0 && !present[folder] && notes[len(notes)-1].at.Before(old)
-		for i, note := range notes {
-			isUnseen := i+1 < len(notes) && notes[i+1].at.Before(oldestSession)
-			if isGone || isUnseen && (notes[i+1].at.Before(old) || i < len(notes)-maxVersions) {
-				_ = c.State.Remove(note.name) // the next collection tries again
-			}
-		}
-		_ = c.State.Remove(folder) // only an empty one goes
-	}
-	r := c.load()
-	for _, flags := range []*map[string]bool{&r.Retired, &r.OnlyChosen, &r.NotFound} {
-		for id := range *flags {
-			set(c, flags, id, present[id])
-		}
-	}
-	if c.Repo != nil {
-		if branches := c.Repo.Branches(c.ctx); len(branches) > 0 {
-			c.forgetBranchesBut(branches)
-		}
-	}
-	for former := range r.Moved {
-		if !present[former] {
-			set(c, &r.Moved, former, "")
-		}
-	}
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/todosync/todosync/internal/text"
 )
 
-// ErrUnknownName is the failure to find a plan by what the user or a marker calls it.
-var ErrUnknownName = errors.New("no plan is called")
+// errUnknownName is the failure to find a plan by what the user or a marker calls it.
+var errUnknownName = errors.New("no plan is called")
 
 // Name returns what a plan is called.
 func (c *Catalog) Name(id string) string {
@@ -89,16 +89,17 @@ func possibleNames(id string) (names []string) {
 // fits only one name. A path to nothing gives a plan that fails to load.
 func (c *Catalog) Find(typed string) (Plan, error) {
 	info, err := os.Stat(c.Project.Abs(typed))
-	if err == nil && !info.IsDir() {
+	exists := err == nil
+	if exists && !info.IsDir() {
 		return c.AtPath(typed)
 	}
-	if p, err := c.FindExactly(typed); !errors.Is(err, ErrUnknownName) {
+	if p, err := c.FindExactly(typed); !errors.Is(err, errUnknownName) {
 		return p, err
 	}
 	var fitting []string
 	for id, name := range c.allNames() {
-		inDirectory := err == nil && path.Dir(id) == c.Project.PlanID(typed)
-		if inDirectory || err != nil && strings.Contains(strings.ToLower(name), strings.ToLower(typed)) {
+		inDirectory := exists && path.Dir(id) == c.Project.PlanID(typed)
+		if inDirectory || !exists && strings.Contains(strings.ToLower(name), strings.ToLower(typed)) {
 			fitting = append(fitting, id)
 		}
 	}
@@ -108,14 +109,14 @@ func (c *Catalog) Find(typed string) (Plan, error) {
 		return c.ByID(fitting[0]), nil
 	case len(fitting) > 1:
 		return Plan{}, problem.New("%q fits more than one plan:", typed).Among(fitting).Hint("give more of its name, or its path")
-	case err != nil && path.Ext(typed) == "":
-		return Plan{}, errUnknownName(typed)
+	case !exists && path.Ext(typed) == "":
+		return Plan{}, unknownNameError(typed)
 	}
 	return c.AtPath(typed)
 }
 
-func errUnknownName(name string) error {
-	return problem.New("%w %q", ErrUnknownName, name).Hint(`run "todosync plans --all" to see the names`)
+func unknownNameError(name string) error {
+	return problem.New("%w %q", errUnknownName, name).Hint(`run "todosync plans --all" to see the names`)
 }
 
 // FindExactly returns the plan that a marker names: by its path from the root or
@@ -128,7 +129,7 @@ func (c *Catalog) FindExactly(name string) (Plan, error) {
 			}
 		}
 	}
-	// A name that has grown to stay unique, or changed in a move, is still the one that a writer was told.
+	// A writer may use a name from before it was lengthened to stay unique, or from before the plan moved.
 	isName := func(possible string) bool {
 		return strings.EqualFold(possible, name) || text.Line(possible) == name || marker.PlanName(possible) == name
 	}
@@ -150,7 +151,7 @@ func (c *Catalog) FindExactly(name string) (Plan, error) {
 	slices.Sort(fitting)
 	switch len(fitting) {
 	case 0:
-		return Plan{}, errUnknownName(name)
+		return Plan{}, unknownNameError(name)
 	case 1:
 		return c.ByID(fitting[0]), nil
 	}
