@@ -82,7 +82,8 @@ type Entry struct {
 	NoTick bool `json:"noTick,omitempty"`
 	// Branch is the branch on which the step was changed.
 	Branch string `json:"branch,omitempty"`
-	// Why is the reason in the plan for a step that is skipped, or was before the change.
+	// Why is the reason that the plan gives for a skipped step. If the change restored
+	// the step, it is the reason that the plan gave before.
 	Why string `json:"why,omitempty"`
 	// CausedBy is the id of the sub-step's entry with which this parent changed.
 	CausedBy string `json:"causedBy,omitempty"`
@@ -176,8 +177,8 @@ func (j *Journal) Standing() (standing []Entry) {
 	return standing
 }
 
-// OfMarker returns a marker's entries, but for those that were undone or whose
-// step was reopened later. wasTakenBack says whether there are such.
+// OfMarker returns a marker's entries, without those that were undone or whose
+// step was reopened later. wasTakenBack reports whether any was left out.
 func (j *Journal) OfMarker(keys []string) (kept []Entry, wasTakenBack bool) {
 	undone, reopened := map[string]bool{}, map[[2]string]bool{}
 	for _, e := range j.Entries() {

@@ -51,11 +51,14 @@ func (j *Journal) HasAll(keys []string) bool {
 func (j *Journal) Remember(plans map[string]string) error {
 	var added strings.Builder
 	for key, plan := range plans {
-		if _, handled := j.Handled(key); !handled && plan == "" {
-			added.WriteString(key + "\n")
-		} else if !handled {
-			added.WriteString(key + " " + strconv.Quote(plan) + "\n")
+		if _, handled := j.Handled(key); handled {
+			continue
 		}
+		line := key
+		if plan != "" {
+			line += " " + strconv.Quote(plan)
+		}
+		added.WriteString(line + "\n")
 	}
 	if added.Len() == 0 {
 		return nil
@@ -77,7 +80,7 @@ func (j *Journal) loadLedger() string {
 	if j.ledger == nil {
 		data := j.state.Read(ledgerName)
 		if data == nil {
-			data = j.state.Released(ledgerName) // the spare
+			data = j.state.Released(ledgerName) // the copy that KeepSpare left in the todo directory
 		}
 		if data == nil {
 			data = j.state.Released(releasedLedgerName)

@@ -7,8 +7,8 @@ import (
 	"github.com/todosync/todosync/internal/state"
 )
 
-// MaxWait is how long a marker waits for someone to settle it.
-const MaxWait = 7 * 24 * time.Hour
+// maxWait is how long a marker waits for someone to settle it.
+const maxWait = 7 * 24 * time.Hour
 
 // A Wait is a marker that waits.
 type Wait struct {
@@ -21,11 +21,11 @@ type Wait struct {
 var waits = state.Kind[[]Wait]{Name: "waiting", Version: 1}
 
 // Waiting returns the markers that still wait, oldest first. One stops waiting
-// when one of its steps is ticked, when it is undone, or after MaxWait.
+// when one of its steps is ticked, when it is undone, or after maxWait.
 func (j *Journal) Waiting(now time.Time, isTicked func(Step) bool) []Wait {
 	all, _ := waits.Load(j.state, "")
 	return slices.DeleteFunc(all, func(w Wait) bool {
-		return now.Sub(w.Time) > MaxWait || slices.ContainsFunc(slices.Concat(w.Options...), isTicked)
+		return now.Sub(w.Time) > maxWait || slices.ContainsFunc(slices.Concat(w.Options...), isTicked)
 	})
 }
 
