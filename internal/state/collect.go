@@ -6,14 +6,14 @@ import (
 	"time"
 )
 
-// root names the project of a folder of state that lies in the user's directories.
+// root records which project a folder of state belongs to, if the folder lies in the user's directories.
 var root = Kind[string]{Name: "root", Version: 1}
 
 // NoteRoot lets [CollectUser] tell when the project is gone. It reports whether the
 // Store lies outside the project, and otherwise writes nothing.
 func (s *Store) NoteRoot(projectRoot string) (isOutside bool) {
 	if s.base != "" {
-		_ = root.Save(s, "", projectRoot) // without it the folder is only never collected
+		_ = root.Save(s, "", projectRoot) // a failure only keeps the folder from being collected
 	}
 	return s.base != ""
 }

@@ -23,7 +23,8 @@ func (k Kind[T]) Load(s *Store, key string) (record T, found bool) {
 	var stored envelope[T]
 	data := s.Read(path.Join(k.Name, key))
 	if data == nil || json.Unmarshal(data, &stored) != nil || stored.Version != k.Version {
-		if file := s.Path(k.Name); key == "" && data != nil && !json.Valid(data) && !slices.Contains(s.damaged, file) {
+		isDamaged := key == "" && data != nil && !json.Valid(data)
+		if file := s.Path(k.Name); isDamaged && !slices.Contains(s.damaged, file) {
 			s.damaged = append(s.damaged, file)
 		}
 		return record, false

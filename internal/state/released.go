@@ -12,7 +12,7 @@ import (
 	"github.com/todosync/todosync/internal/project"
 )
 
-// A releasedFolder is a place where format version 1 kept a project's memories.
+// A releasedFolder is a place where format version 1 kept a project's records.
 type releasedFolder struct {
 	memory.Folder
 	// suffix kept apart the projects that share a todo directory.
@@ -32,12 +32,13 @@ func releasedFolders(ctx context.Context, p *project.Project) (folders []release
 	return folders
 }
 
-// Released returns a memory of format version 1, or nil. A record's owner reads
+// Released returns a record from where format version 1 kept it, or nil. A caller reads
 // it only for as long as the record that replaces it is absent.
 func (s *Store) Released(name string) []byte {
 	for _, folder := range s.released {
 		data, err := folder.Read(name + folder.suffix)
-		if s.noteFailure("read", name, err); data != nil {
+		s.noteFailure("read", name, err)
+		if data != nil {
 			return data
 		}
 	}
@@ -52,7 +53,7 @@ func (s *Store) KeepSpare(name string, data []byte) {
 	}
 }
 
-// RemoveReleased deletes a memory of format version 1 that must not be carried over twice.
+// RemoveReleased deletes a record of format version 1 that must not be imported twice.
 func (s *Store) RemoveReleased(name string) {
 	for _, folder := range s.released {
 		if !s.DryRun && folder.Exists() {

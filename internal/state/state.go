@@ -51,7 +51,8 @@ type Store struct {
 	damaged  []string
 }
 
-// Damaged returns the files of the records without a key that were loaded and are not JSON. They count as missing.
+// Damaged returns the files that [Kind.Load] took for missing because they are not JSON.
+// Records that have a key are not listed.
 func (s *Store) Damaged() []string { return s.damaged }
 
 // Err returns the first failure to read a record.
