@@ -1,6 +1,6 @@
 // Package memory keeps the small files in a todo directory's .todosync folder.
-// Deleting the folder loses no todo, note or progress, so a memory that is
-// missing or damaged is simply not there. Only the guard's holder may write.
+// Deleting the folder loses no todo, note or progress, so a file that is
+// missing or damaged counts as absent. Only the guard's holder may write.
 package memory
 
 import (
@@ -29,7 +29,7 @@ func In(ctx context.Context, dir string) Folder {
 	return Folder{disk.From(ctx), filepath.Join(dir, ".todosync")}
 }
 
-// Digest names a memory, or a tag, after text of any length and script.
+// Digest turns text of any length and script into 16 hex digits, for a file's name, a key or a tag.
 func Digest(parts ...string) string {
 	hash := fnv.New64a()
 	for _, part := range parts {
@@ -76,7 +76,7 @@ func (f Folder) Tidy() error {
 	return f.Write(".gitignore", []byte("*\n"))
 }
 
-// Read returns a memory, or nil if there is none.
+// Read returns a file's content, or nil if there is no such file.
 func (f Folder) Read(name string) ([]byte, error) {
 	data, _, err := f.files.ReadNoFollow(f.Path(name), maxSize)
 	if err != nil && (errors.Is(err, fs.ErrNotExist) || disk.IsRefusal(err) || !f.Exists()) {
@@ -88,7 +88,7 @@ func (f Folder) Read(name string) ([]byte, error) {
 	return data, nil
 }
 
-// Write replaces a memory.
+// Write replaces a file.
 func (f Folder) Write(name string, data []byte) error {
 	if err := f.files.Replace(disk.Replacement{Path: f.Path(name), Data: data, Temp: f.Temp()}); err != nil {
 		return problem.File("write", f.Path(name), err)
@@ -96,7 +96,7 @@ func (f Folder) Write(name string, data []byte) error {
 	return nil
 }
 
-// Remove deletes a memory.
+// Remove deletes a file.
 func (f Folder) Remove(name string) error {
 	if err := f.files.Remove(f.Path(name)); err != nil {
 		return problem.File("remove", f.Path(name), err)
