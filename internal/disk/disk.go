@@ -46,7 +46,7 @@ var (
 	ErrDirectory  = errors.New("it is a directory")
 	ErrNotRegular = errors.New("it is not a regular file")
 	ErrTooLarge   = errors.New("it is over the limit")
-	ErrReadOnly   = errors.New("it is read-only")
+	errReadOnly   = errors.New("it is read-only")
 )
 
 // Remove unlinks a file. One that is already gone is no error.
@@ -108,7 +108,7 @@ func CheckWritable(path string) error {
 		return err
 	}
 	if !writable(path, info) {
-		return problem.New("%w", ErrReadOnly).Hint("make it writable, then run the command again")
+		return problem.New("%w", errReadOnly).Hint("make it writable, then run the command again")
 	}
 	return nil
 }

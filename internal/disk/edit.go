@@ -1,7 +1,6 @@
 package disk
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -19,70 +18,15 @@ var (
 	ErrInUse   = errors.New("another program has it open for writing")
 )
 
-// errLeaseRefused means that the file is open in a way that the lease would forbid.
-var errLeaseRefused = errors.New("the file is open elsewhere")
-
 const (
 	// readerWait is how long Patch waits for other programs to close the file.
 	readerWait = 50 * time.Millisecond
-	// After a swap, an editor that had already found the old file may still write to
-	// it. A lease shows such an editor once its call to open is under way. Without a
-	// lease nothing shows until it writes, which can be several calls later.
+	// These are how long to wait after a swap, since an editor that had already looked up the
+	// old file may still write to it. A lease reveals such an editor as soon as it calls open.
+	// Without a lease nothing shows until it writes, which can be several calls later.
 	graceWithLease    = time.Millisecond
 	graceWithoutLease = 20 * time.Millisecond
 )
-
-// A leasedFile is an open file that, if held is true, no other program has open
-// for writing or can open for writing until it is closed.
-type leasedFile struct {
-	*os.File
-	held bool
-}
-
-// openLeased opens a file under a lease, or without one where the system has none.
-// With os.O_RDWR the lease may keep readers out too.
-func (f Files) openLeased(path string, flag int) (leasedFile, error) {
-	file, _, err := f.openRegular(path, flag)
-	if err != nil {
-		return leasedFile{}, err
-	}
-	if err = f.before("lease", path); err == nil {
-		file, err = takeLease(file, flag)
-	}
-	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
-		_ = file.Close()
-		return leasedFile{}, err
-	}
-	return leasedFile{file, err == nil}, nil
-}
-
-// openWithoutWriters fails with ErrInUse if the system can tell that a save is under way.
-func (f Files) openWithoutWriters(path string) (leasedFile, error) {
-	file, err := f.openLeased(path, os.O_RDONLY)
-	if errors.Is(err, errLeaseRefused) {
-		err = ErrInUse
-	}
-	return file, err
-}
-
-// writerWaits reports whether another program is waiting to open the file for writing.
-func (l leasedFile) writerWaits() bool { return l.held && leaseBrokenByWriter(l.File) }
-
-func (l leasedFile) close() error {
-	if l.held {
-		releaseLease(l.File)
-	}
-	return l.Close()
-}
-
-// expect fails with ErrChanged unless the file holds content.
-func (l leasedFile) expect(content []byte) error {
-	current, err := readAll(l, make([]byte, 0, len(content)+1), int64(len(content)))
-	if errors.Is(err, ErrTooLarge) || err == nil && !bytes.Equal(current, content) {
-		return ErrChanged
-	}
-	return err
-}
 
 // ReadSaved is like Read, but where the system can tell that another program has
 // the file open for writing, it fails with ErrInUse rather than return half a save.
@@ -171,7 +115,8 @@ func (f Files) ReplaceUnchanged(path, temp string, old, data []byte) error {
 	if err == nil {
 		err = f.swapUnchanged(path, temp, old, data)
 	}
-	if stranded := new(strandedError); !errors.As(err, &stranded) {
+	var stranded *strandedError
+	if !errors.As(err, &stranded) {
 		_ = f.Remove(temp)
 	}
 	return err

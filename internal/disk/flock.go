@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -41,7 +40,7 @@ func (f Files) LockForEdit(ctx context.Context, path string, wait time.Duration)
 		target, flag = lockInTempDir(path)
 		lock, err = f.Flock(ctx, target, flag|NoFollow, wait)
 		if err != nil && !errors.Is(err, ErrBusy) && ctx.Err() == nil {
-			return func() {}, nil
+			return func() {}, nil // no lock can be had here, so the edit goes ahead without one
 		}
 	}
 	if err != nil {
@@ -54,23 +53,4 @@ func lockInTempDir(path string) (target string, flag int) {
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(strings.ToLower(path)))
 	return filepath.Join(os.TempDir(), fmt.Sprintf("todosync-%x.lock", hash.Sum64())), os.O_RDONLY | os.O_CREATE
-}
-
-// Retry calls try until it succeeds or fails, and returns ErrBusy at the deadline.
-func Retry(ctx context.Context, deadline time.Time, try func() (bool, error)) error {
-	for pause := 500 * time.Microsecond; ; pause = min(2*pause, 8*time.Millisecond) {
-		if ok, err := try(); ok || err != nil {
-			return err
-		}
-		left := time.Until(deadline)
-		if left <= 0 {
-			return ErrBusy
-		}
-		// The jitter keeps a crowd of waiters from waking together.
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(min(left, pause+rand.N(pause))):
-		}
-	}
 }

@@ -21,8 +21,8 @@ const (
 	coarseClockStep = 3 * time.Second
 )
 
-// StampSince returns the Stamp of a file that has plainly stood unchanged since a
-// time, else 0. What was read from the file after that time holds for as long as the stamp does.
+// StampSince returns the Stamp if the file's last change was at least one clock step
+// before t, else 0. What was read from the file after t is then valid while the stamp stays the same.
 func (s Status) StampSince(t time.Time) uint64 {
 	step := fineClockStep
 	if s.changed.Nanosecond() == 0 {

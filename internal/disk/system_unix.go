@@ -88,9 +88,9 @@ func writable(path string, info fs.FileInfo) bool {
 	return info.Mode()&0o222 != 0 && unix.Access(path, unix.W_OK) == nil
 }
 
-// imitate is best effort: only root may give a file away, and some file
+// copyOwnerAndMode ignores failures: only root may give a file away, and some file
 // systems have no modes.
-func imitate(file *os.File, like fs.FileInfo) {
+func copyOwnerAndMode(file *os.File, like fs.FileInfo) {
 	if stat, ok := like.Sys().(*syscall.Stat_t); ok {
 		_ = file.Chown(int(stat.Uid), int(stat.Gid))
 	}

@@ -47,7 +47,7 @@ func writable(_ string, info fs.FileInfo) bool {
 	return info.IsDir() || info.Mode()&0o222 != 0
 }
 
-func imitate(*os.File, fs.FileInfo) {}
+func copyOwnerAndMode(*os.File, fs.FileInfo) {}
 
 // editLockTarget is a file in the temp directory: Windows cannot lock a
 // directory, and a lock on the file itself would keep its readers out.

@@ -89,7 +89,7 @@ func (f Files) writeTemp(r Replacement) error {
 		return err
 	}
 	if r.Like != nil {
-		imitate(w.file, r.Like)
+		copyOwnerAndMode(w.file, r.Like)
 	}
 	err = w.WriteAt(r.Data, 0)
 	if err == nil && r.Durable {
