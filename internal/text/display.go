@@ -62,7 +62,8 @@ func Shorten(s string, limit int) string {
 	}
 	count, previous := 0, 0
 	for i := range s {
-		if count++; count > limit {
+		count++
+		if count > limit {
 			return s[:previous] + "…"
 		}
 		previous = i
