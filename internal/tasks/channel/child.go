@@ -109,7 +109,7 @@ func (c Child) newRequest(call tasklist.Call) (request, error) {
 	}, err
 }
 
-// channelOf also reports whether the channel is for this request alone.
+// channelOf returns the channel's directory, and whether it is for this request alone.
 func (c Child) channelOf(req request) (dir string, private bool) {
 	if given := c.env("SUPERVISOR_CHANNEL_DIR"); given != "" {
 		return filepath.Clean(given), false
@@ -162,7 +162,8 @@ func (c Child) await(ctx context.Context, x exchange, deadline time.Time) (*repl
 	if answer, err := poll(ctx, x, deadline); answer != nil || err != nil {
 		return answer, err
 	}
-	withdrawn, settle := x.take(), settleTime*4/5
+	withdrawn := x.take()
+	settle := settleTime * 4 / 5
 	if withdrawn {
 		settle /= 2 // pi-todo-parent unlinks a request last, so it may be answering even so
 	} else if ctx.Err() != nil {
@@ -179,7 +180,7 @@ func (c Child) await(ctx context.Context, x exchange, deadline time.Time) (*repl
 	return nil, c.unanswered(ctx)
 }
 
-// unanswered names what is missing.
+// unanswered returns the error for a request that nobody took. Its hint says what the parent lacks.
 func (c Child) unanswered(ctx context.Context) error {
 	const installPeer = `"pi install npm:@tinoy/pi-todo-parent"`
 	session, timeout := text.ShellWord(c.Session), cmp.Or(c.Timeout, Timeout)
@@ -221,11 +222,12 @@ func poll(ctx context.Context, x exchange, deadline time.Time) (*reply, error) {
 // result fills in what a parent other than todosync leaves out.
 func (r reply) result(session string, call tasklist.Call) (tasklist.Result, error) {
 	result := tasklist.Result{Snapshot: tasklist.Empty(session), Action: call.Action, Project: r.Project}
-	result.Tasks, result.Revision, result.NextID = append(result.Tasks, r.Tasks...), r.Revision, max(r.NextID, 1)
+	result.Tasks = append(result.Tasks, r.Tasks...)
+	result.Revision, result.NextID = r.Revision, max(r.NextID, 1)
 	for _, task := range r.Tasks {
 		result.NextID = max(result.NextID, task.ID+1)
 	}
-	isOurs := r.NextID > 0
+	isFromTodosync := r.NextID > 0
 	if !r.OK {
 		hint := cmp.Or(r.Hint, "correct the call, or list the tasks to see their state")
 		if r.Hint == "" && call.Tasks != nil {
@@ -245,7 +247,7 @@ func (r reply) result(session string, call tasklist.Call) (tasklist.Result, erro
 	case op.TaskID > 0:
 		op.TaskIDs = []int{op.TaskID}
 	}
-	if !isOurs && call.Note != nil {
+	if !isFromTodosync && call.Note != nil {
 		op.Ignored = "note"
 	}
 	unchanged := op.Changed != nil && !*op.Changed || op.Count != nil && *op.Count == 0

@@ -49,7 +49,7 @@ func checkRoot(root string, create bool) error {
 	case err != nil:
 		return problem.File("use", holder, err)
 	case !isMine(link) && !isSystems(link):
-		return foreign(holder)
+		return errOtherOwner(holder)
 	case info.Mode()&fs.ModeSticky == 0 || !isMine(info) && !isSystems(info):
 		if err := checkPrivate(holder, info); err != nil {
 			return err
@@ -85,7 +85,7 @@ func checkPrivate(dir string, info fs.FileInfo) error {
 	case !info.IsDir():
 		return problem.New("not using the channel directory %s: it is a link or a file", dir).Hint("remove it, or %s", moveHint)
 	case !isMine(info):
-		return foreign(dir)
+		return errOtherOwner(dir)
 	case othersCanWrite(info):
 		return problem.New("not using the channel directory %s: other users can write to it", dir).
 			Hint("run \"chmod 700 %s\", or %s", text.ShellWord(dir), moveHint)
@@ -93,6 +93,6 @@ func checkPrivate(dir string, info fs.FileInfo) error {
 	return nil
 }
 
-func foreign(dir string) error {
+func errOtherOwner(dir string) error {
 	return problem.New("not using the channel directory %s: another user owns it", dir).Hint(moveHint)
 }

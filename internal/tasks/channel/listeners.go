@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// listenersDir is beside a root, since others take all that is in one for a channel.
+	// listenersDir is beside a root, since other programs take every directory in a root for a channel.
 	listenersDir    = "todosync-listeners"
 	listenerVersion = 1
 )
@@ -29,14 +29,14 @@ const (
 	RpivTodo Kind = "rpiv-todo" // a pi session that leaves its requests to pi-todo-parent
 )
 
-// A Listener tells children in which project a name's parent runs. The name
-// alone does not, since any project may have a list of that name.
+// A Listener tells children in which project the parent for a list runs. The list's
+// name alone does not say, since any project may have a list of that name.
 type Listener struct {
 	Version int    `json:"version"`
 	List    string `json:"list"`
 	Project string `json:"project"`
 	Kind    Kind   `json:"kind"`
-	// PID is the process for whose lifetime this holds.
+	// PID is the listening process. The Listener is void once it has ended.
 	PID int `json:"pid"`
 }
 
@@ -45,7 +45,8 @@ type Listener struct {
 // without it, and reports a directory that it refuses.
 func (l Listener) Announce(ctx context.Context, getenv func(string) string) (withdraw func()) {
 	l.Version = listenerVersion
-	root, owner := Roots(getenv)[0], "session" // which is wherever it ran last
+	root := Roots(getenv)[0]
+	owner := "session" // a session has one file, which names the project where it ran last
 	if l.Kind == Watch {
 		owner = fmt.Sprint(l.PID, "-", memory.Digest(l.Project))
 	}
@@ -62,7 +63,7 @@ func (l Listener) Announce(ctx context.Context, getenv func(string) string) (wit
 	return func() { _ = os.Remove(path) }
 }
 
-// Listeners returns those that are running for a list, by project.
+// Listeners returns the running listeners for a list, sorted by project.
 func Listeners(ctx context.Context, list string, getenv func(string) string) (live []Listener) {
 	for _, root := range Roots(getenv) {
 		if dir := listenersBeside(root); checkRoot(dir, false) == nil {
@@ -75,7 +76,8 @@ func Listeners(ctx context.Context, list string, getenv func(string) string) (li
 
 func listenersBeside(root string) string { return filepath.Join(filepath.Dir(root), listenersDir) }
 
-// readListeners removes the file of a process that has ended.
+// readListeners returns the running listeners whose file names begin with prefix, and
+// removes the files of those that have ended.
 func readListeners(ctx context.Context, dir, prefix string) (live []Listener) {
 	entries, _ := disk.From(ctx).List(dir)
 	for _, entry := range entries {

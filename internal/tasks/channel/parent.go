@@ -18,8 +18,8 @@ import (
 	"github.com/todosync/todosync/internal/text"
 )
 
-// abandonedAfter is the age at which a request's child must have been killed,
-// or it would have withdrawn it. The list has moved on, so it is not applied.
+// abandonedAfter is the age from which a request is not applied. A living child would
+// have withdrawn it by then, and the list may have changed since.
 const abandonedAfter = 4 * Timeout
 
 var errTaken = errors.New("the request was withdrawn, or another watcher has it")
@@ -68,7 +68,8 @@ func (p Parent) answer(ctx context.Context, visit func(dir string)) (round Round
 			break
 		}
 		result, err := p.answerOne(ctx, x)
-		if note(err); result.Changed {
+		note(err)
+		if result.Changed {
 			round.Changes = append(round.Changes, result)
 		}
 	}
@@ -120,7 +121,9 @@ func (p Parent) answerOne(ctx context.Context, x exchange) (tasklist.Result, err
 	}
 
 	result, taken, err := p.apply(ctx, x, req.Params)
-	if _, answered := os.Lstat(x.replyPath()); !taken || errors.Is(err, tasklist.ErrRepeated) && answered == nil {
+	_, statErr := os.Lstat(x.replyPath())
+	isAnswered := statErr == nil
+	if !taken || errors.Is(err, tasklist.ErrRepeated) && isAnswered {
 		return tasklist.Result{}, nil
 	}
 	answer := reply{OK: err == nil, Op: result.Op, Tasks: result.Tasks, Session: session, NextID: result.NextID, Revision: result.Revision}
@@ -137,8 +140,9 @@ func (p Parent) answerOne(ctx context.Context, x exchange) (tasklist.Result, err
 // apply takes the request as late as it can, under the list's lock, so that the
 // child can withdraw it for as long as the parent is kept waiting.
 func (p Parent) apply(ctx context.Context, x exchange, params []byte) (result tasklist.Result, taken bool, err error) {
-	claim := func() error {
-		if taken = x.take(); !taken {
+	take := func() error {
+		taken = x.take()
+		if !taken {
 			return errTaken
 		}
 		return nil
@@ -147,7 +151,7 @@ func (p Parent) apply(ctx context.Context, x exchange, params []byte) (result ta
 	switch {
 	case err != nil:
 	case call.Action.Writes():
-		result, err = p.Store.Answer(ctx, p.List, call, tasklist.Request{ID: x.id, Claim: claim})
+		result, err = p.Store.Answer(ctx, p.List, call, tasklist.Request{ID: x.id, Take: take})
 	default:
 		result, err = p.Store.Apply(ctx, p.List, call)
 	}

@@ -29,21 +29,22 @@ func (p Parent) Serve(ctx context.Context, report func(Round)) {
 	}
 	var known []string
 	for ctx.Err() == nil {
-		blind := events == nil
+		mustPoll := events == nil
 		for _, root := range Roots(p.Getenv) {
-			blind = checkRoot(root, true) != nil || blind // only a directory that exists can be watched
+			mustPoll = checkRoot(root, true) != nil || mustPoll // only a directory that exists can be watched
 		}
 		round := p.answer(ctx, func(dir string) {
 			if events != nil {
 				err := watcher.Add(dir)
-				blind = blind || err != nil && !errors.Is(err, fs.ErrNotExist)
+				mustPoll = mustPoll || err != nil && !errors.Is(err, fs.ErrNotExist)
 			}
 		})
-		if round.Problems, known = newProblems(round.Problems, known); len(round.Changes)+len(round.Problems) > 0 {
+		round.Problems, known = newProblems(round.Problems, known)
+		if len(round.Changes)+len(round.Problems) > 0 {
 			report(round)
 		}
 		var retry <-chan time.Time
-		if blind {
+		if mustPoll {
 			retry = time.After(fallbackPoll)
 		}
 		select {
@@ -58,12 +59,12 @@ func (p Parent) Serve(ctx context.Context, report func(Round)) {
 	}
 }
 
-// newProblems returns the problems that the last round did not have, and the
-// words of all.
+// newProblems returns the problems whose messages are not in known, and the messages of all problems.
 func newProblems(problems []error, known []string) (fresh []error, all []string) {
 	for _, err := range problems {
 		if words := err.Error(); !slices.Contains(all, words) {
-			if all = append(all, words); !slices.Contains(known, words) {
+			all = append(all, words)
+			if !slices.Contains(known, words) {
 				fresh = append(fresh, err)
 			}
 		}

@@ -53,7 +53,8 @@ func findCycle(edges map[int][]int, tasks []Task) []int {
 		if cleared[id] {
 			return false
 		}
-		if path = append(path, id); onPath[id] {
+		path = append(path, id)
+		if onPath[id] {
 			return true
 		}
 		onPath[id] = true

@@ -9,8 +9,8 @@ import (
 	"github.com/todosync/todosync/lock"
 )
 
-// Collect removes those of some lists that were last written before a time and hold no note.
-// It does not wait for the lock.
+// Collect removes each of the named lists that was last written before a time and holds no note.
+// It does not wait for the lock. names must not be empty.
 func (s Store) Collect(ctx context.Context, names []string, before time.Time) error {
 	if err := s.Project.CheckWrite(s.Path(names[0])); err != nil || s.DryRun {
 		return err
@@ -25,7 +25,7 @@ func (s Store) Collect(ctx context.Context, names []string, before time.Time) er
 			continue
 		}
 		if files := disk.From(ctx); files.Remove(s.Path(name)) == nil {
-			_ = files.Remove(s.receipt(name)) // it is empty, and means nothing without its list
+			_ = files.Remove(s.keptFlagPath(name)) // it is empty, and means nothing without its list
 		}
 	}
 	return guard.Release()

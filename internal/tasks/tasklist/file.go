@@ -63,7 +63,8 @@ func decodeFile(data []byte, shown string) (file, error) {
 	return f, nil
 }
 
-// repeatedKey finds what a careless merge leaves, and a decoder would half drop.
+// repeatedKey returns a key that an object has twice, as after a careless merge, or "".
+// A decoder would silently drop one of the two values.
 func repeatedKey(object gjson.Result) (repeated string) {
 	var keys []string
 	object.ForEach(func(key, _ gjson.Result) bool {

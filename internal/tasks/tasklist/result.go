@@ -28,7 +28,7 @@ type Result struct {
 type Op struct {
 	Kind Action `json:"kind"`
 
-	// Readers know one or the other, so a create gives both.
+	// A create gives both, since some readers know only TaskID and others only TaskIDs.
 	TaskID  int   `json:"taskId,omitempty"`
 	TaskIDs []int `json:"taskIds,omitempty"`
 

@@ -41,9 +41,9 @@ func (s Snapshot) Restore(earlier Snapshot) (Result, error) {
 	return d.result(Restore, Op{}, err)
 }
 
-// Recover returns a later snapshot of the same list in place of one that has gone
-// back, as when git checks out its file. It is no new change, so the revision is
-// the snapshot's, and one that is later still can be recovered in turn.
+// Recover returns later, a newer snapshot of the same list, if the stored list has gone back
+// in time, as when git checks out its file. That is no new change, so the result keeps the
+// revision of later, and a snapshot that is newer still can be recovered in turn.
 func (s Snapshot) Recover(later Snapshot) Result {
 	if later.Name != s.Name || later.Revision <= s.Revision {
 		return Result{Snapshot: s, Action: Restore}
@@ -179,7 +179,7 @@ func (d *draft) checkBlocker(id int) error {
 	return nil
 }
 
-// hasValue leaves out BlockedBy, which an update cannot set.
+// hasValue reports whether any field was given. It leaves out BlockedBy, which an update cannot set.
 func (f Fields) hasValue() bool {
 	return f.Subject != nil || f.Description != nil || f.ActiveForm != nil || f.Note != nil || f.Owner != nil || f.Metadata != nil
 }
@@ -199,11 +199,13 @@ func (f Fields) copyTo(t *Task) {
 	merged := map[string]json.RawMessage{}
 	maps.Copy(merged, t.Metadata)
 	for key, value := range f.Metadata {
-		if merged[key] = value; value == nil || string(value) == "null" {
+		merged[key] = value
+		if value == nil || string(value) == "null" {
 			delete(merged, key)
 		}
 	}
-	if t.Metadata = merged; len(merged) == 0 {
+	t.Metadata = merged
+	if len(merged) == 0 {
 		t.Metadata = nil
 	}
 }

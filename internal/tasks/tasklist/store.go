@@ -38,8 +38,8 @@ type Change func(Snapshot) (Result, error)
 // A Request is a change that another process asked for, and may withdraw.
 type Request struct {
 	ID string
-	// Claim is called once the lock is held. If it fails, nothing is changed.
-	Claim func() error
+	// Take is called once the lock is held. If it fails, nothing is changed.
+	Take func() error
 }
 
 // Path returns the file of a list.
@@ -56,12 +56,13 @@ func (s Store) Exists(name string) bool {
 // IsKeptHere reports whether a list has been written in this project. A file that
 // git checked out into a child's worktree is only a copy of the parent's list.
 func (s Store) IsKeptHere(name string) bool {
-	_, err := os.Lstat(s.receipt(name))
+	_, err := os.Lstat(s.keptFlagPath(name))
 	return err == nil && s.Exists(name)
 }
 
-// receipt is an empty file beside the lock, in a folder that git ignores.
-func (s Store) receipt(name string) string {
+// keptFlagPath returns the empty file that says that a list was written in this project.
+// It is beside the lock, in a folder that git ignores.
+func (s Store) keptFlagPath(name string) string {
 	return memory.In(context.Background(), s.home()).Path("kept-" + memory.Digest(name))
 }
 
@@ -159,8 +160,8 @@ func (s Store) changeLocked(ctx context.Context, name string, change Change, req
 		}
 	}()
 
-	if request.Claim != nil {
-		if err := request.Claim(); err != nil {
+	if request.Take != nil {
+		if err := request.Take(); err != nil {
 			return Result{}, err
 		}
 	}
@@ -178,8 +179,9 @@ func (s Store) changeLocked(ctx context.Context, name string, change Change, req
 	if err != nil || !result.Changed {
 		return result, err
 	}
-	if receipt, err := disk.From(ctx).Create(s.receipt(name)); err == nil {
-		_ = receipt.Close() // without it a child only takes the longer way
+	// Without the flag, a child still reaches the list through its parent.
+	if flag, err := disk.From(ctx).Create(s.keptFlagPath(name)); err == nil {
+		_ = flag.Close()
 	}
 	f.Snapshot = result.Snapshot
 	if err := write(ctx, f, disk.Replacement{Path: path, Temp: memory.In(ctx, home).Temp(), Like: info, Durable: true}); err != nil {
@@ -218,7 +220,7 @@ func hideFromGit(files disk.Files, dir, temp string) error {
 	return files.Replace(disk.Replacement{Path: path, Data: []byte("*\n"), Temp: temp})
 }
 
-// syncDir makes a rename last. Not every system can, and the change is made either way.
+// syncDir makes a rename survive a power cut. Not every system can, and the change is made either way.
 func syncDir(dir string) {
 	if handle, err := os.Open(dir); err == nil {
 		_ = handle.Sync()
