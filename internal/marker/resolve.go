@@ -169,8 +169,11 @@ func otherStepInWords(m Marker, candidates []Candidate, readings []reading) *rea
 	}
 	for _, c := range candidates {
 		for n := 1; c.ChecksWords && !c.Weak && c.Today != nil && n <= len(c.Today.Steps); n++ {
+			if !c.Today.CanTick(n) {
+				continue // a cancelled step, or an example, for which Box returns nil
+			}
 			isRead := func(r reading) bool { return r.Plan == c.Plan && slices.Contains(r.Steps, n) }
-			if words := c.Today.Box(n).Text; c.Today.CanTick(n) && isCalled(words, c.Today.IsDone(n)) && !slices.ContainsFunc(readings, isRead) {
+			if words := c.Today.Box(n).Text; isCalled(words, c.Today.IsDone(n)) && !slices.ContainsFunc(readings, isRead) {
 				target := Target{Plan: c.Plan, Today: c.Today, Steps: []int{n}, Text: words}
 				return &reading{target, Reading{Target: target.key(), Text: words}}
 			}

@@ -158,3 +158,16 @@ func TestTickedBetween(t *testing.T) {
 		}
 	}
 }
+
+func TestResolveChecksWordsPastAnExample(t *testing.T) {
+	v, err := ParseVersion([]byte("- [ ] Schema\n```\n- [ ] Sample\n```\n- [ ] Router\n"), plan.Options{Name: "the plan"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	candidates := []Candidate{{Plan: "p", Seen: []*Version{v}, Today: v, ChecksWords: true}}
+	for words, want := range map[string]string{"": "tick p[1]", "Sample": "tick p[1]", "Router": "wait p[1] p[3]"} {
+		if got := describeVerdict(Resolve(Marker{Addresses: []string{"1"}, Words: words}, candidates, nil)); got != want {
+			t.Errorf("with the words %q: got %q, want %q", words, got, want)
+		}
+	}
+}
