@@ -26,6 +26,9 @@ func WithoutMarkdown(s string) string {
 		literals = append(literals, m.code.ReplaceAllString(span, "$1$2"))
 		return "\x00"
 	})
+	if len(literals) > 0 {
+		literals = outsideLinkTargets(s, literals)
+	}
 	s = m.link.ReplaceAllString(s, "$1")
 	s = m.strong.ReplaceAllString(s, "$1$2")
 	s = m.emphasis.ReplaceAllString(s, "$1$2$3$4")
@@ -37,4 +40,17 @@ func WithoutMarkdown(s string) string {
 		out.WriteString(piece)
 	}
 	return Trim(out.String())
+}
+
+// outsideLinkTargets returns the literals whose NULs in s are not in a link's target.
+// The others are removed with the target, and must not take the place of later ones.
+func outsideLinkTargets(s string, literals []string) (kept []string) {
+	from := 0
+	for _, link := range inlineMarkdown().link.FindAllStringSubmatchIndex(s, -1) {
+		textEnd, end := link[3], link[1]
+		before, inTarget := strings.Count(s[from:textEnd], "\x00"), strings.Count(s[textEnd:end], "\x00")
+		kept = append(kept, literals[:before]...)
+		literals, from = literals[before+inTarget:], end
+	}
+	return append(kept, literals...)
 }
