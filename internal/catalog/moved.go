@@ -1,8 +1,6 @@
 package catalog
 
-import (
-	"slices"
-)
+import "slices"
 
 // NewestID returns the id that a plan has after all its moves.
 func (c *Catalog) NewestID(id string) string {

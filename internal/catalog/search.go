@@ -174,7 +174,8 @@ func (c *Catalog) markdownIDs() (ids []string) {
 		top = filepath.Join(top, ".pi", "plans")
 	}
 	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
-		switch visited++; {
+		visited++
+		switch {
 		case visited > maxSearched:
 			return fs.SkipAll
 		case err != nil, path == c.Project.Dir, entry.Name() == "node_modules", entry.Name() == ".git":
