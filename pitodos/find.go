@@ -67,7 +67,7 @@ func (d *driver) gather(q mirror.Query, tags []string) []*entry {
 	// A todo that has lost both its tags and its block is still known by its id.
 	for _, row := range q.Rows {
 		if dir.isUnparsed(row.Todo) {
-			d.Read(row.Todo)
+			_, _ = d.Read(row.Todo) // Read records its result in dir
 		}
 		if e := dir.mirrors[row.Todo]; e != nil && e.owner == "" {
 			dir.setOwner(e, tags[0])
