@@ -3,8 +3,12 @@ package main
 import (
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,8 +68,8 @@ func TestCommandsAreListedUnderTheirNames(t *testing.T) {
 
 func TestCommandsPageIsCurrent(t *testing.T) {
 	const marker = "<!-- The rest is written by: go test ./cmd/todosync -run CommandsPage -update -->\n"
-	path := filepath.Join(testkit.Root(), "docs", "commands.md")
-	current := testkit.Read(t, path)
+	file := filepath.Join(testkit.Root(), "docs", "commands.md")
+	current := testkit.Read(t, file)
 	introduction, _, _ := strings.Cut(current, marker)
 
 	var page strings.Builder
@@ -85,7 +89,7 @@ func TestCommandsPageIsCurrent(t *testing.T) {
 		}
 	})
 	if *updateDocs {
-		testkit.Write(t, path, page.String())
+		testkit.Write(t, file, page.String())
 	} else if page.String() != current {
 		t.Error("docs/commands.md is out of date; run this test with -update")
 	}
@@ -104,5 +108,72 @@ func TestManPages(t *testing.T) {
 	}
 	if page := testkit.Read(t, filepath.Join(dir, "todosync-done.1")); !strings.Contains(page, "--no-tick") || !strings.Contains(page, "todosync done 2") {
 		t.Errorf("the page of done lacks its flags or its example:\n%s", page)
+	}
+}
+
+// proseOf returns a page without its code blocks.
+func proseOf(t *testing.T, page string) string {
+	return regexp.MustCompile("(?ms)^```.*?^```$").ReplaceAllString(testkit.Read(t, page), "")
+}
+
+// anchorsOf returns the anchors that GitHub gives to a page's headings.
+func anchorsOf(t *testing.T, page string) (anchors []string) {
+	punctuation := regexp.MustCompile(`[^\pL\pN _-]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(proseOf(t, page), -1) {
+		anchors = append(anchors, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return anchors
+}
+
+func TestAnchorsInTheManual(t *testing.T) {
+	pages, _ := filepath.Glob(filepath.Join(testkit.Root(), "docs", "*.md"))
+	link := regexp.MustCompile(`\]\(([\w./-]*)#([^)]*)\)`)
+	for _, page := range append(pages, filepath.Join(testkit.Root(), "README.md")) {
+		for _, match := range link.FindAllStringSubmatch(proseOf(t, page), -1) {
+			target := page
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(page), match[1])
+			}
+			if !slices.Contains(anchorsOf(t, target), match[2]) {
+				t.Errorf("%s links to %s#%s, which is no heading", filepath.Base(page), match[1], match[2])
+			}
+		}
+	}
+}
+
+func TestReadmeLinksToEveryPage(t *testing.T) {
+	readme := testkit.Read(t, filepath.Join(testkit.Root(), "README.md"))
+	pages, _ := fs.Glob(os.DirFS(testkit.Root()), "docs/*.md")
+	for _, page := range pages {
+		if !strings.Contains(readme, "]("+page+")") {
+			t.Errorf("the README does not link to %s", page)
+		}
+	}
+}
+
+func TestArchitectureListsEveryPackageAndKindOfRecord(t *testing.T) {
+	_, rest, _ := strings.Cut(testkit.Read(t, filepath.Join(testkit.Root(), "docs", "architecture.md")), "\n## Packages\n")
+	packages, records, _ := strings.Cut(rest, "\n## State\n")
+	kind := regexp.MustCompile(`Kind\[.*\]\{Name: "([^"]+)"`)
+	files, missing := []string{}, map[string]bool{}
+	for _, pattern := range []string{"*/*.go", "*/*/*.go", "*/*/*/*.go", "*/*/*/*/*.go"} {
+		found, _ := fs.Glob(os.DirFS(testkit.Root()), pattern)
+		files = append(files, found...)
+	}
+	for _, file := range files {
+		if strings.HasSuffix(file, "_test.go") || strings.HasPrefix(file, ".") || strings.Contains(file, "testdata/") {
+			continue
+		}
+		if dir := path.Dir(file); !strings.Contains(packages, "`"+dir+"`") && !strings.Contains(packages, "`"+path.Base(dir)+"`") {
+			missing["the package "+dir] = true
+		}
+		for _, match := range kind.FindAllStringSubmatch(testkit.Read(t, filepath.Join(testkit.Root(), file)), -1) {
+			if !strings.Contains(records, "`"+match[1]+"`") && !strings.Contains(records, "`"+match[1]+"/`") {
+				missing["the record "+match[1]] = true
+			}
+		}
+	}
+	for name := range missing {
+		t.Errorf("docs/architecture.md does not list %s", name)
 	}
 }
