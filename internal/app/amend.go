@@ -154,7 +154,8 @@ func (r *run) editsFor(head *git.Tree, p *planBeforeTick, leave func(what string
 			if err == nil {
 				stored, err = marker.ParseVersion(data, r.parseOptions(p.id))
 			}
-			if filtersOf = ""; err != nil {
+			filtersOf = ""
+			if err != nil {
 				return "", fmt.Errorf("cannot read git's version of it: %w", err)
 			}
 		}

@@ -1,13 +1,10 @@
 package app
 
 import (
-	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/todosync/todosync/internal/catalog"
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/internal/problem"
@@ -28,8 +25,8 @@ type approval struct {
 	// Text is the plan as approved, with boxes added, if the transcript has it.
 	Text        string `json:"text,omitempty"`
 	Plannotator bool   `json:"plannotator,omitempty"`
-	// Without Text, the session was given the steps that the file had at some time
-	// between NumberedFrom and NumberedUntil, in the turn NumberedTurn.
+	// Without Text, plannotator read the steps from the file, in the turn NumberedTurn,
+	// at some time between NumberedFrom and NumberedUntil.
 	NumberedTurn  int       `json:"numberedTurn,omitempty"`
 	NumberedFrom  time.Time `json:"numberedFrom,omitzero"`
 	NumberedUntil time.Time `json:"numberedUntil,omitzero"`
@@ -66,8 +63,8 @@ func (s *speech) request() (req provider.Request) {
 	return req
 }
 
-// approve returns a session's newest approval. A new one counts as mirroring its
-// plan by name, unless the call is only to look.
+// approve returns a session's newest approval. Unless onlyLook is set, it records an approval
+// that is new, and mirrors its plan as if the user had named it.
 func (r *run) approve(s *speech, onlyLook bool) (*approval, error) {
 	given := s.Approval
 	if known := r.findApproval(given.Key); known != nil {
@@ -152,74 +149,4 @@ func (r *run) saveApproved(s *speech, approved *approval) error {
 // steps returns the plan as it was approved.
 func (a *approval) steps() (*marker.Version, error) {
 	return marker.ParseVersion([]byte(a.Text), plan.Options{Name: "the approved plan", Plannotator: a.Plannotator})
-}
-
-// noteNumbering records when plannotator took the steps from the plan's file.
-func (s *sessionDecider) noteNumbering(approved *approval) error {
-	if approved.Kind != transcript.ApprovedFile || approved.Text != "" || approved.NumberedTurn == s.Approval.Turn && !approved.NumberedUntil.IsZero() {
-		return nil
-	}
-	now := s.At
-	// Markers that follow already show that this call is late, and an edit may lie in between.
-	isLate := !s.isAsked && slices.ContainsFunc(s.Markers, func(m transcript.Marker) bool { return m.Approval == s.Approval.Key })
-	switch {
-	case !isLate:
-		approved.NumberedFrom = now
-	case approved.NumberedFrom.IsZero():
-		approved.NumberedFrom = s.session.Began
-	}
-	approved.NumberedTurn, approved.NumberedUntil = s.Approval.Turn, later(now, s.FrozenAt)
-	if s.isFromQueue && s.FrozenAt.IsZero() {
-		approved.NumberedUntil = s.now
-	}
-	if s.isAsked {
-		return nil
-	}
-	return approvals.Save(s.state, sessionKey(s.Approval.Key), *approved)
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
-var errOwnList = errors.New("it is for the approved plan, which has no file")
-
-// approvedCandidate reads markers against an approved plan, and follows them to
-// p. Unless onlyApproved is set, the session can also have seen p's later versions.
-func (s *sessionDecider) approvedCandidate(approved *approval, p catalog.Plan, onlyApproved bool) (c marker.Candidate, err error) {
-	if approved.Kind == transcript.ApprovedList || p.ID == "" {
-		c.Plan, c.Untouchable = "the approved plan", "the approved plan has no file to tick"
-	} else if c, err = s.candidate(p); err != nil {
-		return c, err
-	}
-	c.ByPosition = approved.Kind != transcript.ApprovedFile || approved.Plannotator && onlyApproved
-	switch given, unreadable := approved.steps(); {
-	case unreadable == nil:
-		c.Seen = append(c.Seen, given)
-	case approved.Plan == "":
-		c.Unreadable = errOwnList
-	default:
-		own := s.planByID(approved.Plan)
-		if today, err := s.load(own); err == nil {
-			_ = s.catalog.History(own.ID).Note(today) // a failure of the state stops the decision
-		}
-		c.Seen, c.Unreadable = s.catalog.History(own.ID).Between(approved.NumberedFrom, approved.NumberedUntil)
-		for i, v := range c.Seen {
-			if v.Plannotator != approved.Plannotator {
-				c.Seen[i], _ = marker.ParseVersion(v.Data, plan.Options{Name: v.Name, Plannotator: approved.Plannotator}) // it was read once
-			}
-		}
-	}
-	if !onlyApproved {
-		since, _ := s.catalog.History(p.ID).Between(approved.At, s.FrozenAt)
-		c.Seen = append(c.Seen, since...)
-	}
-	if approved.Kind == transcript.ApprovedText && approved.Text != "" && len(c.Seen) > 0 && !c.Seen[0].HasWork() {
-		// The agent was given no numbers, so it can mean only the steps that it has written since.
-		c.Seen, c.MayOmitCriteria = slices.DeleteFunc(c.Seen, func(v *marker.Version) bool { return !v.HasWork() }), true
-	}
-	return c, nil
 }

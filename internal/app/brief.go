@@ -32,12 +32,12 @@ const (
 
 // A briefingRecord says what a session's model has been told.
 type briefingRecord struct {
-	Plans       map[string]told `json:"plans,omitempty"` // by id
-	Compactions int             `json:"compactions,omitempty"`
+	Plans       map[string]briefedPlan `json:"plans,omitempty"` // by id
+	Compactions int                    `json:"compactions,omitempty"`
 }
 
-// A told is the version of a plan whose addresses a session was given, and when.
-type told struct {
+// A briefedPlan is the version of a plan whose addresses a session was given, and when.
+type briefedPlan struct {
 	Version string    `json:"version"`
 	At      time.Time `json:"at"`
 	Turn    int       `json:"turn"`
@@ -50,7 +50,7 @@ type told struct {
 }
 
 // repeats reports whether two hooks, such as a plugin's and a project's, have answered one start.
-func (t told) repeats(last told) bool {
+func (t briefedPlan) repeats(last briefedPlan) bool {
 	const hookTimeout = 10 * time.Second
 	return t.StartCause != "" && t.StartCause == last.StartCause && t.Version == last.Version && t.Turn == last.Turn && t.At.Sub(last.At) < hookTimeout
 }
@@ -71,13 +71,15 @@ func (a *App) Brief(ctx context.Context) (words string, snapshot *view.Snapshot,
 	return words, snapshot, err
 }
 
-// briefingOn leaves out the waiting markers that a hook is about to explain, unless withUntold is set.
+// briefingOn returns a plan's briefing and the addresses in it. Unless withUntold is set, it leaves
+// out the waiting markers that the hook is about to explain.
 func (r *run) briefingOn(p catalog.Plan, session string, withUntold bool) (words string, given []string, err error) {
 	s, err := r.loadSource(p)
 	if err != nil || progress.IsFinished(s.List.Items) {
 		return "", nil, err
 	}
-	if s.Todos = make([]provider.Todo, len(s.List.Items)); r.store != nil {
+	s.Todos = make([]provider.Todo, len(s.List.Items))
+	if r.store != nil {
 		if s.Result, err = r.readTodos(s.List); err != nil {
 			return "", nil, err
 		}
@@ -117,7 +119,7 @@ func (r *run) brief(ev SessionEvent, hasWait bool) (all []string, err error) {
 	}
 	key := sessionKey(ev.Read.ID)
 	before, _ := briefings.Load(r.state, key)
-	record := briefingRecord{Plans: map[string]told{}, Compactions: ev.Read.Compactions}
+	record := briefingRecord{Plans: map[string]briefedPlan{}, Compactions: ev.Read.Compactions}
 	maps.Copy(record.Plans, before.Plans)
 	hasForgotten := ev.Briefing == BriefAlways || ev.Moment == AtStart || before.Compactions != record.Compactions
 	named := r.plansNamedIn(ev)
@@ -126,7 +128,7 @@ func (r *run) brief(ev SessionEvent, hasWait bool) (all []string, err error) {
 		if err != nil || record.Plans[p.ID].At.Equal(r.now) {
 			continue // a call that mirrors the plan reports a failure
 		}
-		now := told{Version: catalog.KeyOf(today), At: r.now, Turn: ev.Read.Turn, Compactions: ev.Read.Compactions, StartCause: ev.StartCause}
+		now := briefedPlan{Version: catalog.KeyOf(today), At: r.now, Turn: ev.Read.Turn, Compactions: ev.Read.Compactions, StartCause: ev.StartCause}
 		if now.repeats(record.Plans[p.ID]) {
 			continue
 		}
@@ -182,7 +184,7 @@ func (r *run) plansNamedIn(ev SessionEvent) (plans []catalog.Plan) {
 }
 
 // lastBriefing returns what the session was last told of a plan, if that was before it wrote a marker.
-func (s *sessionDecider) lastBriefing(p catalog.Plan, m transcript.Marker) (last told, wasBriefed bool) {
+func (s *sessionDecider) lastBriefing(p catalog.Plan, m transcript.Marker) (last briefedPlan, wasBriefed bool) {
 	record, _ := briefings.Load(s.state, sessionKey(s.ID))
 	last, found := record.Plans[p.ID]
 	// A marker that only a payload holds has no time, and is of the turn that ends.

@@ -31,7 +31,8 @@ func (a *App) Claim(ctx context.Context, req ClaimRequest) (*view.Snapshot, erro
 		if r.stateErr != nil {
 			return r.stateErr
 		}
-		if r.showsClaims = true; r.repo != nil && r.mode == writing {
+		r.showsClaims = true
+		if r.repo != nil && r.mode == writing {
 			// This locks git's common directory, and writes nothing there.
 			unlock, err := disk.From(ctx).LockForEdit(ctx, filepath.Join(r.repo.Common, "claims"), cmp.Or(r.config.GuardWait, DefaultGuardWait))
 			if err != nil {
@@ -55,20 +56,20 @@ func (a *App) Claim(ctx context.Context, req ClaimRequest) (*view.Snapshot, erro
 	})
 }
 
-// An itemOf is one step of a plan that the run has mirrored.
-type itemOf struct {
+// A mirroredStep is one step of a plan that the run has mirrored.
+type mirroredStep struct {
 	*view.Source
 	index int
 }
 
-func (step itemOf) item() *provider.Item { return &step.List.Items[step.index] }
+func (step mirroredStep) item() *provider.Item { return &step.List.Items[step.index] }
 
-func (step itemOf) name() string {
+func (step mirroredStep) name() string {
 	return "step " + step.Lead(step.item().Number) + " of " + step.List.ID
 }
 
 // findItems returns the steps that a request names, each once. A sub-step stands for its step.
-func (r *run) findItems(req StepRequest) (steps []itemOf, err error) {
+func (r *run) findItems(req StepRequest) (steps []mirroredStep, err error) {
 	sources := map[string]*view.Source{}
 	for _, w := range req.words() {
 		p, m, err := r.findSteps(w, req.By)
@@ -81,7 +82,7 @@ func (r *run) findItems(req StepRequest) (steps []itemOf, err error) {
 		}
 		s, book := sources[p.ID], r.loaded[p.ID].Book
 		for _, n := range book.Boxes(m) {
-			step := itemOf{s, slices.IndexFunc(s.List.Items, func(item provider.Item) bool { return item.Number == book.Step(n) })}
+			step := mirroredStep{s, slices.IndexFunc(s.List.Items, func(item provider.Item) bool { return item.Number == book.Step(n) })}
 			// A range or a heading stands for what is left of it.
 			if step.index >= 0 && !slices.Contains(steps, step) && (m.First == m.Last || progress.Work(step.item()) != nil) {
 				steps = append(steps, step)
@@ -102,10 +103,13 @@ func (r *run) syncedSource(p catalog.Plan) (*view.Source, error) {
 	return s, err
 }
 
-func (r *run) checkClaim(step itemOf, req ClaimRequest) error {
+func (r *run) checkClaim(step mirroredStep, req ClaimRequest) error {
 	item, todo, book := step.item(), step.Todos[step.index], address.Of(step.Plan)
 	lead, isFinished := step.Lead(item.Number), step.Claims[item.Number].IsFinished
-	force := map[bool]string{false: "claim --force", true: "release --force"}[req.Release]
+	force := "claim --force"
+	if req.Release {
+		force = "release --force"
+	}
 	if r.config.As != "" {
 		force += " --as=" + text.ShellWord(r.config.As)
 	}
@@ -130,7 +134,7 @@ func (r *run) claimNext() error {
 	}
 	s, err := r.syncedSource(p)
 	for err == nil {
-		step := itemOf{s, s.NextOwn()}
+		step := mirroredStep{s, s.NextOwn()}
 		if step.index < 0 {
 			return nil
 		}
@@ -143,8 +147,9 @@ func (r *run) claimNext() error {
 	return err
 }
 
-// setClaim changes the todo first, since only its lock keeps pi out. After a crash, the assignee alone is the claim.
-func (r *run) setClaim(step itemOf, release bool) error {
+// setClaim changes the todo before the record, since only the todo's lock keeps pi out.
+// After a crash between the two, the todo's assignee counts as the claim.
+func (r *run) setClaim(step mirroredStep, release bool) error {
 	item, by, holder := step.item(), step.Reader, step.Todos[step.index].Assignee
 	if release {
 		by = ""
@@ -161,7 +166,8 @@ func (r *run) setClaim(step itemOf, release bool) error {
 		if err := r.saveClaims(append(others, c)); err != nil {
 			return err
 		}
-		if step.Todos[step.index].Assignee = by; by != "" {
+		step.Todos[step.index].Assignee = by
+		if by != "" {
 			step.Claims[item.Number] = view.Claim{Since: c.At}
 		} else if !shown.IsFinished {
 			delete(step.Claims, item.Number)
@@ -176,7 +182,7 @@ func (r *run) setClaim(step itemOf, release bool) error {
 }
 
 // assign gives a claim to its step's todo, if that is open. It fails if someone else has changed the todo since it was read.
-func (r *run) assign(step itemOf, c *claim) error {
+func (r *run) assign(step mirroredStep, c *claim) error {
 	todo := step.Todos[step.index]
 	if r.mode != writing || r.store == nil || todo.ID == "" || todo.Closed {
 		return nil
@@ -198,7 +204,7 @@ func (r *run) assign(step itemOf, c *claim) error {
 }
 
 // skipOf returns the failure of a sync that had to leave a step's todo alone.
-func skipOf(result provider.Result, step itemOf) error {
+func skipOf(result provider.Result, step mirroredStep) error {
 	for _, change := range result.Changes {
 		if change.Number == step.item().Number && change.Action == provider.ActionSkipped {
 			return problem.New("nothing was changed: the todo of %s is %s", step.name(), change.Reason).Hint(`run the command again; if that fails, run "todosync doctor"`)

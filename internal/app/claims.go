@@ -14,15 +14,15 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-// A claim is one work tree's newest word on who works on a step. Each work tree
-// writes its own and reads the others', and of one step's claims the newest counts.
-// An assignee that no claim accounts for, as pi makes them, counts where none does.
+// A claim is one work tree's newest record of who works on a step. Each work tree writes its
+// own claims and reads the others', and of one step's claims the newest counts. pi claims a
+// step by setting only its todo's assignee; such a bare assignee counts if the step has no claim.
 type claim struct {
 	journal.Step
 	// By is empty for a release.
 	By string    `json:"by,omitempty"`
 	At time.Time `json:"at"`
-	// Todo was given By as its assignee. If it no longer has that, someone has ended the claim there.
+	// Todo is the todo that was assigned to By. If its assignee has changed, someone has ended the claim in pi.
 	Todo string `json:"todo,omitempty"`
 	// Over is the holder whose claim this one ended. Other work trees' todos may still name that holder.
 	Over string `json:"over,omitempty"`
@@ -64,7 +64,8 @@ func (r *run) saveClaims(all []claim) error {
 	if slices.Equal(all, r.ownClaims()) {
 		return nil
 	}
-	if r.claims = &all; len(all) == 0 {
+	r.claims = &all
+	if len(all) == 0 {
 		return claims.Remove(r.state, "")
 	}
 	return claims.Save(r.state, "", all)
@@ -128,7 +129,8 @@ func (r *run) showClaims(s *view.Source) error {
 		if progress.Work(&s.List.Items[i]) == nil {
 			continue
 		}
-		if todo.Assignee = newest.By; newest.By != "" && !s.Claims[number].IsFinished {
+		todo.Assignee = newest.By
+		if newest.By != "" && !s.Claims[number].IsFinished {
 			s.Claims[number] = view.Claim{WorkTree: r.pathOf(newest.in), Since: newest.At, Age: r.now.Sub(newest.At)}
 		}
 		r.lastClaimAt = later(r.lastClaimAt, all[number].At)
@@ -149,7 +151,7 @@ func (r *run) pathOf(other *run) string {
 }
 
 // claimsOn returns this work tree's claims by the numbers of a version, which may be another
-// work tree's. One that its todo in own no longer bears out is a release. own may be nil.
+// work tree's. A claim whose todo in own has another assignee counts as released. own may be nil.
 func (r *run) claimsOn(v *marker.Version, own *view.Source) map[int]placedClaim {
 	found := map[int]placedClaim{}
 	for _, c := range r.ownClaims() {
@@ -166,100 +168,8 @@ func (r *run) claimsOn(v *marker.Version, own *view.Source) map[int]placedClaim 
 	return found
 }
 
-// readClaimsOf adds another work tree's claims to all. With inFull, it also adds that
-// tree's assignees to bare, and notes in s the steps that are finished there.
-func (r *run) readClaimsOf(other *run, s *view.Source, inFull bool, all, bare map[int]placedClaim) {
-	id, today := s.List.ID, r.loaded[s.List.ID]
-	defer r.warnOfDamagedState(other)
-	// The claims are read before the plan, since a step that is ticked then loses its claim.
-	if hasClaims := slices.ContainsFunc(other.ownClaims(), func(c claim) bool { return other.isOn(c, id) }); !hasClaims && !inFull {
-		return
-	}
-	delete(other.loaded, id)
-	theirs := other.readPlanAndTodos(id)
-	for number, c := range other.claimsOn(today, theirs) {
-		if c.At.After(all[number].At) {
-			all[number] = c
-		}
-	}
-	if theirs == nil || !inFull {
-		return
-	}
-	became := other.loaded[id].Follow(today)
-	var finished []int
-	for i, todo := range theirs.Todos {
-		switch item := &theirs.List.Items[i]; {
-		case became[item.Number] == 0:
-		case todo.Closed && progress.IsOpen(item):
-			finished = append(finished, became[item.Number])
-		case todo.Assignee != "":
-			bare[became[item.Number]] = placedClaim{claim{By: todo.Assignee}, other}
-		}
-	}
-	// The plan is read again after the todos, since a tick that came in between has ended its claim there too.
-	delete(other.loaded, id)
-	if newest, err := other.load(other.catalog.ByID(id)); err == nil {
-		finished = append(finished, overIn(newest, today)...)
-	}
-	for _, number := range r.withoutReopened(other, today, finished) {
-		s.Claims[number] = view.Claim{WorkTree: r.pathOf(other), IsFinished: true}
-	}
-}
-
-// readPlanAndTodos returns nil for a plan that cannot be read. Todos that cannot be read hold no claim.
-func (r *run) readPlanAndTodos(id string) *view.Source {
-	s, err := r.loadSource(r.catalog.ByID(id))
-	if err != nil {
-		return nil
-	}
-	if r.store == nil && r.Gate.Provider != nil {
-		r.store, _ = r.Gate.Provider.Open(r.ctx, provider.Options{DryRun: true}) // a dry run holds nothing that needs closing
-	}
-	if r.store != nil {
-		s.Result, _ = r.readTodos(s.List)
-	}
-	if len(s.Todos) != len(s.List.Items) {
-		s.Todos = make([]provider.Todo, len(s.List.Items))
-	}
-	return s
-}
-
-// withoutReopened leaves out the steps that were already over in the last commit that two
-// work trees share. Those have been reopened here, and the other work tree is only behind.
-func (r *run) withoutReopened(other *run, today *marker.Version, finished []int) []int {
-	if len(finished) == 0 {
-		return nil
-	}
-	tree, err := r.repo.SharedWith(r.ctx, other.repo)
-	if err != nil {
-		return finished
-	}
-	blob, _ := tree.BlobID(r.catalog.RepoPath(today.Name))
-	data, _ := r.repo.Blob(r.ctx, blob)
-	shared, err := marker.ParseVersion(data, r.parseOptions(today.Name))
-	if err != nil {
-		return finished
-	}
-	wasOver := map[int]bool{}
-	for _, number := range overIn(shared, today) {
-		wasOver[number] = true
-	}
-	return slices.DeleteFunc(finished, func(number int) bool { return wasOver[number] })
-}
-
-// overIn returns the steps that have work left today, and none of that work in another version.
-func overIn(v, today *marker.Version) (numbers []int) {
-	for there, here := range v.Follow(today) {
-		item, own := &v.Box(there).Item, &today.Box(here).Item
-		if own.Depth == 0 && (progress.Work(own) != nil && progress.Work(item) == nil || progress.HasWork(own) && !progress.HasWork(item)) {
-			numbers = append(numbers, here)
-		}
-	}
-	return numbers
-}
-
-// updateOwnClaims makes this work tree's claims follow the plan's edits, ends those that are
-// over or were taken, and gives the others to their todos. all holds the newest claims.
+// updateOwnClaims makes this work tree's claims follow the plan's edits. It ends a claim whose step is
+// finished or was taken, and assigns the todos of the rest. all holds each step's newest claim in any work tree.
 func (r *run) updateOwnClaims(s *view.Source, all map[int]placedClaim) error {
 	if r.mode != writing || r.hold.keepsPlans || r.hold.keepsTodos {
 		return nil

@@ -151,7 +151,8 @@ func (r *run) collectOfPlans() {
 
 	executing := r.executingFiles()
 	count := len(executing)
-	if maps.DeleteFunc(executing, func(_, transcript string) bool { return isMissing(transcript) }); len(executing) < count {
+	maps.DeleteFunc(executing, func(_, transcript string) bool { return isMissing(transcript) })
+	if len(executing) < count {
 		_ = executingIn.Save(r.state, "", executing)
 	}
 

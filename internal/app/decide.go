@@ -114,7 +114,7 @@ func (r *run) decide(m *message) (_ *decision, err error) {
 	return &d.decision, r.state.Err()
 }
 
-// isHandled reports whether a marker has been dealt with, and then remembers it under its new keys too.
+// isHandled reports whether a marker has been dealt with. If so, it remembers the marker under its new keys too.
 func (d *decider) isHandled(rep report, knownAs []string) (plan string, handled bool) {
 	if d.isAsked {
 		return "", false
@@ -254,7 +254,7 @@ type planError struct{ error }
 
 func (e planError) Unwrap() error { return e.error }
 
-// candidate returns a plan as it is today, with no version that the writer saw yet.
+// candidate returns a plan as it is today. The caller adds the versions that the marker's writer saw.
 func (d *decider) candidate(p catalog.Plan) (marker.Candidate, error) {
 	c := marker.Candidate{Plan: p.ID}
 	today, err := d.load(p)

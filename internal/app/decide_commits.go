@@ -24,7 +24,7 @@ type commitDecider struct {
 	// tickedInPull has, by plan, today's steps that were ticked in any commit that came in.
 	tickedInPull map[string]map[int]bool
 	paths        map[string][]string
-	// lacksPlan holds the reports whose commits do not hold the plan, which are told together.
+	// lacksPlan holds the reports whose commits do not hold the plan. They get one warning together.
 	lacksPlan []report
 }
 
@@ -86,7 +86,9 @@ func (c *commitDecider) decideMarker(rep report, m commits.Marker) error {
 		if err != nil {
 			return err
 		}
-		holdsPlan = holdsPlan || !p.isForeign && (len(candidate.Seen) > 0 || candidate.Unreadable != nil || candidate.Today == nil && (rep.isBrought || !p.IsMissing()))
+		isInCommit := len(candidate.Seen) > 0 || candidate.Unreadable != nil
+		hasOwnReason := candidate.Today == nil && (rep.isBrought || !p.IsMissing()) // such as being forgotten
+		holdsPlan = holdsPlan || !p.isForeign && (isInCommit || hasOwnReason)
 		if !p.mustBeUnfinished || candidate.Unreadable != nil || slices.ContainsFunc(candidate.Seen, func(v *marker.Version) bool { return !v.IsFinished() }) {
 			candidates = append(candidates, candidate)
 		}
@@ -144,6 +146,8 @@ func (c *commitDecider) planIn(id string) commitPlan {
 	return commitPlan{Plan: c.planByID(id), isForeign: !c.isOurs(id)}
 }
 
+// plansOf returns the plans that a commit's marker can mean. For a commit from elsewhere that
+// names none, they include the commit's own plans, since its writer may have worked on any of them.
 func (c *commitDecider) plansOf(rep report, m commits.Marker, seen commitFiles) (plans []commitPlan, doubt, err error) {
 	if !rep.isBrought || rep.Plan != "" || c.Plan != "" {
 		meant, doubt, err := c.plansMeant(rep)
@@ -167,7 +171,7 @@ func (c *commitDecider) plansOf(rep report, m commits.Marker, seen commitFiles) 
 	listed := map[string]bool{}
 	add := func(p catalog.Plan, isForeign bool) {
 		isWeak := current.ID == catalog.DefaultPlan && p.ID != current.ID && !c.isTickedInPull(p)
-		plans = append(plans, commitPlan{p, isForeign, isWeak, true})
+		plans = append(plans, commitPlan{Plan: p, isForeign: isForeign, isWeak: isWeak, mustBeUnfinished: true})
 	}
 	for _, p := range ours {
 		add(p, false)

@@ -53,7 +53,7 @@ func (c *commitDecider) heedOtherWorkTrees(m commits.Marker, v marker.Verdict) m
 	return v
 }
 
-// targetOf follows steps of one plan, which a work tree has recorded, to today's plan here.
+// targetOf follows the steps that recorder's work tree has recorded, all of one plan, to that plan as it is here today.
 func (c *commitDecider) targetOf(recorder *run, steps []journal.Step) (t marker.Target) {
 	if len(steps) == 0 {
 		return t
@@ -113,7 +113,7 @@ func (c *commitDecider) settleByNewWords(rep report, m commits.Marker) {
 	}
 }
 
-// outdated says why a marker that came in must not tick its open steps, or returns nil.
+// outdated says why the marker of a commit from elsewhere must not tick its open steps, or returns nil.
 func (c *commitDecider) outdated(m commits.Marker, target marker.Target) error {
 	// After a loss of state, the ledger cannot say that the marker was applied and its step reopened.
 	if m.RewrittenFrom != 0 && !c.catalog.History(target.Plan).KnownAt(earlier(c.At, time.Unix(m.RewrittenFrom+1, 0))) {
@@ -138,13 +138,6 @@ func (c *commitDecider) outdated(m commits.Marker, target marker.Target) error {
 		return errors.New("its step has been ticked and reopened since")
 	}
 	return nil
-}
-
-func earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
 }
 
 // offerUndo tells how to take back the ticks of commits that have been reverted.

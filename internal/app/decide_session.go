@@ -14,7 +14,7 @@ import (
 	"github.com/todosync/todosync/internal/transcript"
 )
 
-// A sessionRecord says which plans a session can mean, and since when it has been looking.
+// A sessionRecord says which plans a session can mean, and from when on it can have seen their versions.
 type sessionRecord struct {
 	Transcript string `json:"transcript,omitempty"`
 	// FirstSeen is by todosync's clock. Began is earlier if the session was already at work.
@@ -23,14 +23,14 @@ type sessionRecord struct {
 	// FirstTurn is a forked sub-agent's first turn of its own.
 	FirstTurn int `json:"firstTurn,omitempty"`
 
-	// Plan is the one that it last approved or ticked, else the plan in use that
-	// was current when it was first seen. CurrentThen was current at that time.
+	// Plan is the plan that the session last approved or ticked, else the plan in use that was
+	// current when the session was first seen. CurrentThen is the plan that was current when Plan was set.
 	Plan        string `json:"plan,omitempty"`
 	CurrentThen string `json:"currentThen,omitempty"`
-	// Approval is the key of its newest approval, and FollowsApproval is set while that gave it its plan.
+	// Approval is the key of the session's newest approval. FollowsApproval is set while Plan comes from that approval.
 	Approval        string `json:"approval,omitempty"`
 	FollowsApproval bool   `json:"followsApproval,omitempty"`
-	// Named holds the plans that prompts have named since, and Former those that it had before.
+	// Named holds the plans that prompts have named since Plan was set, and Former the session's plans before Plan.
 	Named  []transcript.Mention `json:"named,omitempty"`
 	Former []string             `json:"former,omitempty"`
 	// Heard holds the transcript's mentions that Named has taken in.
@@ -123,7 +123,7 @@ func (s *sessionDecider) begin() {
 	if s.isAsked || (s.Moment == AtStart || s.Moment == AtPrompt) && len(s.Markers) == 0 {
 		return
 	}
-	// It may have read the plan before the edit that this call is the first to see.
+	// The session may have read the plan before an edit that this call is the first to see.
 	s.session.Began = now.Add(-time.Nanosecond)
 	began := s.Began
 	if skew := now.Sub(s.Latest); s.Moment == AtTurnEnd && skew.Abs() > time.Hour {
@@ -158,9 +158,10 @@ var (
 	errSubagent         = errors.New("it is a sub-agent's, whose prompt named no plan")
 )
 
-// carryOn starts a session where its handled markers left off: in its parent, or before
-// an upgrade or a loss of state. If a marker's plan is unknown, it can be any that was in use then.
-func (s *sessionDecider) carryOn(plan string, m transcript.Marker) {
+// resumeAfter gives a new session record the plan of a marker that was handled earlier: in the
+// session's parent, or before an upgrade or a loss of state. If that plan is unknown, the session
+// can mean any plan that was in use then.
+func (s *sessionDecider) resumeAfter(plan string, m transcript.Marker) {
 	s.session.FirstSeen = s.session.Began // todosync has seen it before
 	if plan != "" && !s.planByID(plan).IsMissing() {
 		s.session.switchTo(plan, plan, m.Turn) // another that is current now may have become so since
@@ -180,7 +181,7 @@ func (s *sessionDecider) decideMarker(rep report, m transcript.Marker, isFirstSi
 	}
 	if plan, handled := s.isHandled(rep, rep.keys); handled {
 		if isFirstSight && !m.Superseded {
-			s.carryOn(plan, m)
+			s.resumeAfter(plan, m)
 		}
 		return nil
 	}

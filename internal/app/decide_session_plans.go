@@ -43,7 +43,7 @@ func (s *sessionDecider) candidates(rep report, m transcript.Marker) (candidates
 		if s.isAsked { // a marker of any age may be from the time of a former plan
 			strong, weak = append(strong, weak...), nil
 		}
-		strong, doubt, err = s.widen(rep, strong)
+		strong, doubt, err = s.withoutOwnPlan(rep, strong)
 		if len(strong) == 0 && !s.session.FollowsApproval {
 			return nil, nil, err
 		}
@@ -51,7 +51,9 @@ func (s *sessionDecider) candidates(rep report, m transcript.Marker) (candidates
 	if err != nil {
 		return nil, nil, err
 	}
-	if approved := s.findApproval(s.session.Approval); s.session.FollowsApproval && approved != nil && approved.Plan == "" && rep.Plan+s.Plan == "" && !m.Superseded {
+	approved := s.findApproval(s.session.Approval)
+	followsUnsavedPlan := s.session.FollowsApproval && approved != nil && approved.Plan == ""
+	if followsUnsavedPlan && rep.Plan == "" && s.Plan == "" && !m.Superseded {
 		c, err := s.approvedCandidate(approved, s.current, true)
 		if err != nil {
 			return nil, nil, err
@@ -102,7 +104,7 @@ func (s *sessionDecider) isOwnFinished() bool {
 var errApprovedNoSteps = problem.New("the plan that the session had approved has no steps").
 	Hint("write its steps into the saved copy as a checklist, then tick those that are finished")
 
-// hasNoSteps does not count the criteria of an approval at which the agent was asked for the steps.
+// hasNoSteps reports whether a plan lacks steps. If the agent was asked to write them in, criteria do not count.
 func (s *sessionDecider) hasNoSteps(id string) bool {
 	today, err := s.load(s.planByID(id))
 	approved := s.findApproval(s.session.Approval)
@@ -110,9 +112,9 @@ func (s *sessionDecider) hasNoSteps(id string) bool {
 	return err == nil && (len(today.Steps) == 0 || wasAsked && !today.HasWork())
 }
 
-// widen covers a session that has no unfinished plan while none is current, or
-// whose approval has no steps: its marker waits. If widen returns no plan, it has recorded the marker.
-func (s *sessionDecider) widen(rep report, plans []catalog.Plan) (_ []catalog.Plan, doubt, err error) {
+// withoutOwnPlan makes a marker wait if its session has no unfinished plan while none is current,
+// or if the session's approval has no steps. If it returns no plan, it has recorded the marker.
+func (s *sessionDecider) withoutOwnPlan(rep report, plans []catalog.Plan) (_ []catalog.Plan, doubt, err error) {
 	isAtWork := slices.ContainsFunc(plans, func(p catalog.Plan) bool { return !s.catalog.IsFinished(p) })
 	switch hasOwn := len(plans) > 0 || s.session.FollowsApproval; {
 	case s.IsSubagent && !hasOwn:

@@ -102,7 +102,7 @@ func (r *run) handle(ev Event, own *message) (err error) {
 	if ev.Unattended {
 		err = cmp.Or(err, r.drain(own))
 	} else if ev.Mirror == nil {
-		err = r.obey(ev, own)
+		err = r.runCommand(ev, own)
 	}
 	err = cmp.Or(err, r.mirrorPlans(ev))
 	if ev.IsDrawn {
@@ -112,7 +112,8 @@ func (r *run) handle(ev Event, own *message) (err error) {
 		return err
 	}
 	hint, failure := r.followTasks(ev)
-	if err = cmp.Or(err, failure); ev.Session.CanTell {
+	err = cmp.Or(err, failure)
+	if ev.Session.CanTell {
 		err = cmp.Or(err, r.tellAgent(*ev.Session, hint))
 	}
 	return err
@@ -124,7 +125,8 @@ func (a *App) Delay(ctx context.Context, ev Event) error {
 	defer r.closeRepos()
 	r.state.DryRun = a.config.DryRun
 	own := r.messageOf(ev)
-	if r.enqueueCompletions(ev); !own.hasNews() {
+	r.enqueueCompletions(ev)
+	if !own.hasNews() {
 		return nil
 	}
 	if err := r.enqueue(own); err != nil {

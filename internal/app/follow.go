@@ -52,7 +52,8 @@ func (r *run) followTasks(ev Event) (hint string, err error) {
 		}
 		// What was completed before todosync saw the list may be of another plan's time,
 		// and a return to an earlier branch of the session reports nothing anew.
-		if record.Done = append(record.Done, digest); !isKnown || wasDone || wasReopened && session.Moment == AtStart {
+		record.Done = append(record.Done, digest)
+		if !isKnown || wasDone || wasReopened && session.Moment == AtStart {
 			continue
 		}
 		for _, p := range r.plansToBrief(*session) {

@@ -33,7 +33,7 @@ func (a *App) ApplyParentTask(ctx context.Context, session string, call tasklist
 		ctx, cancel := context.WithTimeoutCause(ctx, channel.Timeout,
 			problem.New("gave up after %v: %w", channel.Timeout, disk.ErrBusy).Hint("run the command again"))
 		defer cancel()
-		quick, err := a.impatient(ctx)
+		quick, err := a.withShortWait(ctx)
 		if err != nil {
 			return tasklist.Result{}, a.emptySnapshot(), err
 		}
@@ -147,7 +147,7 @@ func (a *App) ServeList(ctx context.Context, name string, notify func(*view.Snap
 // so that the last change is mirrored too.
 func (a *App) mirrorServed(ctx context.Context, name string) (*view.Snapshot, error) {
 	for {
-		current, err := a.impatient(ctx)
+		current, err := a.withShortWait(ctx)
 		if err != nil {
 			return a.emptySnapshot(), err
 		}
@@ -158,9 +158,9 @@ func (a *App) mirrorServed(ctx context.Context, name string) (*view.Snapshot, er
 	}
 }
 
-// impatient returns a new App for the same root, which sees a provider that has
+// withShortWait returns a new App for the same root, which sees a provider that has
 // appeared since, and waits for the guard no longer than for a todo's lock.
-func (a *App) impatient(ctx context.Context) (*App, error) {
+func (a *App) withShortWait(ctx context.Context) (*App, error) {
 	config := a.config
 	config.GuardWait = min(config.GuardWait, DefaultLockWait)
 	fresh, err := New(ctx, config)

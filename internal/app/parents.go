@@ -12,8 +12,8 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-// withParents puts before some entries, and their steps' numbers, those of the
-// parents that change with them. An undo lists its parents itself.
+// withParents adds an entry and a number for each parent step that changes with the given
+// sub-steps. The parents come first. An undo already has entries for its parents.
 func withParents(today *marker.Version, entries []journal.Entry, numbers []int) ([]journal.Entry, []int) {
 	if entries[0].Action == journal.Undone {
 		return entries, numbers

@@ -85,7 +85,7 @@ func (r *run) queued() (messages []*message) {
 	return messages
 }
 
-// freeze notes what a delayed message's writer can have seen. It takes no lock.
+// freeze records the plans as they are now, so that a delayed message is not read against later versions. It takes no lock.
 func (a *App) freeze(ctx context.Context, m *message) {
 	if a.Gate.Name == "" || m.Decision != nil { // with broken settings, the plans in use are unknown
 		return
@@ -178,7 +178,7 @@ func (r *run) drain(own *message) (failure error) {
 		case m != own && !r.isDue(m):
 			continue
 		case r.hold.keepsPlans && m.hasNews() || isBehind[m.sessionID()]:
-			failure = cmp.Or(failure, r.keepBooks(m))
+			failure = cmp.Or(failure, r.saveDecision(m))
 		default:
 			err := r.settle(m)
 			if unreadable := new(planError); errors.As(err, unreadable) {

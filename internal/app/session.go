@@ -68,7 +68,7 @@ type SessionEvent struct {
 	ListIsAtHome bool
 }
 
-// A speech is what a session has said that bears on plans.
+// A speech holds the markers, the named plans and the approval that one call has from a session.
 type speech struct {
 	ID          string    `json:"id"`
 	Transcript  string    `json:"transcript,omitempty"`
@@ -139,9 +139,9 @@ func listsApprovedSteps(session *transcript.Session) bool {
 	return session.Plan != nil && session.Plan.Kind == transcript.ApprovedList && (session.ListTool == "" || session.ListTool == transcript.OwnTool)
 }
 
-// newMarkers returns the markers that no call has dealt with or queued, and those
-// that have gained a key. For a session that is new here they go back to the last
-// one that was resolved, which says what the session was working on.
+// newMarkers returns the markers that no call has dealt with or queued, and those that have
+// gained a key. For a session that is new here, it adds the handled markers back to the
+// newest that was resolved to a plan, since that says what the session was working on.
 func (r *run) newMarkers(ev SessionEvent) (markers []transcript.Marker) {
 	record, isKnown := sessions.Load(r.state, sessionKey(ev.Read.ID))
 	all, queued := ev.Read.Markers, map[string]bool{}

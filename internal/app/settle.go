@@ -30,7 +30,7 @@ func (r *run) settle(m *message) error {
 			return slices.ContainsFunc(written, func(other journal.Entry) bool { return other.ID == e.ID })
 		})
 	}
-	if err := r.keepBooks(m); err != nil {
+	if err := r.saveDecision(m); err != nil {
 		return err
 	}
 	for i, e := range entries {
@@ -54,9 +54,9 @@ func (r *run) wasReopenedSince(step journal.Step, since time.Time) bool {
 	})
 }
 
-// keepBooks saves what a decision says of the session and of the ledger. The
-// ledger comes last, and so shows whether a killed call got that far.
-func (r *run) keepBooks(m *message) error {
+// saveDecision saves the session's record, and then adds the markers to the ledger.
+// The ledger comes last, so it shows whether a killed call saved the record.
+func (r *run) saveDecision(m *message) error {
 	if m.Decision == nil {
 		return nil
 	}

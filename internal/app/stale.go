@@ -2,7 +2,6 @@ package app
 
 import (
 	"cmp"
-	"os"
 	"path"
 	"slices"
 	"time"
@@ -65,13 +64,4 @@ func (r *run) recordedAt(key string) (last time.Time) {
 		last = later(last, modified(r.state.Path(path.Join(folder, key))))
 	}
 	return last
-}
-
-// modified returns a file's time, or zero if it has none.
-func modified(file string) time.Time {
-	info, err := os.Stat(file)
-	if err != nil {
-		return time.Time{}
-	}
-	return info.ModTime()
 }

@@ -39,7 +39,8 @@ func (r *run) sessionsAndLists(staleAfter time.Duration) ([]*view.Source, error)
 }
 
 func (r *run) findTodos(s *view.Source) (err error) {
-	if s.Todos = make([]provider.Todo, len(s.List.Items)); r.store != nil {
+	s.Todos = make([]provider.Todo, len(s.List.Items))
+	if r.store != nil {
 		s.Result, err = r.readTodos(s.List)
 	}
 	return err
@@ -86,7 +87,8 @@ func (r *run) taskLists() (lists []*view.Source, err error) {
 	}
 	known := map[string]provider.Source{}
 	for _, source := range mirrored {
-		if known[source.List.ID] = source; source.Todos > 0 && !r.Lists().Exists(source.List.ID) {
+		known[source.List.ID] = source
+		if source.Todos > 0 && !r.Lists().Exists(source.List.ID) {
 			names = append(names, source.List.ID)
 		}
 	}

@@ -65,7 +65,7 @@ func (a *App) AddNote(ctx context.Context, req StepRequest, note string) (*view.
 }
 
 // addNoteElsewhere is for a project without pi-todos.
-func (r *run) addNoteElsewhere(step itemOf, adding provider.Request) error {
+func (r *run) addNoteElsewhere(step mirroredStep, adding provider.Request) error {
 	if r.piErr != nil {
 		return r.piErr
 	}
@@ -73,13 +73,13 @@ func (r *run) addNoteElsewhere(step itemOf, adding provider.Request) error {
 	return cmp.Or(r.failureOfAll(), skipOf(provider.Result{Changes: step.AllChanges()}, step))
 }
 
-func (r *run) findItem(req StepRequest) (itemOf, error) {
+func (r *run) findItem(req StepRequest) (mirroredStep, error) {
 	steps, err := r.findItems(req)
 	switch {
 	case err != nil:
-		return itemOf{}, err
+		return mirroredStep{}, err
 	case len(steps) > 1:
-		return itemOf{}, problem.New("that names %d steps", len(steps)).Hint("name one, such as %s", steps[0].Lead(steps[0].item().Number))
+		return mirroredStep{}, problem.New("that names %d steps", len(steps)).Hint("name one, such as %s", steps[0].Lead(steps[0].item().Number))
 	}
 	return steps[0], nil
 }

@@ -54,8 +54,8 @@ func (req StepRequest) words() (words []stepWord) {
 // NamesSteps reports whether Steps holds more than blanks and commas.
 func (req StepRequest) NamesSteps() bool { return len(req.words()) > 0 }
 
-// obey carries out a command's steps and markers. It checks every step before it changes any.
-func (r *run) obey(ev Event, own *message) error {
+// runCommand carries out a command's steps and markers. It checks every step before it changes any.
+func (r *run) runCommand(ev Event, own *message) error {
 	entries, err := r.entriesFor(ev)
 	if err != nil {
 		return err
@@ -77,7 +77,7 @@ func (r *run) obey(ev Event, own *message) error {
 	if _, err := r.apply(entries); err != nil {
 		return err
 	}
-	if err := r.keepBooks(own); err != nil || r.snapshot.HasPlan("") {
+	if err := r.saveDecision(own); err != nil || r.snapshot.HasPlan("") {
 		return err
 	}
 
@@ -143,7 +143,8 @@ func (req StepRequest) boxesOf(today *marker.Version, m address.Meaning) (number
 		named = kept
 	}
 	for _, n := range named {
-		if numbers = append(numbers, n); req.All {
+		numbers = append(numbers, n)
+		if req.All {
 			numbers = append(numbers, slices.DeleteFunc(today.Book.Descendants(n), isLeftOut)...)
 		}
 	}

@@ -178,7 +178,8 @@ func (r *run) syncPlan(s *view.Source, req provider.Request) (err error) {
 // lookAtPlan finds a plan's todos under the id that they carry. Those of a plan that has moved are not out of date for that.
 func (r *run) lookAtPlan(s *view.Source, id string) (err error) {
 	list := s.List
-	if list.ID = id; r.isChecking {
+	list.ID = id
+	if r.isChecking {
 		s.Result, err = r.store.Sync(r.ctx, provider.Request{List: list})
 	} else {
 		s.Result, err = r.readTodos(list)

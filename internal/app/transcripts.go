@@ -25,7 +25,7 @@ const longTranscript = 4 << 20
 // Any call may replace it, since a stale one only costs time.
 const checkpointFolder = "transcripts-1"
 
-// A lag is what a session's hooks have reported and its transcript lacks.
+// A lag holds the calls that a session's hooks have reported, and that its transcript does not hold yet.
 type lag struct {
 	Calls []byte `json:"calls,omitempty"`
 	// ListAt is the place in the transcript at which a payload last gave a newer list.

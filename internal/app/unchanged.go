@@ -15,8 +15,8 @@ import (
 
 const factsName = "plan-facts-1"
 
-// planFacts spare reading the plans that have not changed. A fact is stored only as a digest
-// of itself and of all that it rests on, so one that is outdated or damaged is simply not found.
+// planFacts let a hook skip the plans that have not changed. A fact is stored only as a digest
+// of the fact and of the files that it depends on, so an outdated or damaged fact is not found.
 type planFacts struct {
 	// basis is a digest of this program and its settings, or 0 if no fact can be relied on.
 	basis  uint64

@@ -54,7 +54,11 @@ func (r *run) undoing(undone journal.Entry) (e journal.Entry, err error) {
 	case undone.Action != journal.Reopened:
 		e.Becomes = provider.Open
 		if today := r.stateOf(undone.Step); today != undone.Becomes && (today == provider.Done || today == provider.Dropped) && !undone.NoTick {
-			err = problem.New("%q has been %s since", undone.Text, map[provider.State]string{provider.Done: "ticked", provider.Dropped: "skipped"}[today]).Hint(logHint)
+			verb := "ticked"
+			if today == provider.Dropped {
+				verb = "skipped"
+			}
+			err = problem.New("%q has been %s since", undone.Text, verb).Hint(logHint)
 		}
 	case undone.Was == provider.Active:
 		err = problem.New("%q was in progress before it was reopened, which only an edit can restore", undone.Text).Hint("put its mark back in %s", undone.Plan)

@@ -28,7 +28,8 @@ func (d *driver) Describe(list *provider.List, items []reconcile.Item) {
 		if hasSections && len(step.BlockedBy) == 0 { // the panel needs the room for the blockers
 			section = item.Heading
 		}
-		if item.Title = title.Short(step, item.Text, section); list.Name != "" {
+		item.Title = title.Short(step, item.Text, section)
+		if list.Name != "" {
 			item.Title = text.Line(list.Name) + ":" + item.Title
 		}
 		if step.Optional {
