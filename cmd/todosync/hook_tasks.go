@@ -20,7 +20,7 @@ type taskListSetUp struct {
 	site            install.Site
 	isAsked, wanted bool
 	// needsLocalHook is set since a session that starts in a subdirectory gets the list, and only a local hook.
-	needsLocalHook bool
+	needsLocalHook, dropsLocalHook bool
 	// former is the list that the project had before the settings changed.
 	former claudetasks.Provider
 }
@@ -36,8 +36,11 @@ func newTaskListSetUp(ctx context.Context, cli *program, site install.Site, kind
 	}
 	t.former, _ = claudetasks.Locate(ctx, site.Root, cli.getenv) // there may be none
 	t.isAsked = opts.decidesTasks || opts.remove && (!opts.local || !hasHookIn(ctx, site, claudetasks.SharedSettings))
-	staysOn := !t.isAsked && len(site.Gate.Secondaries) > 0 && hasHookIn(ctx, site, claudetasks.LocalSettings)
-	t.needsLocalHook = !opts.remove && !opts.local && (t.wanted || staysOn)
+	if !opts.remove && !opts.local {
+		hasLocalHook := len(site.Gate.Secondaries) > 0 && hasHookIn(ctx, site, claudetasks.LocalSettings)
+		t.needsLocalHook = t.wanted || hasLocalHook && !t.isAsked
+		t.dropsLocalHook = hasLocalHook && !t.needsLocalHook
+	}
 	return t
 }
 
@@ -52,6 +55,7 @@ func (t *taskListSetUp) plan(ctx context.Context, kind hook.Kind, opts installOp
 		}
 	}
 	add(opts.remove, func(site install.Site) (install.Change, error) { return kind.Uninstall(ctx, site) })
+	add(t.dropsLocalHook, func(site install.Site) (install.Change, error) { return kind.Local.Uninstall(ctx, site) })
 	add(t.isAsked, func(site install.Site) (install.Change, error) { return install.TaskList(ctx, site, t.wanted) })
 	add(t.needsLocalHook, func(site install.Site) (install.Change, error) { return kind.Local.Install(ctx, site, opts.Options) })
 	add(!opts.remove, func(site install.Site) (install.Change, error) { return kind.Install(ctx, site, opts.Options) })

@@ -2,10 +2,12 @@ package app
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
 
+	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/agent/claude"
 	"github.com/todosync/todosync/internal/claudetasks"
 	"github.com/todosync/todosync/internal/git"
@@ -141,4 +143,19 @@ func (d *decider) decideCompletion(rep report, list provider.Provider, source, t
 		d.tick(rep, marker.Target{Plan: p.ID, Today: today, Steps: []int{s.List.Items[at].Number}})
 	}
 	return nil
+}
+
+// hintOfReopenedTask explains why a task that the model has just opened again is completed once more.
+func (r *run) hintOfReopenedTask(ev SessionEvent) string {
+	task := claude.TaskOpenedBy(ev.Options.Pending)
+	for _, s := range r.snapshot.Sources {
+		for _, other := range s.Secondaries {
+			at := slices.IndexFunc(other.Changes, func(c provider.Change) bool { return c.Todo == task && c.Action == provider.ActionCompleted })
+			if at >= 0 && task != "" && r.isInSessionsTasks(s.List.ID) {
+				return fmt.Sprintf("todosync: task %s is completed again, since its step is ticked in the plan. If that work is not finished, run: %s",
+					task, address.Command("reopen", r.catalog.Name(s.List.ID), s.Lead(other.Changes[at].Number)))
+			}
+		}
+	}
+	return ""
 }

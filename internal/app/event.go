@@ -114,7 +114,7 @@ func (r *run) handle(ev Event, own *message) (err error) {
 	hint, failure := r.followTasks(ev)
 	err = cmp.Or(err, failure)
 	if ev.Session.CanTell {
-		err = cmp.Or(err, r.tellAgent(*ev.Session, hint))
+		err = cmp.Or(err, r.tellAgent(*ev.Session, cmp.Or(r.hintOfReopenedTask(*ev.Session), hint)))
 	}
 	return err
 }

@@ -271,7 +271,10 @@ func (r *run) mirrorInUse(req MirrorRequest) (failure error) {
 // mirrorPlans is an unattended mirror of the plans that the run has not mirrored yet.
 func (r *run) mirrorPlans(ev Event) error {
 	// An agent works from a secondary provider's todos, so they must follow each edit of a plan.
-	if ev.Plans == NoPlans && (len(r.secondaries) == 0 || !ev.Unattended || ev.Session == nil || ev.Session.IsDrafting) {
+	if ev.Plans == NoPlans && len(r.secondaries) > 0 && ev.Unattended && ev.Session != nil && !ev.Session.IsDrafting {
+		ev.Plans = PlansInUseOrDefault
+	}
+	if ev.Plans == NoPlans {
 		return nil
 	}
 	plans, err := r.catalog.InUse()

@@ -223,6 +223,7 @@ func (r *run) complete(work func(*run) error) (err error) {
 	err = work(r)
 	r.dropNumberingWarnings()
 	r.saveFacts()
+	r.saveHighestIDs()
 	r.collect()
 	return cmp.Or(err, r.catalog.Save())
 }

@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/todosync/todosync/internal/disk"
+	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/project"
+	"github.com/todosync/todosync/internal/state"
 	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/provider"
 )
@@ -19,6 +22,24 @@ type secondary struct {
 	project.Secondary
 	store provider.Store // nil until it is needed
 	err   error
+	// highestID is as it was recorded before the run.
+	highestID int
+}
+
+// A countingStore numbers its todos, and would begin again if its directory were deleted.
+type countingStore interface {
+	StartAfter(id int)
+	HighestID() int
+}
+
+var highestIDs = state.Kind[int]{Name: "highest-ids", Version: 1}
+
+func (r *run) saveHighestIDs() {
+	for _, s := range r.secondaries {
+		if store, ok := s.store.(countingStore); ok && store.HighestID() > s.highestID {
+			_ = highestIDs.Save(r.state, memory.Digest(s.Dir), store.HighestID()) // it is needed only if the list is deleted
+		}
+	}
 }
 
 // mirrors reports whether the run has anywhere to mirror a plan.
@@ -52,6 +73,10 @@ func (r *run) eachSecondary(work func(*secondary) error) {
 		if s.store == nil && s.err == nil {
 			s.store, s.err = s.Provider.Open(r.ctx, r.storeOptions(r.mode != writing))
 			r.noteFailure(s)
+			if store, ok := s.store.(countingStore); ok {
+				s.highestID, _ = highestIDs.Load(r.state, memory.Digest(s.Dir))
+				store.StartAfter(s.highestID)
+			}
 		}
 		if s.err == nil {
 			s.err = work(s)
@@ -64,7 +89,9 @@ func (r *run) noteFailure(s *secondary) {
 	if s.err == nil || r.ctx.Err() != nil {
 		return
 	}
-	r.snapshot.Warn("", s.err)
+	if !slices.ContainsFunc(r.snapshot.Warnings, func(w provider.Warning) bool { return strings.HasSuffix(w.Message, s.err.Error()) }) {
+		r.snapshot.Warn("", s.err)
+	}
 	at := slices.IndexFunc(r.snapshot.Providers, func(p view.Provider) bool { return p.Name == s.Name })
 	r.snapshot.Providers[at].Error = s.err.Error()
 }

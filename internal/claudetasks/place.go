@@ -133,7 +133,7 @@ func (p Provider) Vacate(ctx context.Context, opts provider.Options) (isKept boo
 	if err := s.driver.scan(); err != nil {
 		return true, err
 	}
-	isModels := func(id string) bool { return s.driver.tasks[id].mark == nil || s.driver.tasks[id].Notes() != "" }
+	isModels := func(id string) bool { return s.driver.tasks[id].hasModelsPart() }
 	isKept = !IsOwnName(filepath.Base(p.Dir)) || len(s.driver.unreadable) > 0 || slices.ContainsFunc(sortedIDs(s.driver.tasks), isModels)
 	switch {
 	case opts.DryRun:

@@ -65,7 +65,7 @@ func (d *driver) Render(w reconcile.Write) (draft mirror.Draft) {
 		if old.mark.State == provider.Dropped {
 			delete(t.Metadata, hiddenKey)
 		}
-		t.setText(w, old.Notes())
+		t.setText(w)
 		t.mark.Owner = ownerOf(&d.items[w.Item.Index])
 		t.setBlockers(d.blockersOf(&d.items[w.Item.Index]))
 	}
@@ -89,18 +89,27 @@ func (d *driver) saveItem(t *task, item *reconcile.Item) error {
 	return err
 }
 
-func (t *task) setText(w reconcile.Write, notes string) {
+func (t *task) setText(w reconcile.Write) {
+	notes, added := t.Notes(), t.addedNotes()
 	for _, other := range w.Absorbs {
 		if more := other.File.Notes(); !strings.Contains(notes, more) {
 			notes = paragraphs(notes, more)
 		}
+		added = slices.Concat(added, other.File.(*task).addedNotes())
 	}
 	// A description that only has more than ours stays as the model left it.
-	if w.Item.Content != t.mark.Description || !strings.Contains(t.Description, w.Item.Content) || t.Subject != t.mark.Subject || len(w.Absorbs) > 0 {
+	isLacking := func(part string) bool { return !strings.Contains(t.Description, part) }
+	if w.Item.Content != t.mark.Description || isLacking(w.Item.Content) || slices.ContainsFunc(added, isLacking) || len(w.Absorbs) > 0 {
 		t.Description = paragraphs(w.Item.Content, notes)
 	}
-	if w.Note != "" {
-		t.Description = paragraphs(t.Description, w.Note)
+	if note := paragraphs(w.Note); note != "" {
+		t.Description, added = paragraphs(t.Description, note), append(slices.Clip(added), note)
+	}
+	t.mark.Notes = nil
+	for _, note := range added {
+		if !slices.Contains(t.mark.Notes, note) {
+			t.mark.Notes = append(t.mark.Notes, note)
+		}
 	}
 	t.Subject, t.mark.Subject, t.mark.Description = w.Item.Title, w.Item.Title, w.Item.Content
 }

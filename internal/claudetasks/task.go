@@ -64,6 +64,8 @@ type mark struct {
 	Description string   `json:"description"`
 	Owner       string   `json:"owner,omitempty"`
 	BlockedBy   []string `json:"blockedBy,omitempty"`
+	// Notes are those that todosync has added, which the model may replace without having read them.
+	Notes []string `json:"notes,omitempty"`
 }
 
 func (m *mark) record() *reconcile.Record {
@@ -158,10 +160,31 @@ func (t *task) isOf(kind provider.Kind, source string) bool {
 func (t *task) Notes() string {
 	before, after, _ := strings.Cut(t.Description, t.mark.Description)
 	notes := paragraphs(before, after)
-	if t.Subject != t.mark.Subject && strings.TrimSpace(t.Subject) != "" {
-		notes = paragraphs(notes, "Its subject was: "+t.Subject)
+	for _, added := range t.addedNotes() {
+		if !strings.Contains(notes, added) {
+			notes = paragraphs(notes, added)
+		}
 	}
 	return notes
+}
+
+// addedNotes also has one for a subject that the model has given the task.
+func (t *task) addedNotes() []string {
+	if t.Subject == t.mark.Subject || strings.TrimSpace(t.Subject) == "" {
+		return t.mark.Notes
+	}
+	return append(slices.Clip(t.mark.Notes), paragraphs("Its subject was: "+t.Subject))
+}
+
+// hasModelsPart reports whether a task holds anything that its step cannot give again.
+func (t *task) hasModelsPart() bool {
+	if t.mark == nil {
+		return true
+	}
+	isModelsKey := func(key string) bool { return key != markKey && key != hiddenKey }
+	isModelsBlocker := func(id string) bool { return !slices.Contains(t.mark.BlockedBy, id) }
+	return t.Notes() != "" || t.ActiveForm != "" ||
+		slices.ContainsFunc(slices.Collect(maps.Keys(t.Metadata)), isModelsKey) || slices.ContainsFunc(t.BlockedBy, isModelsBlocker)
 }
 
 func paragraphs(parts ...string) string {

@@ -211,3 +211,36 @@ func TestListedStepsAreNoTasksOfTheSession(t *testing.T) {
 	p.send(p.stop("Bye"), "claude")
 	p.wantTodos("1. Add the cache: open", "2. Write tests: open", "3. Document it: open", "4. Read: open")
 }
+
+func TestACompletionTicksAfterTheListsDeletion(t *testing.T) {
+	p := newListed(t)
+	p.sh("todosync done 1 2")
+	p.collect(3)
+	p.send(p.completion("c1", "3"), "claude")
+	p.wantTicked("PLAN.md", "Add the cache", "Write tests", "Document it")
+	p.wantTasks()
+}
+
+func TestAListThatIsMadeAgainReusesNoID(t *testing.T) {
+	p := newListed(t)
+	p.sh("rm -r .pi/todos " + p.list)
+	p.send(p.event("SessionStart", object{"source": "resume"}), "claude")
+	p.wantTasks("#4 1. Add the cache: pending", "#5 2. Write tests: pending", "#6 3. Document it: pending")
+}
+
+func TestAModelThatReopensATaskIsToldHow(t *testing.T) {
+	p := newListed(t)
+	p.complete("c1", "2")
+	testkit.Write(t, p.file("2"), strings.Replace(testkit.Read(t, p.file("2")), `"completed"`, `"pending"`, 1))
+	reply := p.send(p.called("c2", "TaskUpdate", object{"taskId": "2", "status": "pending"}, object{"success": true}), "claude")
+	wantText(t, reply.Context.Text, "run: todosync reopen PLAN:2")
+	p.wantTicked("PLAN.md", "Write tests")
+}
+
+func TestAListOfAnotherShapeGivesOneMessage(t *testing.T) {
+	p := newListed(t)
+	testkit.Write(t, p.file("9"), `{"id": 9}`)
+	if notice := p.send(p.completion("c1", "1"), "claude").Notice; strings.Count(notice, "is left alone") != 1 {
+		t.Errorf("the notice is %q", notice)
+	}
+}

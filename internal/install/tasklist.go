@@ -2,6 +2,7 @@ package install
 
 import (
 	"context"
+	"encoding/json"
 
 	"github.com/todosync/todosync/internal/claudetasks"
 	"github.com/todosync/todosync/internal/problem"
@@ -14,6 +15,11 @@ func TaskList(ctx context.Context, site Site, wanted bool) (Change, error) {
 	path, old, err := local.load(ctx, site, nil)
 	if env := document(old).root().member("env"); err == nil && env.exists() && !env.isObject() {
 		err = problem.New("%s: env must be an object", local.Path).Hint("correct it, then run the command again")
+	}
+	if err == nil && wanted {
+		if refusal := (Syntax{BOM: true}).check(document(old)); refusal != nil {
+			err = problem.New("%s: %w", local.Path, refusal).Hint("%s", problem.HintOf(refusal))
+		}
 	}
 	if err != nil && !wanted && !claudetasks.IsOwnName(claudetasks.NamedIn(ctx, site.Root)) {
 		return setProvider(ctx, site, claudetasks.Name, false) // nothing of ours can be read there
@@ -50,20 +56,41 @@ func withTaskList(ctx context.Context, site Site, old []byte) ([]byte, error) {
 	if named == "" || isTaken {
 		d = d.setVariable(claudetasks.ListVariable, claudetasks.NameFor(site.Root))
 	}
+	tools := d.variable(claudetasks.ToolsVariable)
+	if tools.text() == "1" {
+		return []byte(d), nil
+	}
+	hasOwnList := claudetasks.IsOwnName(d.variable(claudetasks.ListVariable).text())
+	if (tools.exists() || !hasOwnList) && !d.variable(formerToolsVariable).exists() {
+		former := ""
+		if tools.exists() {
+			former = d.raw(tools)
+		}
+		d = d.setVariable(formerToolsVariable, former)
+	}
 	return []byte(d.setVariable(claudetasks.ToolsVariable, "1")), nil
 }
 
-// withoutTaskList leaves a switch of the tools that stands before the list's name, since that is the user's own.
+// formerToolsVariable holds, as JSON, the user's own value of the tools' variable, and is empty if there was
+// none. The usual case needs no such record: a value that follows a list's name of ours is ours too.
+const formerToolsVariable = "TODOSYNC_FORMER_TODO_TOOLS"
+
 func withoutTaskList(old []byte) []byte {
 	d := document(old)
-	list, tools := d.variable(claudetasks.ListVariable), d.variable(claudetasks.ToolsVariable)
-	if !claudetasks.IsOwnName(list.text()) {
+	list, tools, former := d.variable(claudetasks.ListVariable), d.variable(claudetasks.ToolsVariable), d.variable(formerToolsVariable)
+	hasOwnList := claudetasks.IsOwnName(list.text())
+	switch {
+	case !hasOwnList && !former.exists():
 		return old
+	case tools.exists() && json.Valid([]byte(former.text())):
+		d = d[:tools.open] + document(former.text()) + d[tools.end:]
+	case former.exists() || tools.start > list.start:
+		d = d.removeVariable(claudetasks.ToolsVariable)
 	}
-	if tools.start > list.start {
-		d = d.remove(d.root().member("env"), tools)
+	d = d.removeVariable(formerToolsVariable)
+	if hasOwnList {
+		d = d.removeVariable(claudetasks.ListVariable)
 	}
-	d = d.remove(d.root().member("env"), list)
 	if env := d.root().member("env"); len(env.members()) == 0 {
 		d = d.remove(d.root(), env)
 	}
@@ -80,4 +107,11 @@ func (d document) setVariable(name, value string) document {
 		return d.setText(old, value)
 	}
 	return d.add(d.root().member("env"), name, value)
+}
+
+func (d document) removeVariable(name string) document {
+	if old := d.variable(name); old.exists() {
+		return d.remove(d.root().member("env"), old)
+	}
+	return d
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/todosync/todosync/provider"
@@ -59,6 +60,14 @@ func (s *Source) ClosedIn(index int) string {
 		}
 	}
 	return ""
+}
+
+// OwnerElsewhere returns the assignee of an item's todo in a secondary provider, or "".
+func (s *Source) OwnerElsewhere(index int) (owner string) {
+	for _, other := range s.Secondaries {
+		owner = cmp.Or(owner, other.TodoIn(index).Assignee)
+	}
+	return owner
 }
 
 // HasDiverged reports whether any provider has a todo whose status its item lacks.

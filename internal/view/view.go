@@ -3,6 +3,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -174,7 +175,8 @@ func (s *Source) IsFree(index int, session string) bool {
 	item, todo := &s.List.Items[index], &s.Todos[index]
 	isStruck := s.Plan != nil && s.Plan.Box(item.Number).Struck
 	isOver := isStruck || (todo.Closed || s.ClosedIn(index) != "") && progress.IsOpen(item) || s.Claims[item.Number].IsFinished
-	return !isOver && (todo.Assignee == "" || todo.Assignee == session || todo.Assignee == s.Reader)
+	holder := cmp.Or(todo.Assignee, s.OwnerElsewhere(index))
+	return !isOver && (holder == "" || holder == session || holder == s.Reader)
 }
 
 func (s *Source) hasBox(number int) bool { return s.Plan != nil && s.Plan.Box(number) != nil }

@@ -157,6 +157,17 @@ func CompletionsIn(call transcript.Call) []transcript.Completion {
 	return s.Completions
 }
 
+// TaskOpenedBy returns the task to which a call gives an open status, or "". call may be nil.
+func TaskOpenedBy(call *transcript.Call) string {
+	if call == nil || call.Tool != taskUpdate {
+		return ""
+	}
+	if status := gjson.GetBytes(call.Input, "status").Str; status != "pending" && status != "in_progress" {
+		return ""
+	}
+	return transcript.IDOf(gjson.GetBytes(call.Input, "taskId"))
+}
+
 // encodeTasks fills in the list's JSON, which is left empty while tasks change.
 func (r *reader) encodeTasks(s *transcript.State) {
 	if s.List.Tool == taskUpdate {

@@ -98,8 +98,8 @@ func (d itemDrawer) facts(i int) (r row) {
 	if len(blockers) > 0 {
 		r = append(r, span{Yellow, " · blocked by " + strings.Join(blockers, ", ")})
 	}
-	if item.Owner != "" {
-		r = append(r, span{Grey, " · owner " + item.Owner})
+	if owner := cmp.Or(item.Owner, d.OwnerElsewhere(i)); item.Owner != "" || owner != "" && owner != d.Todos[i].Assignee {
+		r = append(r, span{Grey, " · owner " + owner})
 	}
 	if claim := d.ClaimOf(i); claim != "" {
 		r = append(r, span{Grey, " · " + claim})
