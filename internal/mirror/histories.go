@@ -1,9 +1,6 @@
 package mirror
 
 import (
-	"context"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/todosync/todosync/internal/memory"
@@ -58,49 +55,4 @@ func (hs Histories) All(kind provider.Kind) (all []*reconcile.History, err error
 		}
 	}
 	return all, nil
-}
-
-// Sources joins what the todos say with the histories, since a fresh clone has
-// no history and a collected plan has no todos.
-func (s *Store) Sources(_ context.Context, kind provider.Kind) ([]provider.Source, error) {
-	all, err := s.driver.All(kind)
-	if err != nil {
-		return nil, err
-	}
-	histories, err := s.histories.All(kind)
-	if err != nil {
-		return nil, err
-	}
-	todos := map[string][]*reconcile.Todo{}
-	for _, t := range all {
-		todos[t.Record.Source] = append(todos[t.Record.Source], t)
-	}
-	byID := map[string]*reconcile.History{}
-	for _, h := range histories {
-		byID[h.Source] = h
-	}
-	for id, own := range todos {
-		if byID[id] != nil {
-			continue
-		}
-		if h := reconcile.HistoryFromTodos(own); h.Forgotten || len(h.Rows) > 0 {
-			byID[id] = h
-		}
-	}
-
-	var sources []provider.Source
-	for _, id := range slices.Sorted(maps.Keys(byID)) {
-		source := provider.Source{List: provider.List{Kind: kind, ID: id}, Forgotten: byID[id].Forgotten}
-		source.List.Items = make([]provider.Item, len(byID[id].Rows))
-		for i, r := range byID[id].Rows {
-			source.List.Items[i] = provider.Item{Number: r.Number, Text: r.Text, State: r.State, Key: r.Key, Alias: r.Alias, Heading: r.Heading}
-		}
-		for _, t := range todos[id] {
-			if !t.IsDropped() {
-				source.Todos++
-			}
-		}
-		sources = append(sources, source)
-	}
-	return sources, nil
 }

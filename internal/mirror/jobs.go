@@ -12,11 +12,12 @@ type job struct {
 	id     string // empty for a todo that is to be created
 	number int
 	text   string
-	// found stands in for the fresh read in a dry run.
+	// found is the todo as scanned. A dry run uses it instead of reading the todo again.
 	found *reconcile.Todo
 	// decide is given the todo as it is now, or nil if there is none. It reports
 	// false to leave the file alone. A job without decide only reads.
 	decide func(id string, t *reconcile.Todo) (reconcile.Write, bool)
+	// onSkip, if set, is called if the todo stays locked or is unreadable.
 	onSkip func()
 	// then holds the jobs that may run only after this one.
 	then []*job
@@ -35,7 +36,7 @@ func (r *run) jobs() []*job {
 			continue
 		}
 		if skip.Update == nil {
-			r.owed = append(r.owed, reconcile.Owed(*skip.Record, skip.Unreadable.ID))
+			r.pendingDrops = append(r.pendingDrops, reconcile.PendingDrop(*skip.Record, skip.Unreadable.ID))
 		}
 		r.skipUnreadable(skip.Record.Number, skip.Record.Text, skip.Unreadable)
 	}
@@ -49,7 +50,8 @@ func (r *run) jobs() []*job {
 		switch draft := r.driver.Render(w); {
 		case draft.Save == nil && len(u.Duplicates()) == 0:
 		case u.Resets() && draft.OldTitle == "":
-			// First, because the titles that show it was overwritten are about to be restored.
+			// Resets go first: the wrong titles are the only sign that another mirror has
+			// overwritten the statuses, and the updates are about to restore those titles.
 			resets = append(resets, r.updateJob(u))
 		default:
 			updates = append(updates, r.updateJob(u))
@@ -93,8 +95,8 @@ func (r *run) updateJob(u *reconcile.Update) *job {
 	return j
 }
 
-// duplicateJob drops a duplicate once the keeper has its notes. If more have
-// come since the scan, the keeper's job runs again first.
+// duplicateJob drops a duplicate once the todo that is kept has its notes. If the duplicate's
+// notes or claim have changed since the scan, the keeper's job runs again first.
 func (r *run) duplicateJob(duplicate *reconcile.Todo, u *reconcile.Update, keeper *job) *job {
 	j := &job{id: duplicate.ID, number: u.Number, text: u.Text, found: duplicate}
 	j.decide = func(_ string, t *reconcile.Todo) (w reconcile.Write, writes bool) {
@@ -117,7 +119,7 @@ func (r *run) duplicateJob(duplicate *reconcile.Todo, u *reconcile.Update, keepe
 func (r *run) dropJob(d *reconcile.Drop) *job {
 	return &job{
 		id: d.Todo.ID, number: d.Last.Number, text: d.Last.Text, found: d.Todo,
-		onSkip: func() { r.owed = append(r.owed, reconcile.Owed(d.Last, d.Todo.ID)) },
+		onSkip: func() { r.pendingDrops = append(r.pendingDrops, reconcile.PendingDrop(d.Last, d.Todo.ID)) },
 		decide: func(_ string, t *reconcile.Todo) (w reconcile.Write, writes bool) {
 			if t == nil {
 				return w, false

@@ -1,7 +1,7 @@
 // Package mirror carries out what package reconcile decides, through a provider's
 // [Driver]. It owns the order of the writes, the waiting for locks, and the history.
 //
-// A run that fails or is killed leaves each todo old or new, and the next finishes the job.
+// A run that fails or is killed leaves each todo old or new, and the next run finishes the job.
 package mirror
 
 import (
@@ -32,7 +32,7 @@ type Driver interface {
 
 	// All returns this project's todos of one kind of source.
 	All(kind provider.Kind) ([]*reconcile.Todo, error)
-	// Paths returns the file of a todo and that of its lock, for messages.
+	// Paths returns the path of a todo's file and the path of its lock.
 	Paths(id string) (todo, lock string)
 }
 
@@ -44,7 +44,7 @@ type Query struct {
 	FormerID string
 	// Rows are those of the source's history.
 	Rows []reconcile.Record
-	// IsThorough forbids a partial answer.
+	// IsThorough asks the driver to read every file, and not to trust its index.
 	IsThorough bool
 }
 
@@ -53,16 +53,17 @@ type Found struct {
 	Todos []*reconcile.Todo
 	// Unreadable holds every file that could not be read, by id.
 	Unreadable map[string]*reconcile.Unreadable
-	// FormerID, if set, is another source that has some of these todos.
+	// FormerID, if set, is an earlier id of the source, which some of these todos still name.
 	FormerID string
-	// IsPartial is set if the driver has trusted a hint. No todo is created on such an answer.
+	// IsPartial is set if the driver has trusted its index, and left files unread.
+	// Before it creates a todo, a sync asks again with IsThorough.
 	IsPartial bool
 }
 
 // A Draft is a write in the provider's own form.
 type Draft struct {
 	// Save is nil if the todo is as it should be. It returns a
-	// [*reconcile.Unreadable] rather than write what could not be read back.
+	// [*reconcile.Unreadable] if it refuses the write, as for a todo too large to read back.
 	Save func() error
 	// OldTitle is a title that someone gave the todo, and that would be lost.
 	OldTitle string
@@ -74,10 +75,21 @@ type Store struct {
 	driver    Driver
 	histories Histories
 	opts      provider.Options
-	patience  time.Duration // what is left of opts.LockWait
+	waitLeft  time.Duration // what is left of opts.LockWait
 }
 
 // New returns the store of a driver.
 func New(driver Driver, histories Histories, opts provider.Options) *Store {
-	return &Store{driver: driver, histories: histories, opts: opts, patience: opts.LockWait}
+	return &Store{driver: driver, histories: histories, opts: opts, waitLeft: opts.LockWait}
+}
+
+// FileOf returns the file of a todo. For "*" it is a pattern that matches them all.
+func (s *Store) FileOf(id string) string {
+	file, _ := s.driver.Paths(id)
+	return file
+}
+
+// HistoryFiles returns a pattern for the files that appear when a source of a kind is first mirrored.
+func (s *Store) HistoryFiles(kind provider.Kind) string {
+	return s.histories.Folder.Path(string(kind) + "-*")
 }

@@ -15,7 +15,7 @@ func (s *Store) Read(_ context.Context, list provider.List) (provider.Result, er
 	if err != nil || r.result.Forgotten {
 		return r.result, err
 	}
-	err = r.settleUnreadable(func(files []*reconcile.Unreadable) error {
+	err = r.rereadUnreadable(func(files []*reconcile.Unreadable) error {
 		for _, u := range files {
 			_, _ = s.driver.Read(u.ID) // a todo that was being written during the scan is usually whole by now
 		}

@@ -8,7 +8,8 @@ import (
 )
 
 // noteLeftBehind records the former source of each todo that a rename has skipped.
-// Only one request names that source, and the next sync would make the item a second todo.
+// Only the renaming request names that source. Without this record, the next sync would
+// miss the skipped todo and create a second one.
 func (r *run) noteLeftBehind(h *reconcile.History) {
 	for _, change := range r.result.Changes {
 		if r.query.FormerID == "" || change.Action != provider.ActionSkipped || change.Todo == "" {
@@ -27,13 +28,14 @@ func (r *run) resumeRename() {
 			if r.leftBehind == nil {
 				r.leftBehind = map[string]bool{}
 			}
-			r.query.FormerID, r.leftBehind[row.Todo] = row.Source, true
+			r.query.FormerID = row.Source
+			r.leftBehind[row.Todo] = true
 		}
 	}
 }
 
-// withoutNewcomers leaves out the todos of a new source that has taken the former name.
-func (r *run) withoutNewcomers(todos []*reconcile.Todo) []*reconcile.Todo {
+// withoutNewSourceTodos leaves out the todos of a new source that has taken the former name.
+func (r *run) withoutNewSourceTodos(todos []*reconcile.Todo) []*reconcile.Todo {
 	if r.leftBehind == nil {
 		return todos
 	}

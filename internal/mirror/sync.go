@@ -25,8 +25,8 @@ type run struct {
 	leftBehind map[string]bool
 
 	result provider.Result
-	// owed holds the todos that are to be dropped and could not be yet.
-	owed []reconcile.Record
+	// pendingDrops holds the todos that are to be dropped and could not be yet.
+	pendingDrops []reconcile.Record
 }
 
 // Sync implements [provider.Store].
@@ -35,10 +35,11 @@ func (s *Store) Sync(ctx context.Context, req provider.Request) (provider.Result
 	if err != nil || r.result.Forgotten {
 		return r.result, err
 	}
-	err = r.settleUnreadable(func(files []*reconcile.Unreadable) error {
+	err = r.rereadUnreadable(func(files []*reconcile.Unreadable) error {
 		var rereads []*job
 		for _, u := range files {
-			u.WasReread, rereads = true, append(rereads, &job{id: u.ID})
+			u.WasReread = true
+			rereads = append(rereads, &job{id: u.ID})
 		}
 		return r.runAll(ctx, rereads)
 	})
@@ -56,7 +57,7 @@ func (s *Store) Sync(ctx context.Context, req provider.Request) (provider.Result
 		return r.result, err
 	}
 	slices.SortStableFunc(r.result.Changes, func(a, b provider.Change) int { return cmp.Compare(a.Number, b.Number) })
-	return r.result, r.remember()
+	return r.result, r.saveHistory()
 }
 
 // begin finds a source's todos and matches them to its items, unless the source is forgotten.
@@ -83,11 +84,13 @@ func (s *Store) begin(req provider.Request) (r *run, err error) {
 	if err != nil {
 		return r, err
 	}
-	if r.result.Forgotten = r.input.IsForgotten() && !req.Revive && !req.Forget; r.result.Forgotten {
+	r.result.Forgotten = r.input.IsForgotten() && !req.Revive && !req.Forget
+	if r.result.Forgotten {
 		return r, nil
 	}
-	if r.match(); isPartial && r.matching.LacksTodos() {
-		r.query.IsThorough = true // the todo that seems to be missing may be in a file that the hint is wrong about
+	r.match()
+	if isPartial && r.matching.LacksTodos() {
+		r.query.IsThorough = true // the todo that seems to be missing may be in a file that the index is wrong about
 		s.driver.Describe(list, r.input.Items)
 		_, err = r.find()
 		r.match()
@@ -105,7 +108,8 @@ func (r *run) readHistory() (err error) {
 		if err != nil {
 			return err
 		}
-		r.query.FormerID, r.input.History = formerID, cmp.Or(former, r.input.History)
+		r.query.FormerID = formerID
+		r.input.History = cmp.Or(former, r.input.History)
 	}
 	if r.input.History != nil {
 		r.query.Rows = r.input.History.Rows
@@ -118,7 +122,9 @@ func (r *run) readHistory() (err error) {
 
 func (r *run) find() (isPartial bool, err error) {
 	found, err := r.driver.Find(r.query)
-	r.input.Todos, r.input.Unreadable, r.query.FormerID = r.withoutNewcomers(found.Todos), found.Unreadable, cmp.Or(r.query.FormerID, found.FormerID)
+	r.input.Todos = r.withoutNewSourceTodos(found.Todos)
+	r.input.Unreadable = found.Unreadable
+	r.query.FormerID = cmp.Or(r.query.FormerID, found.FormerID)
 	return found.IsPartial, err
 }
 
@@ -127,9 +133,9 @@ func (r *run) match() {
 	r.driver.Review(r.matching)
 }
 
-// settleUnreadable has the unreadable files that matter to this source read again, and then matches
+// rereadUnreadable has the unreadable files that matter to this source read again, and then matches
 // again. It warns of each that is still unreadable and cannot be told apart from a missing todo.
-func (r *run) settleUnreadable(reread func([]*reconcile.Unreadable) error) error {
+func (r *run) rereadUnreadable(reread func([]*reconcile.Unreadable) error) error {
 	if len(r.input.Unreadable) == 0 {
 		return nil
 	}
@@ -147,12 +153,12 @@ func (r *run) settleUnreadable(reread func([]*reconcile.Unreadable) error) error
 	return nil
 }
 
-// remember saves the history if it has changed.
-func (r *run) remember() (err error) {
+// saveHistory writes the history if it has changed. After a rename, it removes the former source's.
+func (r *run) saveHistory() (err error) {
 	if r.opts.DryRun {
 		return nil
 	}
-	h := r.matching.NextHistory(&r.result, r.owed)
+	h := r.matching.NextHistory(&r.result, r.pendingDrops)
 	if h == nil {
 		return nil
 	}

@@ -19,7 +19,7 @@ func (r *run) runAll(ctx context.Context, jobs []*job) error {
 	total, finished := len(jobs), 0
 	pass := func() (bool, error) {
 		var held []*job
-		isCreationHeld := false // new todos keep their order
+		isCreationHeld := false // once one creation waits, the later ones do too, to keep their order
 		for i := 0; i < len(jobs); i++ {
 			if ctx.Err() != nil {
 				return false, context.Cause(ctx)
@@ -30,12 +30,14 @@ func (r *run) runAll(ctx context.Context, jobs []*job) error {
 			}
 			switch {
 			case errors.Is(err, lock.ErrHeld):
-				held, isCreationHeld = append(held, j), isCreationHeld || j.id == ""
+				held = append(held, j)
+				isCreationHeld = isCreationHeld || j.id == ""
 			case err != nil:
 				return false, err
 			default:
 				jobs = append(jobs, j.then...)
-				if finished++; r.opts.Progress != nil {
+				finished++
+				if r.opts.Progress != nil {
 					r.opts.Progress(min(finished, total), total)
 				}
 			}
@@ -47,8 +49,8 @@ func (r *run) runAll(ctx context.Context, jobs []*job) error {
 		return err
 	}
 	began := time.Now()
-	err := disk.Retry(ctx, began.Add(r.patience), pass)
-	r.patience -= time.Since(began)
+	err := disk.Retry(ctx, began.Add(r.waitLeft), pass)
+	r.waitLeft -= time.Since(began)
 	if !errors.Is(err, disk.ErrBusy) {
 		return err
 	}
@@ -118,11 +120,12 @@ func (r *run) write(j *job, id string, current *reconcile.Todo) (err error) {
 	if !r.opts.DryRun {
 		err = draft.Save()
 	}
-	if tooLarge, isRefused := errors.AsType[*reconcile.Unreadable](err); isRefused {
-		r.skip(j, tooLarge)
+	if refusal, isRefused := errors.AsType[*reconcile.Unreadable](err); isRefused {
+		r.skip(j, refusal)
 		return nil
 	}
-	if w.Change.OldTitle = draft.OldTitle; err == nil {
+	if err == nil {
+		w.Change.OldTitle = draft.OldTitle
 		r.result.Changes = append(r.result.Changes, w.Change)
 	}
 	return err
@@ -133,7 +136,8 @@ func skipped(number int, itemText, id, reason string) provider.Change {
 }
 
 func (r *run) skip(j *job, u *reconcile.Unreadable) {
-	if j.then = nil; j.onSkip != nil {
+	j.then = nil
+	if j.onSkip != nil {
 		j.onSkip()
 	}
 	r.skipUnreadable(j.number, j.text, u)
@@ -141,7 +145,7 @@ func (r *run) skip(j *job, u *reconcile.Unreadable) {
 
 func (r *run) skipLocked(j *job) {
 	if j.decide == nil {
-		return // still unreadable, which is reported where it matters
+		return // the job only reread an unreadable file, and the caller warns of those
 	}
 	if j.onSkip != nil {
 		j.onSkip()

@@ -9,7 +9,7 @@ import (
 
 const historyVersion = "todosync-history-1"
 
-// The reasons of a history's rows, beside those of a drop.
+// The values of Reason that only a history's rows have.
 const (
 	// reasonOverwritten marks an overwritten todo that was locked when its status was to be restored.
 	reasonOverwritten = "overwritten"
@@ -17,8 +17,8 @@ const (
 )
 
 // A History is a source as it was last mirrored here. It tells a collected todo
-// from one that was never made, and whose an unreadable file is. Everything
-// else is in the todos themselves.
+// from one that was never made, and says which item an unreadable file belongs to.
+// Everything else is in the todos themselves.
 type History struct {
 	Kind         provider.Kind
 	Source, Root string
@@ -44,6 +44,7 @@ func (h *History) Encode() []byte {
 	for i := range h.Rows {
 		r := &h.Rows[i]
 		out = appendFields(out, r.Todo, strconv.Itoa(r.Number), string(r.State), strconv.Itoa(r.Nth), r.Sum, r.Key, r.Heading, r.Alias, r.Text)
+		// The last two fields are written only if they are set, in place of the line break.
 		if r.Source != "" && r.Source != h.Source {
 			out = appendFields(out[:len(out)-1], "", r.Reason, strconv.Quote(r.Source))
 		} else if r.Reason != "" {

@@ -10,7 +10,7 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-// These limits, in characters, keep a todo far below the size that is read.
+// These limits, in characters, keep a todo far below the largest file that a provider reads.
 const (
 	MaxText    = 10_000
 	maxHeading = 500
@@ -19,7 +19,7 @@ const (
 // A Record says which item a todo mirrors, as the item was when last mirrored.
 // A provider keeps it in the todo, and the history has a copy.
 type Record struct {
-	Todo    string // so that a record pasted into another todo claims nothing
+	Todo    string // the todo's id, so that a record pasted into another todo is ignored
 	Kind    provider.Kind
 	Source  string
 	Root    string // set if several projects share the provider's place
@@ -29,12 +29,12 @@ type Record struct {
 	Alias   string
 	Heading string
 	Key     string
-	Title   string // the title that the todo was given, if Number and Text do not say
+	Title   string // the title that the todo was given, unless it follows from Number and Text
 	Nth     int    // which of several equal texts, from 1; 0 for a unique text
 	// Sum is a digest of the todo's content, to notice edits. After a dot, it may
-	// have that of the item's details, by which equal texts can be told apart.
+	// have a digest of the item's details, by which equal texts can be told apart.
 	Sum    string
-	Reason string // why it was dropped, if not plain
+	Reason string // why it was dropped; empty if its item just left the source
 	// ClosedAs is the status of a dropped todo that someone had closed while its item
 	// was unfinished, and ClosedIn is the state that the item had.
 	ClosedAs string
@@ -62,7 +62,8 @@ func ItemsOf(list *provider.List, root string) []Item {
 	all := make([]Item, len(list.Items))
 	for i := range list.Items {
 		item := &list.Items[i]
-		all[i].Index, all[i].Record = i, Record{
+		all[i].Index = i
+		all[i].Record = Record{
 			Kind: list.Kind, Source: list.ID, Root: root, Number: item.Number, State: cmp.Or(item.State, provider.Open),
 			Text: OneLine(item.Text, MaxText), Alias: OneLine(item.Alias, MaxText),
 			Heading: OneLine(item.Heading, maxHeading), Key: OneLine(item.Key, maxHeading),
@@ -71,7 +72,7 @@ func ItemsOf(list *provider.List, root string) []Item {
 	return all
 }
 
-// OneLine is a text as a record holds it.
+// OneLine returns s as a record holds it: one trimmed line of at most limit characters.
 func OneLine(s string, limit int) string {
 	if len(s) > limit {
 		s = text.Shorten(s, limit)
@@ -82,9 +83,10 @@ func OneLine(s string, limit int) string {
 // numberRepeats records which of several equal texts each item is. While the texts
 // are unchanged it takes the numbers from the history's rows, which is quicker.
 func numberRepeats(all []Item, rows []Record) {
-	if slices.EqualFunc(rows, all, func(row Record, item Item) bool {
+	isUnchanged := slices.EqualFunc(rows, all, func(row Record, item Item) bool {
 		return row.Text == item.Text && item.State != provider.Dropped && row.State != provider.Dropped
-	}) {
+	})
+	if isUnchanged {
 		for i := range rows {
 			all[i].Nth = rows[i].Nth
 		}

@@ -17,7 +17,7 @@ type Skip struct {
 	// Update is nil if the todo was to be dropped.
 	Update *Update
 	Record *Record
-	// Unreadable is nil for a todo that is not created, since an unreadable file may be it.
+	// Unreadable is nil for a todo that is not created, because an unreadable file may be that todo.
 	Unreadable *Unreadable
 }
 
@@ -34,7 +34,7 @@ func (m *Matching) Operations() (ops Operations) {
 			m.drop(&ops, c, false)
 		case c != nil && c.Unreadable != nil:
 			ops.Skips = append(ops.Skips, Skip{u, &u.Record, c.Unreadable})
-		case m.NeedsTodo(u) && m.unsure:
+		case m.NeedsTodo(u) && m.holdsBackCreation:
 			ops.Skips = append(ops.Skips, Skip{u, &u.Record, nil})
 		case m.NeedsTodo(u):
 			ops.Creates = append(ops.Creates, u)
@@ -48,7 +48,7 @@ func (m *Matching) Operations() (ops Operations) {
 }
 
 // drop adds the todos of a candidate whose item has left the source or was cancelled.
-func (m *Matching) drop(ops *Operations, c *Candidate, keepsClosure bool) {
+func (m *Matching) drop(ops *Operations, c *Candidate, remembersClosed bool) {
 	switch {
 	case c == nil:
 		return
@@ -58,14 +58,15 @@ func (m *Matching) drop(ops *Operations, c *Candidate, keepsClosure bool) {
 	case c.Todo == nil || c.Todo.IsDropped():
 		return
 	case m.Root != "" && c.Todo.IsGuessed && !c.IsRemembered:
-		return // in a shared place it may be another project's
+		return // in a shared place, a todo without a record may be another project's
 	}
-	d := Drop{Last: *c.Last, keepsClosure: keepsClosure}
+	d := Drop{Last: *c.Last, remembersClosed: remembersClosed}
 	d.Last.Kind, d.Last.Source, d.Last.Root = m.Request.List.Kind, m.Request.List.ID, m.Root
 	if m.Request.Forget {
 		d.reason = provider.ReasonForgotten
 	}
-	for _, d.Todo = range append([]*Todo{c.Todo}, c.duplicates...) {
+	for _, t := range append([]*Todo{c.Todo}, c.duplicates...) {
+		d.Todo = t
 		ops.Drops = append(ops.Drops, d)
 	}
 }

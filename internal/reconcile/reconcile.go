@@ -41,13 +41,14 @@ type Matching struct {
 	Updates []Update
 	// LeavesOutDone, which a provider may set, gives no new todo to an item that is done.
 	LeavesOutDone bool
-	// KeepsCollectedIDs, which a provider may set if it never reuses an id, goes on naming a collected todo.
+	// KeepsCollectedIDs, which a provider may set if it never reuses an id, keeps the id of a
+	// collected todo in the result and the history.
 	KeepsCollectedIDs bool
 	// left holds the candidates whose items have left the source.
 	left []*Candidate
-	// unsure is set while a file that may be a todo of this source is unreadable
+	// holdsBackCreation is set while a file that may be a todo of this source is unreadable
 	// and the history cannot say for which item.
-	unsure bool
+	holdsBackCreation bool
 }
 
 // Match pairs a source's items with its todos.
@@ -57,9 +58,9 @@ func Match(in Input) *Matching {
 	m.Candidates = foldDuplicates(candidatesOf(in.Todos, in.History.rows(), in.Unreadable), in.Items)
 	paired, left := pair(m.Candidates, in.Items)
 	if len(in.Unreadable) > 0 {
-		left = awaitUnreadable(paired, left)
+		left = pairWithUnreadable(paired, left)
 	}
-	reunite(paired, left, in.Items)
+	attachEarlierTodos(paired, left, in.Items)
 	m.left = left
 
 	req := in.Request

@@ -7,7 +7,7 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-// HistoryFromTodos stands in for a history that is not there.
+// HistoryFromTodos rebuilds a missing history, as far as the todos' records allow.
 func HistoryFromTodos(todos []*Todo) *History {
 	h := &History{}
 	for _, t := range todos {
@@ -17,7 +17,8 @@ func HistoryFromTodos(todos []*Todo) *History {
 			continue
 		}
 		if r.State == "" {
-			if r.State = provider.Open; IsClosed(t.Status) {
+			r.State = provider.Open
+			if IsClosed(t.Status) {
 				r.State = provider.Done
 			}
 		}
@@ -29,7 +30,7 @@ func HistoryFromTodos(todos []*Todo) *History {
 }
 
 // FirstHistory returns what to save before a source's first todo, or nil. If the run
-// dies, the next can then tell the done items that it never reached from collected ones.
+// dies, the next run can then tell done items that never got a todo from those whose todo was collected.
 func (m *Matching) FirstHistory() *History {
 	if m.History != nil || len(m.Todos) > 0 || !slices.ContainsFunc(m.Items, func(item Item) bool { return item.State == provider.Done }) {
 		return nil
@@ -37,14 +38,19 @@ func (m *Matching) FirstHistory() *History {
 	return &History{Kind: m.Request.List.Kind, Source: m.Request.List.ID, Root: m.Root}
 }
 
-// NextHistory returns what to save after a sync, or nil. owed holds the todos that it could not drop.
-func (m *Matching) NextHistory(result *provider.Result, owed []Record) *History {
-	// Without a history the unreadable file stays suspect; with one it would pass for another's.
-	if m.History == nil && (m.unsure || len(m.Todos)+len(m.Items) == 0 && !m.Request.Forget) {
+// NextHistory returns what to save after a sync, or nil.
+// pendingDrops holds the todos that the sync could not drop.
+func (m *Matching) NextHistory(result *provider.Result, pendingDrops []Record) *History {
+	// Start no history while an unreadable file may be one of this source's todos. The history
+	// would have no row for the file, and the next run would take it for another source's.
+	if m.History == nil && m.holdsBackCreation {
+		return nil
+	}
+	if m.History == nil && len(m.Todos)+len(m.Items) == 0 && !m.Request.Forget {
 		return nil
 	}
 	h := &History{Kind: m.Request.List.Kind, Source: m.Request.List.ID, Root: m.Root, Forgotten: m.Request.Forget}
-	h.Rows = make([]Record, 0, len(m.Items)+len(owed))
+	h.Rows = make([]Record, 0, len(m.Items)+len(pendingDrops))
 	skipped := map[string]bool{}
 	for _, change := range result.Changes {
 		if change.Action == provider.ActionSkipped {
@@ -54,13 +60,15 @@ func (m *Matching) NextHistory(result *provider.Result, owed []Record) *History 
 	for i := range m.Updates {
 		u := &m.Updates[i]
 		row, c := u.Record, u.Candidate
-		if row.Todo = result.Todos[i].ID; u.staysCollected() {
+		row.Todo = result.Todos[i].ID
+		if u.staysCollected() {
 			row.Reason = reasonCollected
 		}
 		if skipped[row.Todo] && c != nil && c.IsOverwritten {
 			row.Reason = reasonOverwritten
 		}
-		// A skipped todo still has its old status. If it has lost its record too, only this row says why.
+		// A skipped todo still has its old status, so its row keeps the old state. If the todo
+		// has lost its record, the next run learns only from this row that the state has changed.
 		if skipped[row.Todo] && c != nil && c.IsRemembered && !c.IsDropped() && row.State != provider.Dropped {
 			row.State = c.Last.State
 		}
@@ -68,12 +76,12 @@ func (m *Matching) NextHistory(result *provider.Result, owed []Record) *History 
 			h.Rows = append(h.Rows, row)
 		}
 	}
-	h.Rows = append(h.Rows, owed...)
+	h.Rows = append(h.Rows, pendingDrops...)
 	return h
 }
 
-// Owed returns the history's row for a todo that is to be dropped and could not be yet.
-func Owed(last Record, id string) Record {
+// PendingDrop returns the history's row for a todo that is to be dropped and could not be yet.
+func PendingDrop(last Record, id string) Record {
 	last.Todo, last.State, last.Reason = id, provider.Dropped, ""
 	last.Text, last.Alias = OneLine(last.Text, MaxText), OneLine(last.Alias, MaxText)
 	last.Heading, last.Key, last.Sum = OneLine(last.Heading, maxHeading), OneLine(last.Key, maxHeading), ""

@@ -40,10 +40,11 @@ type Todo struct {
 	// IsGuessed is set if the todo has lost its record, or another mirror made it.
 	// Record then has only what its title shows, and no state unless it looks dropped.
 	IsGuessed bool
+	// IsAdopted is set if another mirror, such as plannotator's, made the todo.
 	IsAdopted bool
 	// IsMisnamed is set if the provider's own tools cannot address the todo.
 	IsMisnamed bool
-	// Created orders the dropped todos of one text, as strings.
+	// Created is compared as a string, to find the newest dropped todo of a text.
 	Created string
 	File    File
 }

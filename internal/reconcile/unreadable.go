@@ -9,12 +9,13 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-// An Unreadable is a file that could not be read as a todo. It is not absent:
+// An Unreadable is a file that could not be read as a todo. It must not count as missing:
 // other writers truncate a todo before they write it.
 type Unreadable struct {
 	ID    string
 	Cause error
-	// NamesSource is set if what is left of it names the source, and MayBeAnyones if too little is left to tell.
+	// NamesSource is set if the file's content names the source being mirrored.
+	// MayBeAnyones is set if too little content is left to tell which source it belongs to.
 	NamesSource, MayBeAnyones bool
 	// WasReread is set once it has been read again under its lock.
 	WasReread bool
@@ -45,16 +46,18 @@ func (m *Matching) ToReread() (relevant []*Unreadable) {
 }
 
 // HoldBackCreation returns the unreadable files that cannot be told apart from a missing todo.
-// If there are any, no todo is created. lackedTodos is from before they were read again.
+// If there are any, no todo is created. lackedTodos is what LacksTodos said before the files were read again.
 func (m *Matching) HoldBackCreation(lackedTodos bool) (doubtful []*Unreadable) {
 	remembered := m.rememberedIDs()
+	// Without a history, a file that names no source may be the todo that seems to be missing.
+	suspectsAnyFile := lackedTodos && m.History == nil && len(m.Todos) > 0
 	for _, id := range slices.Sorted(maps.Keys(m.Unreadable)) {
 		u := m.Unreadable[id]
-		if !remembered[id] && (u.NamesSource || lackedTodos && u.MayBeAnyones && m.History == nil && len(m.Todos) > 0) {
+		if !remembered[id] && (u.NamesSource || suspectsAnyFile && u.MayBeAnyones) {
 			doubtful = append(doubtful, u)
 		}
 	}
-	m.unsure = len(doubtful) > 0
+	m.holdsBackCreation = len(doubtful) > 0
 	return doubtful
 }
 

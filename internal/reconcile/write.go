@@ -7,12 +7,12 @@ type Write struct {
 	// Old is the todo as it is, or nil for a new one. Last is its item as last mirrored.
 	Old  *Todo
 	Last *Record
-	// Record is for the todo to hold, and has its id. Item is nil if the todo is dropped.
+	// Record is what the todo is to store, and has the todo's id. Item is nil if the todo is dropped.
 	Record Record
 	Item   *Item
 
 	Status, Assignee string
-	// Note is to be appended, and so is all that people added to Absorbs.
+	// Note is to be appended to the todo, and so are the notes of the todos in Absorbs.
 	Note    string
 	Absorbs []*Todo
 	// IsTick is set if this write is the one that finishes the item.
@@ -34,17 +34,18 @@ func (w *Write) Result() provider.Todo {
 }
 
 // An Update brings one todo in line with its item. Its methods are pure, so the
-// same rules serve a dry run, the plan of a sync and the fresh read under a lock.
+// same rules serve a dry run, the first scan of a sync and the fresh read under a lock.
 type Update struct {
 	*Item
 	// Candidate is nil for an item that is new.
 	Candidate *Candidate
-	// Reset and Close override, and imitate, a status set by a person.
+	// Reset gives the todo its item's status, even if a person has set another.
+	// Close closes the todo as a person would, whatever the item's state.
 	Reset, Close bool
 	Assign       string
 	Reassign     provider.Reassignment
 	Note         string
-	// Absorbs holds the item's other todos, whose notes and claims its own takes over.
+	// Absorbs holds the item's other todos, whose notes and claims move to the todo that is kept.
 	Absorbs []*Todo
 }
 
@@ -56,10 +57,10 @@ func (u *Update) Found() *Todo {
 	return u.Candidate.Todo
 }
 
-// Duplicates returns the todos to drop once the item's own has absorbed them.
+// Duplicates returns the todos to drop once the todo that is kept has their notes.
 func (u *Update) Duplicates() []*Todo { return u.Candidate.duplicates }
 
-// Resets reports whether the todo gets its item's status, whatever it has.
+// Resets reports whether the todo gets its item's status, whatever status it has now.
 func (u *Update) Resets() bool { return u.Reset || u.Candidate != nil && u.Candidate.IsOverwritten }
 
 // staysCollected reports whether an unfinished item's todo was closed and then collected. As for
@@ -79,7 +80,8 @@ func (u *Update) Create(id string) Write {
 // Merge returns the write of a todo that exists.
 func (u *Update) Merge(t *Todo) Write {
 	w := Write{Old: t, Last: u.lastOf(t), Record: u.Record, Item: u.Item, Status: u.Status(t), Assignee: t.Assignee, Note: u.Note, Absorbs: u.Absorbs}
-	w.Record.Todo, w.Change = t.ID, provider.Change{Action: provider.ActionUpdated, Number: u.Number, Todo: t.ID, Text: u.Text}
+	w.Record.Todo = t.ID
+	w.Change = provider.Change{Action: provider.ActionUpdated, Number: u.Number, Todo: t.ID, Text: u.Text}
 	wasClosed, isClosed := IsClosed(t.Status), IsClosed(w.Status)
 	for _, other := range u.Absorbs {
 		if w.Assignee == "" && !wasClosed {
@@ -102,7 +104,8 @@ func (u *Update) Merge(t *Todo) Write {
 	return w
 }
 
-// lastOf prefers the history to a guess.
+// lastOf returns the item as it was last mirrored into t. For a todo that has lost its
+// record, the history's row is better than what its title shows.
 func (u *Update) lastOf(t *Todo) *Record {
 	if t.IsGuessed && u.Found() != nil {
 		return u.Candidate.Last
@@ -110,8 +113,9 @@ func (u *Update) lastOf(t *Todo) *Record {
 	return t.Record
 }
 
-// Status keeps what a person has set until the item's own state changes. A todo
-// that was closed before it was dropped is closed again if its item returns unchanged.
+// Status returns the status that t is to have. A status that a person has set stays until the
+// item's own state changes. A todo that was closed before it was dropped is closed again if
+// its item returns unchanged.
 func (u *Update) Status(t *Todo) string {
 	last := u.lastOf(t).State
 	switch {
@@ -138,21 +142,22 @@ type Drop struct {
 	Todo   *Todo
 	Last   Record
 	reason string
-	// keepsClosure records whether someone had closed the todo before its item was done.
-	keepsClosure bool
+	// remembersClosed has the record say so if someone had closed the todo before its item was done.
+	remembersClosed bool
 }
 
-// Write returns the write that drops the todo, which is t by now.
+// Write returns the write that drops the todo. t is the todo as it is now.
 func (d *Drop) Write(t *Todo) Write {
 	w := Write{Old: t, Last: &d.Last, Record: d.Last, Status: StatusDropped}
 	state := d.Last.State
 	if !t.IsGuessed {
 		state = t.Record.State // Last says dropped if an earlier run found the todo locked
 	}
-	if d.keepsClosure && IsClosed(t.Status) && (state == provider.Open || state == provider.Active) {
+	if d.remembersClosed && IsClosed(t.Status) && (state == provider.Open || state == provider.Active) {
 		w.Record.ClosedAs, w.Record.ClosedIn = t.Status, state
 	}
-	w.Record.Todo, w.Record.Title, w.Record.State, w.Record.Reason = t.ID, "", provider.Dropped, d.reason
+	w.Record.Todo, w.Record.Title = t.ID, ""
+	w.Record.State, w.Record.Reason = provider.Dropped, d.reason
 	w.Change = provider.Change{
 		Action: provider.ActionDropped, Number: d.Last.Number, Todo: t.ID, Text: d.Last.Text, Reason: d.reason,
 		HasNotes: d.reason != provider.ReasonDuplicate && t.File.Notes() != "",
