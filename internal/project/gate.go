@@ -15,14 +15,15 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-// The names in the gate.
+// The values of the provider setting, besides the names of the secondary providers.
 const (
 	autoProvider = "auto"
 	piTodos      = "pi-todos"
 	noProvider   = "off"
 )
 
-// secondaries holds every provider but pi-todos. Each finds its own place, or says why it has none.
+// secondaries holds every provider but pi-todos. Each function finds its provider's
+// directory for a project, or sets Err.
 func secondaries() map[string]func(context.Context, *Project, Options) Secondary {
 	return map[string]func(context.Context, *Project, Options) Secondary{
 		claudetasks.Name: func(ctx context.Context, p *Project, opts Options) Secondary {
@@ -32,43 +33,44 @@ func secondaries() map[string]func(context.Context, *Project, Options) Secondary
 	}
 }
 
-// ProviderChoices lists the names that the gate takes.
+// ProviderChoices lists the values that the provider setting takes.
 func ProviderChoices() []string {
 	return slices.Concat([]string{autoProvider, piTodos}, slices.Sorted(maps.Keys(secondaries())), []string{noProvider})
 }
 
 // A Gate says whether todos are mirrored, and by what.
 type Gate struct {
-	// Name is "pi-todos", or "off", or "none" if that was not detected.
+	// Name is "pi-todos" if that provider is on, "off" if the setting leaves it out,
+	// and "none" if the setting is auto and there is no todo directory.
 	Name string
 	// Provider is pi-todos, or nil.
 	Provider provider.Provider
 	// Secondaries are the other providers that are on. They mirror plans only.
 	Secondaries []Secondary
-	// Unplaced holds those that are named, and have no place here.
+	// Unplaced holds the secondary providers that the setting names, but whose directory was not found.
 	Unplaced []Secondary
 	// Notice says why nothing is mirrored and how to start, if that is so.
 	Notice string
-	// Dormant is what was mirrored before the gate was turned off. Only read it.
+	// Dormant is pi-todos if it is off but its directory exists. Callers may only read from it.
 	Dormant provider.Provider
-	// IsDefault is true if the provider was detected, and no setting or variable has spoken.
+	// IsDefault is true if pi-todos is on because it was detected: no flag, variable or setting chose it.
 	IsDefault bool
 }
 
 // A Secondary is a provider beside pi-todos.
 type Secondary struct {
 	Name, Dir string
-	// Program is the one that shows its todos.
+	// Program names the program that shows the provider's todos.
 	Program  string
 	Provider provider.Provider
-	// Err says why it has no place.
+	// Err says why the provider's directory was not found.
 	Err error
 }
 
 // IsOpen reports whether any provider is on.
 func (g *Gate) IsOpen() bool { return g.Provider != nil || len(g.Secondaries) > 0 }
 
-// ProviderNames splits a value of the gate.
+// ProviderNames splits a value of the provider setting into its distinct names, in lower case.
 func ProviderNames(value string) (names []string) {
 	for name := range strings.SplitSeq(strings.ToLower(value), ",") {
 		if name = text.Trim(name); name != "" && !slices.Contains(names, name) {
@@ -92,7 +94,9 @@ func (p *Project) openGate(ctx context.Context, opts Options) (Gate, error) {
 		setting{opts.Getenv(plannotatorVariable), plannotatorVariable},
 	)
 	names, piChoice := ProviderNames(chosen.value), noProvider
-	if chosen.from == plannotatorVariable && !IsOff(chosen.value) && chosen.value != piTodos || chosen.value == "" {
+	// plannotator's variable may name a provider that only plannotator has.
+	isPlannotatorsOwn := chosen.from == plannotatorVariable && !IsOff(chosen.value) && chosen.value != piTodos
+	if chosen.value == "" || isPlannotatorsOwn {
 		names = []string{autoProvider}
 	}
 	var placed, unplaced []Secondary
@@ -164,7 +168,7 @@ func (p *Project) openPiGate(choice string, chosen setting, opts Options) (Gate,
 	return Gate{Name: piTodos, Provider: todos, IsDefault: chosen.value == ""}, nil
 }
 
-// A brokenProvider fails when it is opened, so that the others can go on.
+// A brokenProvider fails when it is opened, so that the secondary providers can still mirror.
 type brokenProvider struct{ err error }
 
 func (b brokenProvider) Open(context.Context, provider.Options) (provider.Store, error) {

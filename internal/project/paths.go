@@ -22,6 +22,7 @@ func (p *Project) Abs(path string) string {
 // nowhere gives the place that a write through it would create.
 func Resolve(path string) string { return resolve(path, 40) }
 
+// resolve halves links at each dangling link that it follows, so that a loop of links ends soon.
 func resolve(path string, links int) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
@@ -84,18 +85,18 @@ func (p *Project) PlanPath(id string) (string, error) {
 	return path, nil
 }
 
-// IsMarkdown goes by a file's name.
+// IsMarkdown reports whether a path has a Markdown extension.
 func IsMarkdown(path string) bool {
 	return slices.Contains([]string{".md", ".mdx", ".markdown"}, strings.ToLower(filepath.Ext(path)))
 }
 
-// isOwn reports whether a resolved path is inside the root, and not git's.
+// isOwn reports whether a resolved path is inside the root, and not in a .git directory.
 func (p *Project) isOwn(resolved string) bool {
 	return within(p.Root, resolved) && !slices.Contains(strings.Split(strings.ToLower(p.Show(resolved)), "/"), ".git")
 }
 
-// CheckWrite refuses a path in the project that a link leads out of it. A path
-// that is plainly outside is the user's own choice.
+// CheckWrite refuses a path that looks as if it is in the project, but that a link leads
+// elsewhere. It allows a path that is plainly outside, since the user has chosen that.
 func (p *Project) CheckWrite(path string) error {
 	resolved := Resolve(path)
 	if p.isOwn(resolved) || !within(p.Root, path) && !within(p.Root, p.locate(path)) {

@@ -16,7 +16,7 @@ import (
 // DefaultDir is the todo directory, from the root.
 const DefaultDir = ".pi/todos"
 
-// Options are what the caller knows. Empty fields are not set.
+// Options are the caller's flags and environment. An empty field means the default.
 type Options struct {
 	Cwd       string
 	Dir       string
@@ -55,7 +55,7 @@ func Find(ctx context.Context, opts Options) (*Project, error) {
 	if opts.Dir == "" && filepath.IsLocal(named) {
 		sought = named // pi joins it to the directory that it was started in
 	}
-	holder := p.findHolder(sought, opts)
+	holder := p.findRoot(sought, opts)
 	p.Root = cmp.Or(holder, p.WorkTree, cwd)
 
 	switch {
@@ -114,10 +114,10 @@ func WorkTreeOf(dir string) string {
 	}
 }
 
-// findHolder returns the nearest directory upward that holds the todo directory
-// and the named plans. pi makes a .pi/todos wherever it is started, so a nearer
-// one that lacks the plan is a stray, and so is the home directory's.
-func (p *Project) findHolder(todoDir string, opts Options) string {
+// findRoot returns the nearest directory upward that holds the todo directory and
+// the named plans, or "". pi makes a .pi/todos wherever it is started, so findRoot passes
+// over a directory that lacks a named plan and, outside git, a home directory above Cwd.
+func (p *Project) findRoot(todoDir string, opts Options) string {
 	var plans []string
 	for _, plan := range opts.Plans {
 		if plan = p.locate(plan); p.WorkTree != "" && within(p.WorkTree, plan) {

@@ -20,12 +20,12 @@ import (
 // SettingsFile is the project's settings, from the root.
 const SettingsFile = ".pi/todosync.json"
 
-// Settings are the keys of SettingsFile. Unknown keys are for other versions.
+// Settings are the keys of SettingsFile. Unknown keys are ignored, since another version may use them.
 type Settings struct {
 	TodoProvider string `json:"todoProvider"`
 	Numbering    string `json:"numbering"`
 	Titles       string `json:"titles"`
-	// FollowTasks takes a task that an agent completes for a report of the step with its words.
+	// FollowTasks ticks a step when an agent completes a task that has the step's words.
 	FollowTasks bool `json:"followTasks"`
 	// Plans are the globs that find plans. Nil stands for the usual places.
 	Plans []string `json:"plans"`
@@ -74,7 +74,8 @@ func readSettings(ctx context.Context, root string) (Settings, error) {
 		}
 	}
 	titles := firstSet(setting{settings.Titles, "titles in " + SettingsFile})
-	if settings.Titles = titles.value; !slices.Contains([]string{"", "default", "plannotator", shortTitles}, titles.value) {
+	settings.Titles = titles.value
+	if !slices.Contains([]string{"", "default", "plannotator", shortTitles}, titles.value) {
 		return settings, titles.unknown("value", "short or plannotator")
 	}
 	return settings, nil
