@@ -3,9 +3,7 @@ package view
 import (
 	"cmp"
 	"strconv"
-	"time"
 
-	"github.com/todosync/todosync/internal/journal"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/provider"
 )
@@ -18,7 +16,7 @@ type ErrorJSON struct {
 	Version int    `json:"version"`
 	Error   string `json:"error"`
 	Hint    string `json:"hint,omitempty"`
-	// Plans are those that the user can choose from.
+	// Plans lists the choices, if the error is that the user must choose a plan.
 	Plans []string `json:"plans,omitempty"`
 }
 
@@ -104,11 +102,20 @@ type WarningJSON struct {
 	Topic   string `json:"topic,omitempty"`
 }
 
-// NewJSON converts a snapshot. A command that only reads has no changes to show.
+// NewWarningsJSON converts warnings. It never returns nil, so that JSON shows an empty array.
+func NewWarningsJSON(warnings []provider.Warning) []WarningJSON {
+	out := make([]WarningJSON, len(warnings))
+	for i, w := range warnings {
+		out[i] = WarningJSON(w)
+	}
+	return out
+}
+
+// NewJSON converts a snapshot. A command that only reads passes false for withChanges.
 func NewJSON(snapshot *Snapshot, withChanges bool) JSON {
 	out := JSON{
 		Version: JSONVersion, Dir: snapshot.Dir, Provider: snapshot.Provider, Notice: snapshot.Notice, DryRun: snapshot.DryRun, Waiting: snapshot.Waiting,
-		Providers: snapshot.Providers, Sources: []sourceJSON{}, Warnings: []WarningJSON{},
+		Providers: snapshot.Providers, Sources: []sourceJSON{}, Warnings: NewWarningsJSON(snapshot.Warnings),
 	}
 	for _, s := range snapshot.Sources {
 		source := sourceJSON{Kind: s.List.Kind, ID: s.List.ID, Forgotten: s.Forgotten, Items: make([]ItemJSON, 0, len(s.List.Items))}
@@ -118,13 +125,11 @@ func NewJSON(snapshot *Snapshot, withChanges bool) JSON {
 				source.Items = append(source.Items, NewItemJSON(s, i))
 			}
 		}
-		if source.Providers = secondariesJSON(s, withChanges); withChanges {
+		source.Providers = secondariesJSON(s, withChanges)
+		if withChanges {
 			source.Changes = changesJSON(s.Changes)
 		}
 		out.Sources = append(out.Sources, source)
-	}
-	for _, w := range snapshot.Warnings {
-		out.Warnings = append(out.Warnings, WarningJSON(w))
 	}
 	return out
 }
@@ -157,40 +162,36 @@ func NewItemJSON(s *Source, i int) ItemJSON {
 	return out
 }
 
-// A Plan is one line of "todosync plans".
-type Plan struct {
-	ID      string `json:"id"`
-	Name    string `json:"name"`
-	Done    int    `json:"done"`
-	Total   int    `json:"total"`
-	InUse   bool   `json:"inUse"`
-	Current bool   `json:"current"`
-	// Finished is true if nothing that is required is open.
-	Finished bool `json:"finished,omitempty"`
+type secondaryJSON struct {
+	Name    string              `json:"name"`
+	Items   []secondaryItemJSON `json:"items"`
+	Changes []changeJSON        `json:"changes,omitzero"`
 }
 
-// An Entry is one line of "todosync log".
-type Entry struct {
-	ID     string         `json:"id"`
-	Time   time.Time      `json:"time"`
-	Action journal.Action `json:"action"`
-	Plan   string         `json:"plan"`
-	Step   int            `json:"step"`
-	// Address is set for a sub-step. Step is then its step's number, and Text its own.
-	Address string         `json:"address,omitempty"`
-	Text    string         `json:"text"`
-	By      journal.Writer `json:"by"`
-	Reason  string         `json:"reason"`
-	Marker  string         `json:"marker,omitempty"`
-	// Remedies, for a marker that still waits, has one for each thing that it may mean.
-	Remedies []Remedy `json:"remedies,omitempty"`
+type secondaryItemJSON struct {
+	Step      int    `json:"step"`
+	Todo      string `json:"todo"`
+	Status    string `json:"status,omitempty"`
+	ClaimedBy string `json:"claimedBy,omitempty"`
+	Notes     string `json:"notes,omitempty"`
 }
 
-// A Remedy is the command that ticks what a waiting marker may mean.
-type Remedy struct {
-	Text    string `json:"text"`
-	Command string `json:"command"`
-	Plan    string `json:"-"`
-	// Marker is how an agent can say the same. It is empty if no words would tell the step apart.
-	Marker string `json:"-"`
+func secondariesJSON(s *Source, withChanges bool) (all []secondaryJSON) {
+	for _, other := range s.Secondaries {
+		out := secondaryJSON{Name: other.Name, Items: []secondaryItemJSON{}}
+		for i, todo := range other.Todos {
+			item := secondaryItemJSON{Step: s.List.Items[i].Number, Todo: todo.ID, ClaimedBy: todo.Assignee, Notes: todo.Notes}
+			if todo.Diverged {
+				item.Status = todo.Status
+			}
+			if todo.ID != "" {
+				out.Items = append(out.Items, item)
+			}
+		}
+		if withChanges {
+			out.Changes = changesJSON(other.Changes)
+		}
+		all = append(all, out)
+	}
+	return all
 }

@@ -6,11 +6,11 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-// A Provider is one that the gate names.
+// A Provider is a provider that the settings name, and how it fared.
 type Provider struct {
 	Name string `json:"name"`
 	Dir  string `json:"dir,omitempty"`
-	// Notice says why it has no place here, and Error why it has failed.
+	// Notice says why its directory was not found, and Error why reading or writing it failed.
 	Notice string `json:"notice,omitempty"`
 	Error  string `json:"error,omitempty"`
 }
@@ -21,7 +21,8 @@ type Secondary struct {
 	provider.Result
 }
 
-// SetSecondary replaces a provider's result. Unless that is a preview's, it keeps the earlier changes.
+// SetSecondary replaces a provider's result, and keeps the earlier changes. A preview
+// writes nothing and so lists every change again: its changes replace the earlier ones.
 func (s *Source) SetSecondary(newest Secondary, isPreview bool) {
 	at := slices.IndexFunc(s.Secondaries, func(other Secondary) bool { return other.Name == newest.Name })
 	if at < 0 {
@@ -61,7 +62,7 @@ func (s *Source) ClosedIn(index int) string {
 	return ""
 }
 
-// HasDiverged reports whether any provider has a todo whose status its item lacks.
+// HasDiverged reports whether any provider has a todo whose status differs from its item's state.
 func (s *Source) HasDiverged() bool {
 	hasOne := func(result provider.Result) bool {
 		return slices.ContainsFunc(result.Todos, func(todo provider.Todo) bool { return todo.Diverged })
@@ -69,8 +70,8 @@ func (s *Source) HasDiverged() bool {
 	return hasOne(s.Result) || slices.ContainsFunc(s.Secondaries, func(other Secondary) bool { return hasOne(other.Result) })
 }
 
-// KeepDrift keeps the changes that show the todos to be out of date. Creating the
-// todo of a done item is not one: it may have been collected.
+// KeepDrift keeps only the changes that show the todos to be out of date. A done item
+// without a todo is not out of date, since its todo may have been collected.
 func (s *Source) KeepDrift() {
 	done := map[int]bool{}
 	for _, item := range s.List.Items {
@@ -86,38 +87,4 @@ func (s *Source) KeepDrift() {
 // HasFailedProvider reports whether a provider's todos could not be read or written.
 func (snapshot *Snapshot) HasFailedProvider() bool {
 	return slices.ContainsFunc(snapshot.Providers, func(p Provider) bool { return p.Error != "" })
-}
-
-type secondaryJSON struct {
-	Name    string              `json:"name"`
-	Items   []secondaryItemJSON `json:"items"`
-	Changes []changeJSON        `json:"changes,omitzero"`
-}
-
-type secondaryItemJSON struct {
-	Step      int    `json:"step"`
-	Todo      string `json:"todo"`
-	Status    string `json:"status,omitempty"`
-	ClaimedBy string `json:"claimedBy,omitempty"`
-	Notes     string `json:"notes,omitempty"`
-}
-
-func secondariesJSON(s *Source, withChanges bool) (all []secondaryJSON) {
-	for _, other := range s.Secondaries {
-		out := secondaryJSON{Name: other.Name, Items: []secondaryItemJSON{}}
-		for i, todo := range other.Todos {
-			item := secondaryItemJSON{Step: s.List.Items[i].Number, Todo: todo.ID, ClaimedBy: todo.Assignee, Notes: todo.Notes}
-			if todo.Diverged {
-				item.Status = todo.Status
-			}
-			if todo.ID != "" {
-				out.Items = append(out.Items, item)
-			}
-		}
-		if withChanges {
-			out.Changes = changesJSON(other.Changes)
-		}
-		all = append(all, out)
-	}
-	return all
 }

@@ -1,5 +1,5 @@
 // Package view holds the [Snapshot] that every output renders: text, JSON, the
-// panel and pi's widget.
+// terminal and web panels, and pi's widget.
 package view
 
 import (
@@ -10,14 +10,12 @@ import (
 
 	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/problem"
-	"github.com/todosync/todosync/internal/progress"
-	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/plan"
 	"github.com/todosync/todosync/provider"
 )
 
-// A Snapshot is the sources as a call found or left them. After a failure it
-// holds what was done before it.
+// A Snapshot is the sources as a call found or left them. If the call failed, it
+// holds what was done until then.
 type Snapshot struct {
 	Dir      string
 	Provider string
@@ -30,9 +28,10 @@ type Snapshot struct {
 	Warnings  []provider.Warning
 	// Unchanged holds the files of the plans that a hook left out of Sources, unread.
 	Unchanged []string
-	// Remarks are for the user, and are no warnings.
+	// Remarks are messages for the user that do not count as warnings.
 	Remarks []string
-	// Amending holds the plans of which Remarks say whether their ticks went into the commit.
+	// Amending holds the ids of the plans whose ticks the git hook tried to put into the
+	// commit. Remarks say whether that worked.
 	Amending []string
 	// ForAgent is what the session's model is to be told.
 	ForAgent string
@@ -45,7 +44,7 @@ type Snapshot struct {
 // A Source is a list, and its todos.
 type Source struct {
 	List provider.List
-	// Result is that of pi-todos.
+	// Result has the source's todos in pi-todos, and Secondaries those in the other providers.
 	provider.Result
 	Secondaries []Secondary
 	// Path is its file, if it has one.
@@ -56,18 +55,19 @@ type Source struct {
 	Marked []Marked
 	// Wrote is set if the call changed or saved the plan's file.
 	Wrote bool
-	// Claims has what a todo's assignee does not say, by item number.
+	// Claims says where and since when items are claimed, by item number. The todo's assignee says by whom.
 	Claims map[int]Claim
 	// Reader is the name under which the caller claims steps.
 	Reader string
 
 	// IsCurrent is set for the current plan among several sources, in a snapshot that is to be drawn.
 	IsCurrent bool
-	// Name is set there for a plan with a diverged todo, unless the project has no other plan.
+	// Name is the plan's name, for the command that settles a diverged todo. It is set only in
+	// a snapshot that is to be drawn, if a todo has diverged and the project has other plans.
 	Name string
-	// UsedAt is the newest sign that anyone uses a session or a list, if the call looked for one.
+	// UsedAt is when a session or a list was last used, if the call looked that up.
 	UsedAt time.Time
-	// IsStale is set if that was long ago.
+	// IsStale is set if UsedAt is so long ago that the source counts as unused.
 	IsStale bool
 	// Agent is the format of a session's transcript, if that has been read.
 	Agent string
@@ -78,47 +78,18 @@ type Source struct {
 const (
 	// StaleAfter is how long a session or a list goes unused before status folds it.
 	StaleAfter = 30 * 24 * time.Hour
-	// FewSources is how many folded sources of one sort status names. It counts more.
+	// FewSources is the most finished sources that status names. If there are more, it only counts them.
 	FewSources = 3
 )
 
-// A Claim says where and since when a step is being worked on, or that it is finished elsewhere.
-type Claim struct {
-	// WorkTree is the path of another work tree, or empty for this one.
-	WorkTree string `json:"workTree,omitempty"`
-	// Since is zero for a claim that was made in the todo, as pi makes them.
-	Since time.Time     `json:"since,omitzero"`
-	Age   time.Duration `json:"-"`
-	// IsFinished is set if the step is done or skipped in WorkTree, and open here.
-	IsFinished bool `json:"finished,omitempty"`
-}
-
-// ClaimOf gives an item's claim as in "claimed by kim 5m ago in ../b", or "".
-func (s *Source) ClaimOf(index int) string {
-	claim, by := s.Claims[s.List.Items[index].Number], s.Todos[index].Assignee
-	words := "claimed by " + text.Shorten(by, 19)
-	switch {
-	case claim.IsFinished:
-		words = "finished"
-	case by == "":
-		return ""
-	case !claim.Since.IsZero():
-		words += " " + text.Age(claim.Age) + " ago"
-	}
-	if claim.WorkTree != "" {
-		words += " in " + claim.WorkTree
-	}
-	return words
-}
-
-// A Marked is a step that a call set, or found already set.
+// A Marked is a step that a call was asked to change. Already is set if it needed no change.
 type Marked struct {
 	provider.Item
 	Becomes provider.State
 	Already bool
 }
 
-// Add lists a source once, however often the call mirrors it.
+// Add lists a source and its warnings. If the call mirrors a source again, Add merges the two results.
 func (snapshot *Snapshot) Add(s *Source) {
 	warnings := s.Warnings
 	if s.Plan != nil {
@@ -130,7 +101,9 @@ func (snapshot *Snapshot) Add(s *Source) {
 			s.Changes = slices.Concat(earlier.Changes, s.Changes)
 		}
 		s.Secondaries = earlier.Secondaries
-		s.Wrote, s.Marked, snapshot.Sources[at] = s.Wrote || earlier.Wrote, slices.Concat(earlier.Marked, s.Marked), s
+		s.Wrote = s.Wrote || earlier.Wrote
+		s.Marked = slices.Concat(earlier.Marked, s.Marked)
+		snapshot.Sources[at] = s
 		warnings = slices.DeleteFunc(slices.Clone(warnings), func(w provider.Warning) bool { return slices.Contains(snapshot.Warnings, w) })
 	} else {
 		snapshot.Sources = append(snapshot.Sources, s)
@@ -138,9 +111,10 @@ func (snapshot *Snapshot) Add(s *Source) {
 	snapshot.Warnings = append(snapshot.Warnings, warnings...)
 }
 
-// Warn adds an error that stopped nothing. file may be empty.
+// Warn adds, once, a warning for an error that did not stop the call. file may be empty.
 func (snapshot *Snapshot) Warn(file string, err error) {
-	if w := (provider.Warning{File: file, Message: err.Error(), Hint: problem.HintOf(err)}); !slices.Contains(snapshot.Warnings, w) {
+	w := provider.Warning{File: file, Message: err.Error(), Hint: problem.HintOf(err)}
+	if !slices.Contains(snapshot.Warnings, w) {
 		snapshot.Warnings = append(snapshot.Warnings, w)
 	}
 }
@@ -153,28 +127,6 @@ func (snapshot *Snapshot) HasPlan(id string) bool {
 // IsSame reports whether two are the same source.
 func (s *Source) IsSame(other *Source) bool {
 	return s.List.Kind == other.List.Kind && s.List.ID == other.List.ID
-}
-
-// Next returns the index of the item for a session to work on, or -1.
-func (s *Source) Next(session string) int {
-	return progress.Next(s.List.Items, func(i int) bool { return s.IsFree(i, session) })
-}
-
-// NextOwn is Next for someone who holds one step at a time: the Reader's own claim comes first.
-func (s *Source) NextOwn() int {
-	if own := progress.Next(s.List.Items, func(i int) bool { return s.Todos[i].Assignee != "" && s.IsFree(i, "") }); own >= 0 {
-		return own
-	}
-	return s.Next("")
-}
-
-// IsFree is false for an item that is closed early, finished in another work tree, or claimed
-// by anyone but session and the Reader.
-func (s *Source) IsFree(index int, session string) bool {
-	item, todo := &s.List.Items[index], &s.Todos[index]
-	isStruck := s.Plan != nil && s.Plan.Box(item.Number).Struck
-	isOver := isStruck || (todo.Closed || s.ClosedIn(index) != "") && progress.IsOpen(item) || s.Claims[item.Number].IsFinished
-	return !isOver && (todo.Assignee == "" || todo.Assignee == session || todo.Assignee == s.Reader)
 }
 
 func (s *Source) hasBox(number int) bool { return s.Plan != nil && s.Plan.Box(number) != nil }
@@ -195,7 +147,7 @@ func (s *Source) Lead(number int) string {
 	return address.Of(s.Plan).Lead(number)
 }
 
-// Title returns that address and a text.
+// Title returns itemText with the address from Lead before it.
 func (s *Source) Title(number int, itemText string) string {
 	return address.Title(s.Lead(number), itemText)
 }

@@ -12,7 +12,7 @@ import (
 const TopicDroppedNotes = "dropped-notes"
 
 // FoldWarnings makes one warning with a count of three or more that are alike:
-// lines of one file with the same remedy, or files with the same trouble.
+// lines of one file with the same hint, or files with the same topic or message.
 func FoldWarnings(warnings []provider.Warning) (folded []provider.Warning) {
 	kindOf := func(w provider.Warning) provider.Warning {
 		switch {
@@ -46,7 +46,8 @@ func linesOf(warnings []provider.Warning, file string) string {
 	for i, w := range warnings {
 		if w.Line == 0 || w.File != file {
 			return ""
-		} else if i == listed {
+		}
+		if i == listed {
 			lines = append(lines, "…")
 			break
 		}
