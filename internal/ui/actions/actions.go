@@ -1,5 +1,5 @@
-// Package actions words results for GitHub Actions: annotations and a step
-// summary, within its limits. Users' text stays text in both.
+// Package actions formats results for GitHub Actions: annotations and a step
+// summary, within GitHub's limits. Users' text stays text in both.
 package actions
 
 import (
@@ -33,7 +33,7 @@ type Annotation struct {
 }
 
 // Commands returns the annotations as workflow commands. Where a level has too
-// many, its last one counts the rest.
+// many, the last annotation that GitHub shows says how many are left out.
 func Commands(annotations []Annotation) string {
 	total, shown := map[string]int{}, map[string]int{}
 	for _, a := range annotations {
@@ -41,7 +41,8 @@ func Commands(annotations []Annotation) string {
 	}
 	var out strings.Builder
 	for _, a := range annotations {
-		switch shown[a.Level]++; {
+		shown[a.Level]++
+		switch {
 		case shown[a.Level] > maxPerLevel:
 			continue
 		case shown[a.Level] == maxPerLevel && total[a.Level] > maxPerLevel:
@@ -93,17 +94,18 @@ func AppendSummary(path, summary string) error {
 		return err
 	}
 	const cut = "\nThe rest does not fit in a summary.\n"
-	if room := maxSummary - int(info.Size()); len(summary) > room && room < len(cut) {
-		return nil
-	} else if len(summary) > room {
+	if room := maxSummary - int(info.Size()); len(summary) > room {
+		if room < len(cut) {
+			return nil
+		}
 		summary = summary[:strings.LastIndexByte(summary[:room-len(cut)], '\n')+1] + cut
 	}
 	_, err = file.WriteString(summary)
 	return err
 }
 
-// Defuse returns a writer of whole lines, none of which the runner takes for a
-// command. It obeys "::" at the start of a line, and "##[" anywhere.
+// Defuse returns a writer whose output GitHub's runner cannot take for a command. The runner
+// obeys "::" at the start of a line, and "##[" anywhere. Each write must hold whole lines.
 func Defuse(w io.Writer, isJSON bool) io.Writer { return defuser{w, isJSON} }
 
 type defuser struct {

@@ -1,5 +1,5 @@
-// Package briefing words what an agent's model is told about a plan. It is pure.
-// Whatever users wrote appears as quoted data, and no line of it is a report.
+// Package briefing writes what an agent's model is told about a plan. It is pure.
+// Whatever users wrote appears as quoted data, and never as a marker that would tick a step.
 package briefing
 
 import (
@@ -27,7 +27,7 @@ type Subject struct {
 	Path string
 	// Name is the plan's name in markers. It is empty if the project has no other plan.
 	Name string
-	// Session is the reader's own, whose claims hide no step.
+	// Session is the reader's session. The steps that it has claimed are still offered.
 	Session string
 	// Waiting holds the reader's own markers that wait.
 	Waiting []string
@@ -35,7 +35,7 @@ type Subject struct {
 	IsInTasks bool
 }
 
-// TasksAreThePlan tells a model whose task list shows the plan.
+// TasksAreThePlan is what a model is told if its task list shows the plan.
 const TasksAreThePlan = "The tasks in your task list that begin with an address are the plan's steps, so create no copies. " +
 	"Completing one with TaskUpdate ticks its step, as a marker does."
 
@@ -56,10 +56,12 @@ func Write(s Subject) (words string, given []string) {
 	room := MaxLength - utf8.RuneCountInString(head+steps+tail)
 	for _, box := range nextBoxes(s) {
 		line := "\n" + box.Address + " " + Quote(box.Text, 120) + standing(box)
-		if room -= utf8.RuneCountInString(line); room < 0 {
+		room -= utf8.RuneCountInString(line)
+		if room < 0 {
 			break
 		}
-		steps, given = steps+line, append(given, box.Address)
+		steps += line
+		given = append(given, box.Address)
 	}
 	if len(given) == 0 {
 		steps = " None of its open steps is free now."
@@ -100,7 +102,8 @@ func nextBoxes(s Subject) (boxes []*provider.Item) {
 				boxes = append(boxes, sub)
 			}
 		}
-		if taken[at] = true; len(boxes) == before {
+		taken[at] = true
+		if len(boxes) == before {
 			boxes = append(boxes, progress.Work(item))
 		}
 	}

@@ -15,10 +15,10 @@ type placedRow struct {
 	context []row
 }
 
-// whole lays the sections out with no limit to the height.
-func whole(sections []section, counts []row) (rows []placedRow) {
+// layOutWhole lays the sections out with no limit to the height.
+func layOutWhole(sections []section, counts []row) (rows []placedRow) {
 	for i, sec := range sections {
-		if i > 0 && !sections[i-1].isBrief || i > 0 && !sec.isBrief {
+		if i > 0 && (!sections[i-1].isBrief || !sec.isBrief) {
 			rows = append(rows, placedRow{})
 		}
 		rows = append(rows, sec.rows(sec.size())...)
@@ -32,7 +32,7 @@ func whole(sections []section, counts []row) (rows []placedRow) {
 	return rows
 }
 
-func plain(placed []placedRow) (rows []row) {
+func rowsOf(placed []placedRow) (rows []row) {
 	for _, p := range placed {
 		rows = append(rows, p.row)
 	}
@@ -42,12 +42,12 @@ func plain(placed []placedRow) (rows []row) {
 // fit lays the sections out within the height. It gives up the blank lines
 // first, then notes, then the items far from the one in flight.
 func fit(sections []section, counts []row, opts Options) []row {
-	if rows := whole(sections, counts); opts.Height <= 0 || len(rows) <= opts.Height {
-		return plain(rows)
+	if rows := layOutWhole(sections, counts); opts.Height <= 0 || len(rows) <= opts.Height {
+		return rowsOf(rows)
 	}
 	counts = counts[:min(len(counts), max(opts.Height/4, opts.Height-3*len(sections)))]
 
-	// A crowd of sources gets a third of the lines, by rank.
+	// If there are too many sources, keep one for every three lines, the highest ranks first.
 	height := opts.Height - len(counts)
 	keep := max(opts.Height/3, 3)
 	if opts.Short || height <= keep {
@@ -57,20 +57,21 @@ func fit(sections []section, counts []row, opts Options) []row {
 		sections = slices.Clone(sections)
 		slices.SortStableFunc(sections, func(a, b section) int { return cmp.Compare(b.rank, a.rank) })
 		if height > 1 {
-			counts, height = slices.Insert(counts, 0, row{{Grey, fmt.Sprintf("… %d more sources", len(sections)-keep)}}), height-1
+			counts = slices.Insert(counts, 0, row{{Grey, fmt.Sprintf("… %d more sources", len(sections)-keep)}})
+			height--
 		}
 		sections = sections[:min(keep, height)]
 	}
 	var rows []row
-	for i, lines := range share(sections, height) {
-		rows = append(rows, plain(sections[i].rows(lines))...)
+	for i, lines := range shareLines(sections, height) {
+		rows = append(rows, rowsOf(sections[i].rows(lines))...)
 	}
 	return append(rows, counts...)
 }
 
-// share deals out the lines one at a time: to bring the work in flight and the claims
-// into view, then to the unfinished sources, then to all.
-func share(sections []section, height int) []int {
+// shareLines returns the height of each section. It hands out one line at a time, in three rounds:
+// a few to the sources with work in flight or claims, then to the unfinished sources, then to all.
+func shareLines(sections []section, height int) []int {
 	heights := slices.Repeat([]int{1}, len(sections))
 	left := height - len(sections)
 	for _, round := range []struct {
@@ -87,7 +88,9 @@ func share(sections []section, height int) []int {
 			dealt = false
 			for i := range sections {
 				if left > 0 && heights[i] < limits[i] {
-					heights[i], left, dealt = heights[i]+1, left-1, true
+					heights[i]++
+					left--
+					dealt = true
 				}
 			}
 		}
@@ -99,9 +102,7 @@ func share(sections []section, height int) []int {
 func (sec section) size() int {
 	size, heading := 1, ""
 	for _, item := range sec.items {
-		if size += item.height() + len(item.details); item.heading != heading && item.heading != "" {
-			size++
-		}
+		size += headingRows(heading, item.heading) + item.height() + len(item.details)
 		heading = item.heading
 	}
 	if sec.isBrief {
@@ -110,7 +111,7 @@ func (sec section) size() int {
 	return size
 }
 
-// height counts the rows that an item is not shown without.
+// height counts an item's main row and its remedy, which are always shown together.
 func (item itemRows) height() int {
 	if item.remedy != nil {
 		return 2
@@ -158,8 +159,8 @@ func (sec section) rows(height int) []placedRow {
 	return rows
 }
 
-// choose returns the items that best fill some lines, in order, and the lines that are left.
-// That number is negative if the one item does not fit with its heading and its remedy.
+// choose returns the most important items that fit in room lines, in order, and the spare lines.
+// spare is negative if even the first item does not fit with its heading and its remedy.
 func (sec section) choose(room int) (shown []int, spare int) {
 	if room <= 0 {
 		return nil, 0
@@ -182,7 +183,8 @@ func (sec section) choose(room int) (shown []int, spare int) {
 		if cost > spare && len(shown) > 0 {
 			break
 		}
-		shown, spare = slices.Insert(shown, at, i), spare-cost
+		shown = slices.Insert(shown, at, i)
+		spare -= cost
 	}
 	return shown, spare
 }
@@ -222,9 +224,11 @@ func (sec section) byImportance(room int) (order []int) {
 	// The window reaches three times as far ahead as back.
 	for back, ahead := focus-1, focus+1; back >= 0 || ahead < count; {
 		if ahead < count && (back < 0 || ahead-focus < 3*(focus-back)) {
-			order, ahead = append(order, ahead), ahead+1
+			order = append(order, ahead)
+			ahead++
 		} else {
-			order, back = append(order, back), back-1
+			order = append(order, back)
+			back--
 		}
 	}
 	return order

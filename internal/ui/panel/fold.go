@@ -13,13 +13,13 @@ import (
 )
 
 const (
-	// maxWhole is how many unfinished sources are all shown with their items.
+	// maxWhole is the most unfinished sources that are shown with all their items.
 	maxWhole = 4
-	// maxBrief is how many of a larger crowd are named beside the current plan.
+	// maxBrief is how many sources are named beside the first, if there are more than maxWhole.
 	maxBrief = 5
 )
 
-// A rank says how much a source deserves the room.
+// A rank orders sources when not all fit. A higher rank gets its lines first.
 type rank int
 
 const (
@@ -68,39 +68,40 @@ func lastActivity(s *view.Source) time.Time {
 
 // arrange returns the sections to show, the current plan's first, and the rows that count the rest.
 func arrange(sources []*view.Source, opts Options) (sections []section, counts []row) {
-	var open, over, idle []*view.Source
+	var open, done, unused []*view.Source
 	for _, s := range sources {
 		switch r := rankOf(s); {
 		case r == current:
 			open = slices.Insert(open, 0, s)
-		case !opts.Folds || len(sources) == 1 && r == finished || r > stale:
+		case !opts.Folds, r > stale, r == finished && len(sources) == 1:
 			open = append(open, s)
 		case r == stale:
-			idle = append(idle, s)
+			unused = append(unused, s)
 		default:
-			over = append(over, s)
+			done = append(done, s)
 		}
 	}
-	isCrowd := opts.Folds && len(open) > maxWhole
-	if isCrowd {
+	areTooMany := opts.Folds && len(open) > maxWhole
+	if areTooMany {
 		slices.SortStableFunc(open, func(a, b *view.Source) int {
 			return cmp.Or(cmp.Compare(rankOf(b), rankOf(a)), lastActivity(b).Compare(lastActivity(a)))
 		})
 		if rest := open[min(len(open), maxBrief+1):]; len(rest) > 0 {
-			open, counts = open[:maxBrief+1], append(counts, countRow("more unfinished", rest, "todosync status --all"))
+			open = open[:maxBrief+1]
+			counts = append(counts, countRow("more unfinished", rest, "todosync status --all"))
 		}
 	}
 	for _, s := range open {
-		sections = append(sections, newSection(s, isCrowd && !s.IsCurrent, opts))
+		sections = append(sections, newSection(s, areTooMany && !s.IsCurrent, opts))
 	}
-	if len(idle) > 0 {
+	if len(unused) > 0 {
 		age := text.Age(view.StaleAfter)
-		counts = append(counts, countRow("unused for "+age, idle, "todosync forget --stale "+age))
+		counts = append(counts, countRow("unused for "+age, unused, "todosync forget --stale "+age))
 	}
-	if len(over) > view.FewSources {
-		return sections, append(counts, countRow("finished", over, "todosync forget --finished"))
+	if len(done) > view.FewSources {
+		return sections, append(counts, countRow("finished", done, "todosync forget --finished"))
 	}
-	for _, s := range over {
+	for _, s := range done {
 		sections = append(sections, newSection(s, true, opts))
 	}
 	return sections, counts
@@ -111,7 +112,8 @@ func countRow(what string, sources []*view.Source, command string) row {
 	var nouns []string
 	counts := map[string]int{}
 	add := func(noun string) {
-		if counts[noun]++; counts[noun] == 1 {
+		counts[noun]++
+		if counts[noun] == 1 {
 			nouns = append(nouns, noun)
 		}
 	}
@@ -126,7 +128,8 @@ func countRow(what string, sources []*view.Source, command string) row {
 		}
 	}
 	for i, noun := range nouns {
-		if nouns[i] = fmt.Sprintf("%d %s", counts[noun], noun); counts[noun] > 1 {
+		nouns[i] = fmt.Sprintf("%d %s", counts[noun], noun)
+		if counts[noun] > 1 {
 			nouns[i] += "s"
 		}
 	}

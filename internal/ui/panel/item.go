@@ -39,19 +39,21 @@ func (d itemDrawer) rows(i int) itemRows {
 	if progress.IsOpen(item) {
 		rows.main = append(rows.main, d.facts(i)...)
 	}
-	if rows.isPinned = item.State == provider.Active || isClaimed(d.Source, i) || todo.Diverged; todo.Diverged {
+	rows.isPinned = item.State == provider.Active || isClaimed(d.Source, i) || todo.Diverged
+	if todo.Diverged {
 		rows.main, rows.remedy = d.divergence(rows.main, item, todo)
 	}
 	for _, other := range d.Secondaries {
 		if theirs := other.TodoIn(i); theirs.Diverged {
-			rows.main, rows.isPinned = append(rows.main, span{Yellow, " · " + statusIn(other, theirs)}), true
+			rows.main = append(rows.main, span{Yellow, " · " + statusIn(other, theirs)})
+			rows.isPinned = true
 			if theirs.Closed && rows.remedy == nil {
 				rows.remedy = d.remedy(item)
 			}
 		}
 	}
 	if progress.Work(item) == nil {
-		return rows // its count sums up its sub-steps
+		return rows // a finished step shows only the count of its sub-steps
 	}
 	for j := range item.Substeps {
 		if sub := &item.Substeps[j]; sub.State != provider.Dropped {
@@ -75,10 +77,12 @@ func (d itemDrawer) boxRow(item *provider.Item, indent, title string) (r row) {
 	default:
 		r = row{{Plain, indent + "○ "}, {Plain, title}}
 	}
-	if done := progress.OfSubsteps(item); done != "" && item.State == provider.Done && progress.HasWork(item) {
-		r = append(r, span{Yellow, " " + done})
-	} else if done != "" {
-		r = append(r, span{Grey, " " + done})
+	if count := progress.OfSubsteps(item); count != "" {
+		tone := Grey
+		if item.State == provider.Done && progress.HasWork(item) {
+			tone = Yellow // the step is ticked, but a sub-step is still open
+		}
+		r = append(r, span{tone, " " + count})
 	}
 	if item.State == provider.Active {
 		r = append(r, span{Cyan, " · " + cmp.Or(item.ActiveForm, "in progress")})
@@ -125,7 +129,8 @@ func (d itemDrawer) remedy(item *provider.Item) row {
 	return row{{Yellow, d.indent() + `if finished, run "` + command + `"`}}
 }
 
-// divergence shows that someone has given an item's todo another status.
+// divergence adds to an item's row that someone has given its todo another status.
+// It also returns the row that says how to settle that, if there is one.
 func (d itemDrawer) divergence(main row, item *provider.Item, todo *provider.Todo) (marked, remedy row) {
 	if !d.opts.InPi {
 		return append(main, span{Yellow, fmt.Sprintf(" · its todo is %q", todo.Status)}), d.remedy(item)
@@ -149,7 +154,8 @@ func (d itemDrawer) divergence(main row, item *provider.Item, todo *provider.Tod
 func (d itemDrawer) noteRows(item *provider.Item, todo *provider.Todo) (rows []row) {
 	for _, note := range []string{item.Note, todo.Notes} {
 		if first, rest, _ := strings.Cut(text.WithLF(text.Trim(note)), "\n"); first != "" {
-			if first = text.Shorten(first, 200); rest != "" {
+			first = text.Shorten(first, 200)
+			if rest != "" {
 				first += " …"
 			}
 			rows = append(rows, row{{Grey, d.indent() + "note: " + first}})

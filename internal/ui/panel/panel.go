@@ -24,11 +24,12 @@ type Options struct {
 	Frame int
 	// Short gives one line a source.
 	Short bool
-	// Session is the reader's own session, whose claims do not hide the next item.
+	// Session is the reader's own session. An item that it has claimed can still be the next one.
 	Session string
-	// Folds shows finished and stale sources, and most of a crowd, only by their names or their number.
+	// Folds shows finished and stale sources only by their names or their number.
+	// It does the same to unfinished ones, if there are many.
 	Folds bool
-	// InPi words a remedy as pi's /todosync takes it.
+	// InPi gives remedies as pi's /todosync command, and not as shell commands.
 	InPi bool
 }
 
@@ -68,7 +69,7 @@ func Name(list provider.List) string {
 	return string(list.Kind) + " " + list.ID
 }
 
-// Standing is what follows the text of an open item that is no plain step.
+// Standing returns the words that mark an item as optional or as a criterion, or "".
 func Standing(item *provider.Item) string {
 	switch {
 	case item.Optional:
@@ -91,88 +92,4 @@ func Summary(s *view.Source, session string, extra ...string) string {
 		parts = append(parts, "next: "+s.Title(work.Number, text.Shorten(work.Text, 100))+Standing(work))
 	}
 	return strings.Join(parts, " · ")
-}
-
-// A section is one source: a header, and for each item its rows.
-type section struct {
-	header row
-	items  []itemRows
-	focus  int // the item to keep in view; -1 if all are done
-	rank   rank
-	// isBrief is set for a folded source, which shows only its claimed items.
-	isBrief bool
-}
-
-type itemRows struct {
-	// heading is the one that the item stands under, if that is worth a row.
-	heading string
-	main    row
-	// remedy says what to do about a todo that differs from its item.
-	remedy  row
-	details []row
-	// isPinned keeps an item that is in flight, claimed or diverged in view before its neighbours.
-	isPinned bool
-}
-
-func newSection(s *view.Source, isBrief bool, opts Options) section {
-	done, total := s.List.Progress()
-	sec := section{header: row{{Bold, Name(s.List)}, {Plain, "  "}}, focus: -1, rank: rankOf(s), isBrief: isBrief || opts.Short}
-	if opts.Width > 0 {
-		sec.header[0].text = shortenName(sec.header[0].text, opts.Width-len("  000/000 done"))
-	}
-	if width := min(20, opts.Width-len(sec.header[0].text)-20); opts.Bars && width >= 5 && total > 0 {
-		filled := done * width / total
-		sec.header = append(sec.header, span{Green, strings.Repeat("█", filled)}, span{Grey, strings.Repeat("░", width-filled)}, span{Plain, " "})
-	}
-	switch {
-	case sec.isBrief:
-		sec.header = append(sec.header, span{Plain, Summary(s, opts.Session)})
-	case s.Forgotten:
-		sec.header = append(sec.header, span{Plain, fmt.Sprintf("%d/%d done", done, total)}, span{Grey, " · forgotten"})
-	default:
-		sec.header = append(sec.header, span{Plain, fmt.Sprintf("%d/%d done", done, total)})
-	}
-	if opts.Short {
-		return sec
-	}
-
-	drawer, headings := itemDrawer{Source: s, opts: opts, blockers: progress.Blockers(s.List.Items)}, map[string]bool{}
-	for _, item := range s.List.Items {
-		headings[item.Heading], drawer.digits = true, max(drawer.digits, digitsOf(s.Lead(item.Number)))
-	}
-	firstOpen := -1
-	for i, item := range s.List.Items {
-		if item.State == provider.Dropped || isBrief && !isClaimed(s, i) {
-			continue
-		}
-		rows := drawer.rows(i)
-		if len(headings) > 1 && item.Heading != item.Text && !isBrief {
-			rows.heading = item.Heading
-		}
-		if sec.focus < 0 && item.State == provider.Active {
-			sec.focus = len(sec.items)
-		}
-		if firstOpen < 0 && progress.HasWork(&item) {
-			firstOpen = len(sec.items)
-		}
-		sec.items = append(sec.items, rows)
-	}
-	if sec.focus < 0 {
-		sec.focus = firstOpen
-	}
-	return sec
-}
-
-// shortenName keeps the end of a long name, so that the progress stays in view.
-func shortenName(name string, room int) string {
-	room = max(room, 8)
-	runes := []rune(name)
-	if _, _, cut := take(name, room); !cut {
-		return name
-	}
-	slices.Reverse(runes)
-	kept, _, _ := take(string(runes), room-1)
-	runes = []rune(kept)
-	slices.Reverse(runes)
-	return "…" + string(runes)
 }

@@ -1,8 +1,6 @@
 package panel
 
-import (
-	"github.com/todosync/todosync/internal/view"
-)
+import "github.com/todosync/todosync/internal/view"
 
 // A Page is the panel with nothing cut, of which a window shows a part.
 type Page struct {
@@ -12,17 +10,17 @@ type Page struct {
 
 // NewPage lays the sources out, whatever opts.Height is.
 func NewPage(sources []*view.Source, opts Options) Page {
-	return Page{whole(arrange(sources, opts)), opts}
+	return Page{layOutWhole(arrange(sources, opts)), opts}
 }
 
 // Len counts the page's lines.
 func (p Page) Len() int { return len(p.rows) }
 
-// Window returns the lines from top on. The header and the heading that they
-// stand under cover the first of them.
+// Window returns height lines from top on. Its first lines are replaced by the source's
+// header and the heading that the rest stand under, so that these stay in view.
 func (p Page) Window(top, height int) []string {
 	window := p.rows[min(top, len(p.rows)):min(top+height, len(p.rows))]
-	rows := plain(window)
+	rows := rowsOf(window)
 	for covered := range min(len(window), MaxContext+1) {
 		context := window[covered].context
 		if len(context) > covered {

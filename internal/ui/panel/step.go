@@ -13,7 +13,8 @@ import (
 
 // Step draws one step whole. path leads to its plan from the reader's directory.
 func Step(s *view.Source, index int, path string, color bool) string {
-	item, todo, d := &s.List.Items[index], &s.Todos[index], itemDrawer{Source: s}
+	item, todo := &s.List.Items[index], &s.Todos[index]
+	d := itemDrawer{Source: s}
 	place := fmt.Sprintf("%s:%d", path, s.Line(item.Number))
 	for _, fact := range []string{item.Heading, s.ClaimOf(index)} {
 		if fact != "" {
@@ -30,7 +31,8 @@ func Step(s *view.Source, index int, path string, color bool) string {
 	notes := []string{item.Note, todo.Notes}
 	for _, other := range s.Secondaries {
 		theirs := other.TodoIn(index)
-		if notes = append(notes, theirs.Notes); theirs.Diverged {
+		notes = append(notes, theirs.Notes)
+		if theirs.Diverged {
 			rows = append(rows, row{{Yellow, "its todo is " + statusIn(other, theirs)}})
 		}
 	}

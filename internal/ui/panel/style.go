@@ -41,20 +41,24 @@ func (s span) isMark() bool { return strings.HasPrefix(s.text, "  ") }
 // A row is one line of the panel before it is fitted and painted.
 type row []span
 
-// render makes the row harmless and cuts it to the width, by whole characters.
+// render replaces the row's control characters, and cuts it to the width by whole characters.
 // A long title gives up to half of the line to what follows it.
 func (r row) render(opts Options) string {
 	total := 0
 	for i := range r {
-		if r[i].text = text.Line(r[i].text); opts.Width > 0 {
+		r[i].text = text.Line(r[i].text)
+		if opts.Width > 0 {
 			total += uniseg.StringWidth(r[i].text)
 		}
 	}
 	if total > opts.Width && len(r) > 2 && r[0].isMark() {
 		title := &r[1]
 		width := uniseg.StringWidth(title.text)
-		if kept, _, cut := take(title.text, max(width-(total-opts.Width), opts.Width/2)-1); cut && uniseg.StringWidth(kept)+1 < width {
-			title.text, total = kept+"…", total-width+uniseg.StringWidth(kept)+1
+		room := max(width-(total-opts.Width), opts.Width/2)
+		kept, _, cut := take(title.text, room-1)
+		if shortened := uniseg.StringWidth(kept) + 1; cut && shortened < width {
+			title.text = kept + "…"
+			total -= width - shortened
 		}
 	}
 	var out strings.Builder
@@ -70,13 +74,15 @@ func (r row) render(opts Options) string {
 		if opts.Color {
 			s.text = s.tone.Paint(s.text)
 		}
-		if out.WriteString(s.text); cut {
+		out.WriteString(s.text)
+		if cut {
 			break
 		}
 	}
 	return out.String()
 }
 
+// take returns the whole characters of s that fit in room columns, and the columns that are left.
 func take(s string, room int) (kept string, left int, cut bool) {
 	for rest, state := s, -1; rest != ""; {
 		_, after, width, next := uniseg.FirstGraphemeClusterInString(rest, state)
