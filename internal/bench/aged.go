@@ -18,7 +18,7 @@ const (
 	livePlan     = "docs/plans/live.md"
 )
 
-// An age is how much a project has been through.
+// An age is how many plans and sessions a project has had.
 type age struct{ plans, sessions int }
 
 var (
@@ -27,8 +27,8 @@ var (
 	year    = age{300, 500}
 )
 
-// aged returns a repository in which todosync has seen plans through and mirrored
-// sessions' lists, and then been told to use livePlan. Rows share it.
+// aged returns a repository in which a.plans plans have been worked through and a.sessions
+// sessions mirrored, and which now uses livePlan. All rows of one age share the repository.
 func (b *bench) aged(a age) string {
 	if dir := b.agedDirs[a]; dir != "" {
 		return dir
@@ -51,7 +51,8 @@ func (b *bench) aged(a age) string {
 	}
 	write(filepath.Join(dir, livePlan), planText("the live feature"))
 	commands{{b.todosync, "use", livePlan}, {"git", "add", "docs"}, {"git", "commit", "-qm", "Add the plans"}}.run(dir, "")
-	if todos, want := len(must(filepath.Glob(filepath.Join(dir, ".pi/todos/*.md")))), (a.plans+1)*agedSteps+a.sessions*sessionTasks; todos != want {
+	todos := len(must(filepath.Glob(filepath.Join(dir, ".pi/todos/*.md"))))
+	if want := (a.plans+1)*agedSteps + a.sessions*sessionTasks; todos != want {
 		log.Panicf("%s has %d todos, and should have %d", dir, todos, want)
 	}
 	return dir
@@ -76,13 +77,15 @@ func piPayload(id, transcript string) string {
 	return fmt.Sprintf(`{"version":1,"mode":"tui","columns":100,"session":{"id":%q,"file":%q}}`, id, transcript)
 }
 
-// A report is what an agent or a commit says of the live plan's first step. No two are the same.
+// report returns a message with a marker for the live plan's first step. Each message
+// is different, since todosync applies the same one only once.
 func (b *bench) report() string {
 	b.reports++
 	return fmt.Sprintf("Part 1 of the live feature is in, at attempt %d. [DONE:1]", b.reports)
 }
 
-// ticking times a hook that ticks the live plan's first step. say makes a report, and returns the hook's input.
+// ticking times a hook that ticks the live plan's first step. say puts the report
+// where the hook will find it, and returns the hook's input.
 func (b *bench) ticking(dir string, say func(report string) (input string), hook ...string) contender {
 	input := ""
 	return contender{
@@ -109,7 +112,7 @@ func (b *bench) ageing() {
 	t := table{"Work", "New", "After 300 plans and 500 sessions", "Ratio", "Target", "Peak memory, aged"}
 	row := func(name, target string, side func(dir string) contender) {
 		if b.wants(name) {
-			t.printPair(name, target, b.compare(60, side(b.aged(newborn)), side(b.aged(year))))
+			t.printPair(name, target, compare(60, side(b.aged(newborn)), side(b.aged(year))))
 		}
 	}
 	row("Claude Code's hook ticks", "2", func(dir string) contender { return b.ticking(dir, claudeStop, "claude") })
@@ -149,12 +152,12 @@ func (b *bench) surveys() {
 	for _, args := range []string{"doctor", "status --all", "status --json", "plans"} {
 		if name := "`" + args + "`, 30 and 300 plans with 50 and 500 sessions"; b.wants(name) {
 			timed := commands{append([]string{b.todosync}, strings.Fields(args)...)}
-			t.printPair(name, "12", b.compare(15, contender{prepare: always(b.aged(month)), timed: timed}, contender{prepare: always(b.aged(year)), timed: timed}))
+			t.printPair(name, "12", compare(15, contender{prepare: always(b.aged(month)), timed: timed}, contender{prepare: always(b.aged(year)), timed: timed}))
 		}
 	}
 	if name := "`plans` among 1,000 and 100,000 files"; b.wants(name) {
 		timed := commands{{b.todosync, "plans"}}
-		t.printPair(name, "2", b.compare(100, contender{prepare: always(b.crowded(1000)), timed: timed}, contender{prepare: always(b.crowded(100_000)), timed: timed}))
+		t.printPair(name, "2", compare(100, contender{prepare: always(b.crowded(1000)), timed: timed}, contender{prepare: always(b.crowded(100_000)), timed: timed}))
 	}
 }
 

@@ -38,7 +38,7 @@ func (b *bench) project(steps, others int) string {
 		}
 		fmt.Fprintf(&plan, "- [ ] %s\n", stepText(n))
 	}
-	check(os.WriteFile(filepath.Join(dir, "PLAN.md"), []byte(plan.String()), 0o666))
+	write(filepath.Join(dir, "PLAN.md"), plan.String())
 	for n := range others {
 		todo := fmt.Sprintf("{\n  \"id\": \"%08x\",\n  \"title\": \"Other work %d\",\n  \"tags\": [],\n  \"status\": \"open\",\n"+
 			"  \"created_at\": \"2026-01-01T00:00:00.000Z\"\n}\n\n%s\n", n, n, strings.Repeat("Some notes. ", 20))

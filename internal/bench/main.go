@@ -70,7 +70,7 @@ func (b *bench) build(pkg string) string {
 
 func (b *bench) wants(row string) bool { return b.only.MatchString(row) }
 
-// A table is the names of its columns, until its first row has printed them.
+// A table holds the names of its columns. Printing the first row prints them too, and empties it.
 type table []string
 
 func (t *table) print(cells ...any) {
@@ -107,7 +107,7 @@ func (b *bench) againstFloor() {
 		if !row.first {
 			project = b.mirrored(project())
 		}
-		got := b.compare(row.rounds, contender{prepare: project, timed: b.mirror()}, contender{prepare: project, timed: commands{{b.floor}}})
+		got := compare(row.rounds, contender{prepare: project, timed: b.mirror()}, contender{prepare: project, timed: commands{{b.floor}}})
 		t.print(row.name, got[0], got[1], got[0].over(got[1]), row.target, got[0].memory())
 	}
 }
@@ -131,7 +131,7 @@ func (b *bench) scaling() {
 	t := table{"Work", "Small", "Large", "Ratio", "Target", "Peak memory, large"}
 	row := func(name string, rounds int, target string, sides func(large bool) contender) {
 		if b.wants(name) {
-			t.printPair(name, target, b.compare(rounds, sides(false), sides(true)))
+			t.printPair(name, target, compare(rounds, sides(false), sides(true)))
 		}
 	}
 	steps, megabytes := map[bool]int{false: 2000, true: 20_000}, map[bool]int{false: 2, true: 200}

@@ -26,7 +26,7 @@ type contender struct {
 	verify  func()        // after each round; may be nil
 }
 
-// round has run do the contender's work once.
+// round prepares the contender, calls run with its directory and input, and verifies the result.
 func (c contender) round(run func(dir, input string)) {
 	dir, input := c.prepare(), ""
 	if c.input != nil {
@@ -77,7 +77,7 @@ func (c commands) run(dir, input string) time.Duration {
 
 // compare runs the contenders in turn, in an order that rotates, so that a busy
 // moment or a warm cache favours none.
-func (b *bench) compare(rounds int, contenders ...contender) []result {
+func compare(rounds int, contenders ...contender) []result {
 	times := make([][]time.Duration, len(contenders))
 	for round := range rounds {
 		for turn := range contenders {

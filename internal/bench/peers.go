@@ -53,8 +53,8 @@ func (b *bench) taskwarriorHome() string {
 	for n := 1; n <= peerItems; n++ {
 		fmt.Fprintf(&tasks, "{\"description\":%q}\n", stepText(n))
 	}
-	check(os.WriteFile(filepath.Join(dir, "tasks.json"), []byte(tasks.String()), 0o666))
-	check(os.WriteFile(filepath.Join(dir, ".taskrc"), []byte("data.location=~/.task\nverbose=nothing\n"), 0o666))
+	write(filepath.Join(dir, "tasks.json"), tasks.String())
+	write(filepath.Join(dir, ".taskrc"), "data.location=~/.task\nverbose=nothing\n")
 	return dir
 }
 
@@ -74,7 +74,7 @@ func (b *bench) againstPeers() {
 			return dir
 		}, timed: p.finish})
 	}
-	created, finished := b.compare(5, creating...), b.compare(41, finishing...)
+	created, finished := compare(5, creating...), compare(41, finishing...)
 	t := table{"Tool", "Create 20", "Times todosync's", "Finish one", "Times todosync's", "Peak memory"}
 	for i, p := range peers {
 		t.print(p.name, created[i], created[i].over(created[0]), finished[i], finished[i].over(finished[0]), finished[i].memory())

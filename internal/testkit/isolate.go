@@ -16,7 +16,7 @@ const needsNamespaces = "Linux with user and network namespaces"
 
 // MainIsolated is the TestMain of a package whose tests serve real agents. It runs
 // the tests again in a network namespace that has only loopback. Where there is no
-// such namespace they run as they are, and [NeedIsolation] stops those that call it.
+// such namespace they run as they are, and [NeedIsolation] stops the tests that need one.
 func MainIsolated(m *testing.M) {
 	if os.Getenv(isolatedVariable) != "" {
 		if err := raiseLoopback(); err != nil {
@@ -50,8 +50,8 @@ func NeedIsolation(t testing.TB) {
 	}
 }
 
-// Isolate cuts one process off from the network, unless the whole test is.
-func Isolate(t testing.TB, cmd *exec.Cmd) {
+// cutOffNetwork gives one process a network namespace of its own, unless the whole test has one.
+func cutOffNetwork(t testing.TB, cmd *exec.Cmd) {
 	t.Helper()
 	if os.Getenv(isolatedVariable) != "" {
 		return

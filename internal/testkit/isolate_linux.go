@@ -15,7 +15,7 @@ var canIsolate = sync.OnceValue(func() bool {
 	return cmd.Run() == nil
 })
 
-// isolate makes the caller root in a user namespace, which lets anyone have a network namespace.
+// isolate has cmd run in a new network namespace. It adds a user namespace, so that this needs no privileges.
 func isolate(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET,

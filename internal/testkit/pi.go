@@ -18,7 +18,7 @@ import (
 type Pi struct {
 	Dir     string   // the working directory
 	Home    string   // sessions are saved under it
-	Env     []string // KEY=value, over PATH, HOME and PI_OFFLINE
+	Env     []string // KEY=value, added to PATH, HOME and PI_OFFLINE or replacing them
 	Args    []string // further flags, such as -a or --fork FILE
 	Session string   // a session file to continue
 
@@ -81,7 +81,9 @@ func (p *Pi) Start(args []string, script ...Response) (wait func() *PiRun) {
 func (p *Pi) Command(args []string, script ...Response) (cmd *exec.Cmd, collect func() *PiRun) {
 	p.t.Helper()
 	scratch := p.t.TempDir()
-	responses, requests, session := filepath.Join(scratch, "responses.json"), filepath.Join(scratch, "requests.jsonl"), filepath.Join(scratch, "session")
+	responses := filepath.Join(scratch, "responses.json")
+	requests := filepath.Join(scratch, "requests.jsonl")
+	session := filepath.Join(scratch, "session")
 	encoded, err := json.Marshal(script)
 	if err != nil {
 		p.t.Fatal(err)
@@ -114,7 +116,7 @@ func (p *Pi) Command(args []string, script ...Response) (cmd *exec.Cmd, collect 
 	}
 }
 
-// Subcommand runs one that needs no model, such as "install", and fails the test unless pi exits 0.
+// Subcommand runs a command of pi that needs no model, such as "install", and fails the test unless pi exits 0.
 func (p *Pi) Subcommand(args ...string) {
 	p.t.Helper()
 	if out, err := p.process(args).CombinedOutput(); err != nil {
@@ -128,7 +130,7 @@ func (p *Pi) process(args []string) *exec.Cmd {
 	p.t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, p.node, append([]string{p.cli}, args...)...)
 	cmd.Dir, cmd.WaitDelay = p.Dir, 5*time.Second
-	Isolate(p.t, cmd)
+	cutOffNetwork(p.t, cmd)
 	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.Home, "USERPROFILE=" + p.Home, "PI_OFFLINE=1"}, p.Env...)
 	return cmd
 }

@@ -26,7 +26,8 @@ type PiRPC struct {
 	sent   int
 }
 
-// StartPiRPC starts a pi that has --mode rpc. It ends with the test, which fails if an extension did.
+// StartPiRPC starts a pi that has --mode rpc. The process ends with the test,
+// and the test fails if an extension has reported an error.
 func StartPiRPC(t *testing.T, cmd *exec.Cmd) *PiRPC {
 	t.Helper()
 	in, errIn := cmd.StdinPipe()
@@ -67,7 +68,7 @@ func (r *PiRPC) Find(key, value string) []gjson.Result {
 	return slices.DeleteFunc(slices.Clone(r.events), func(e gjson.Result) bool { return e.Get(key).Str != value })
 }
 
-// Await returns the event after the first skip that have the value.
+// Await waits for an event that has the value at the key, passing over the first skip of them.
 func (r *PiRPC) Await(key, value string, skip int) gjson.Result {
 	r.t.Helper()
 	for end := time.Now().Add(time.Minute); len(r.Find(key, value)) <= skip; time.Sleep(5 * time.Millisecond) {
@@ -102,11 +103,12 @@ func (r *PiRPC) Ask(kind string, pairs ...string) gjson.Result {
 	return response.Get("data")
 }
 
-// Prompt returns when a command has run, or when the run has settled.
+// Prompt sends a message. It waits until a slash command has run, or else until the agent has finished.
 func (r *PiRPC) Prompt(message string) {
 	r.t.Helper()
 	settled := len(r.Find("type", "agent_settled"))
-	if r.Ask("prompt", "message", message); !strings.HasPrefix(message, "/") {
+	r.Ask("prompt", "message", message)
+	if !strings.HasPrefix(message, "/") {
 		r.Await("type", "agent_settled", settled)
 	}
 }

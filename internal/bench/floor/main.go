@@ -2,7 +2,7 @@
 
 // Command floor is the least that a mirror of PLAN.md can do, in plain Go: it reads
 // the plan, reads every todo into one buffer with raw system calls, decodes the title,
-// status and tags of the plan's own, and creates the missing ones, each under its lock.
+// status and tags of the plan's todos, and creates the missing ones, each under its lock.
 // The benchmark measures todosync against it.
 package main
 
@@ -48,7 +48,8 @@ func mirror() error {
 	number := 0
 	for line := range strings.Lines(string(plan)) {
 		if text, isStep := strings.CutPrefix(line, "- [ ] "); isStep && err == nil {
-			if number++; !tags[stepTag+strconv.Itoa(number)] {
+			number++
+			if !tags[stepTag+strconv.Itoa(number)] {
 				err = create(number, strings.TrimSpace(text))
 			}
 		}
@@ -82,7 +83,8 @@ func tagsOfPlansTodos() (map[string]bool, error) {
 			return nil, err
 		}
 		n, err := syscall.Read(file, buf)
-		if _ = syscall.Close(file); err != nil {
+		_ = syscall.Close(file)
+		if err != nil {
 			return nil, err
 		}
 		var h header

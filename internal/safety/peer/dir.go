@@ -49,7 +49,7 @@ func (d Dir) List() []Todo {
 	return todos
 }
 
-// Lock takes a todo's lock, or fails at once with fs.ErrExist. Unlock fails if
+// Lock takes a todo's lock, or fails at once with fs.ErrExist. unlock fails if
 // someone has removed the lock meanwhile.
 func (d Dir) Lock(id string) (unlock func() error, err error) {
 	file, err := os.OpenFile(d.LockPath(id), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
@@ -72,7 +72,8 @@ func (d Dir) Update(id string, change func(*Todo)) (err error) {
 		return err
 	}
 	t := Parse(id, string(content))
-	if change(&t); t.Closed() {
+	change(&t)
+	if t.Closed() {
 		t.Assignee = ""
 	}
 	return d.Write(t)
@@ -85,7 +86,11 @@ func (d Dir) Write(t Todo) error { return os.WriteFile(d.Path(t.ID), []byte(t.Fo
 // that were created before cutoff. It returns them.
 func (d Dir) Collect(cutoff time.Time) (collected []Todo) {
 	for _, t := range d.List() {
-		if created, err := time.Parse(time.RFC3339, t.CreatedAt); err == nil && t.Closed() && created.Before(cutoff) && os.Remove(d.Path(t.ID)) == nil {
+		created, err := time.Parse(time.RFC3339, t.CreatedAt)
+		if err != nil || !t.Closed() || !created.Before(cutoff) {
+			continue
+		}
+		if os.Remove(d.Path(t.ID)) == nil {
 			collected = append(collected, t)
 		}
 	}
@@ -111,7 +116,8 @@ func (d Dir) Plannotator(plan string, steps []Step) error {
 		if t.Title == title && t.Status == status {
 			return
 		}
-		if t.Title, t.Status = title, status; t.Closed() {
+		t.Title, t.Status = title, status
+		if t.Closed() {
 			t.Assignee = ""
 		}
 		unlock, err := d.Lock(t.ID)

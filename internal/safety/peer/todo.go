@@ -23,6 +23,7 @@ type Todo struct {
 	Body      string   `json:"-"`
 }
 
+// jsSpace is what JavaScript's trim removes.
 const jsSpace = "\t\n\v\f\r \u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
 
 var (
@@ -30,7 +31,7 @@ var (
 	gapAfterBrace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\r?\n+`) })
 )
 
-// Parse reads a file, which never fails.
+// Parse reads a file as pi-todos does. It never fails: a damaged field gets its default.
 func Parse(id, content string) Todo {
 	header, body := split(content)
 	var fields map[string]json.RawMessage
@@ -68,7 +69,8 @@ func split(content string) (header, body string) {
 			break
 		}
 		depth += map[byte]int{'{': 1, '}': -1}[content[end+token[0]]]
-		if end += token[1]; depth == 0 {
+		end += token[1]
+		if depth == 0 {
 			return content[:end], content[end+len(gapAfterBrace().FindString(content[end:])):]
 		}
 	}
