@@ -43,8 +43,7 @@ func runBrief(ctx context.Context, cli *program) error {
 	case words == "":
 		cli.note("the plan has no open work")
 	case !cli.quiet:
-		fmt.Fprintln(cli.stdout, words) // each line of it has been made harmless
+		fmt.Fprintln(cli.stdout, words) // package briefing has already quoted the users' text
 	}
-	snapshot.Notice = ""
-	return cli.conclude(snapshot)
+	return cli.concludeWithoutNotice(snapshot)
 }

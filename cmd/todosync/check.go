@@ -60,7 +60,8 @@ func runCheck(ctx context.Context, cli *program, opts checkOptions, args []strin
 		return ci.fail(err)
 	}
 	if opts.ChangedSince != "" {
-		if snapshot.Notice = ""; len(snapshot.Sources) == 0 {
+		snapshot.Notice = ""
+		if len(snapshot.Sources) == 0 {
 			snapshot.Notice = "no plan differs from the merge base with " + opts.ChangedSince
 		}
 	} else if opts.complete && len(snapshot.Sources) == 0 {
@@ -71,12 +72,15 @@ func runCheck(ctx context.Context, cli *program, opts checkOptions, args []strin
 	if snapshot.HasFailedProvider() {
 		unmet = errUnmet
 	}
-	p, obstacles := cli.newPage(cli.stdout), make([][]view.Obstacle, len(snapshot.Sources))
+	p := cli.newPage(cli.stdout)
+	obstacles := make([][]view.Obstacle, len(snapshot.Sources))
 	for i, s := range snapshot.Sources {
-		if s.KeepDrift(); opts.complete {
+		s.KeepDrift()
+		if opts.complete {
 			obstacles[i] = s.Obstacles()
 		}
-		if describeCheck(p, s, obstacles[i]); len(s.AllChanges())+len(obstacles[i]) > 0 {
+		describeCheck(p, s, obstacles[i])
+		if len(s.AllChanges())+len(obstacles[i]) > 0 {
 			unmet = errUnmet
 		}
 	}
@@ -88,9 +92,13 @@ func runCheck(ctx context.Context, cli *program, opts checkOptions, args []strin
 		cli.printJSON(out)
 	}
 	cli.print(p)
-	if opts.complete { // these have been listed as obstacles
+	if opts.complete {
+		// Leave out the warnings that repeat an obstacle. --quiet prints no obstacles, so two of them stay.
 		snapshot.Warnings = slices.DeleteFunc(snapshot.Warnings, func(w provider.Warning) bool {
-			return w.Topic == plan.TopicOpenSubsteps || (w.Topic == plan.TopicNearMiss || w.Topic == plan.TopicNoSteps) && !cli.quiet
+			if w.Topic == plan.TopicNearMiss || w.Topic == plan.TopicNoSteps {
+				return !cli.quiet
+			}
+			return w.Topic == plan.TopicOpenSubsteps
 		})
 	}
 	ci.report(a, snapshot, obstacles)
@@ -109,7 +117,8 @@ func describeCheck(p *page, s *view.Source, obstacles []view.Obstacle) {
 	counts := map[view.ObstacleKind]int{}
 	for i, o := range obstacles {
 		tone, mark, place := panel.Yellow, "! ", ""
-		if counts[o.Kind]++; o.Kind == view.OpenStep || o.Kind == view.OpenSubstep {
+		counts[o.Kind]++
+		if o.Kind == view.OpenStep || o.Kind == view.OpenSubstep {
 			tone, mark = panel.Plain, "○ "
 		}
 		if o.Line > 0 {
@@ -138,7 +147,7 @@ func driftOf(s *view.Source) (all []drift) {
 	add := func(changes []provider.Change, todo string) {
 		for _, c := range changes {
 			title, line := text.Shorten(c.Text, 200), 0
-			if c.Action != provider.ActionDropped { // else its number may be another step's now
+			if c.Action != provider.ActionDropped { // a dropped step's number may be another step's by now
 				title, line = s.Title(c.Number, title), s.Line(c.Number)
 			}
 			all = append(all, drift{title + " (" + todo + " would be " + string(c.Action) + ")", line})
@@ -151,7 +160,8 @@ func driftOf(s *view.Source) (all []drift) {
 	return all
 }
 
-// mirrorCommand names the source, since a bare mirror passes over one that is not in use.
+// mirrorCommand returns the command that mirrors s. It names the source, since
+// "todosync mirror" alone passes over a source that is not in use.
 func mirrorCommand(s *view.Source) string {
 	switch {
 	case s.Plan != nil:

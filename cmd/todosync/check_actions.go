@@ -18,13 +18,15 @@ import (
 // A workflow is the GitHub Actions step that check runs in. A nil one does nothing.
 type workflow struct {
 	cli *program
-	// commands is stderr under --json, where stdout is one object. The runner reads both.
+	// commands receives the annotations. Under --json it is stderr, because stdout
+	// must hold one object. The runner reads both.
 	commands    io.Writer
 	annotations []actions.Annotation
 	summary     strings.Builder
 }
 
-// githubActions also keeps the runner from obeying whatever else is printed.
+// githubActions returns nil outside GitHub Actions. Inside, it also wraps the program's
+// streams, so that the runner takes no text from a plan for a command.
 func (cli *program) githubActions() *workflow {
 	if cli.getenv("GITHUB_ACTIONS") != "true" {
 		return nil

@@ -6,9 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/todosync/todosync/internal/app"
-	"github.com/todosync/todosync/internal/problem"
-	"github.com/todosync/todosync/internal/text"
-	"github.com/todosync/todosync/internal/view"
 )
 
 func newClaim(cli *program) *cobra.Command {
@@ -42,18 +39,6 @@ func withClaimFlags(cli *program, req app.ClaimRequest, cmd *cobra.Command) *cob
 	return cmd
 }
 
-// maxName is in characters.
-const maxName = 200
-
-func (cli *program) addAsFlag(cmd *cobra.Command) {
-	cmd.Flags().Func("as", "your `NAME` in claims (default your agent's session, else the work tree)", func(name string) error {
-		if cli.config.As = text.Trim(text.Line(name)); cli.config.As == "" || text.Shorten(cli.config.As, maxName) != cli.config.As {
-			return problem.New("a name has 1 to %d characters", maxName)
-		}
-		return nil
-	})
-}
-
 func runClaim(ctx context.Context, cli *program, req app.ClaimRequest) error {
 	if err := checkSteps(req.StepRequest, true); err != nil {
 		return err
@@ -65,31 +50,21 @@ func runClaim(ctx context.Context, cli *program, req app.ClaimRequest) error {
 	snapshot, err := a.Claim(ctx, req)
 	for _, s := range snapshot.Sources {
 		for _, step := range s.Marked {
-			outcome := map[[2]bool]string{
-				{false, false}: "claimed by " + s.Reader, {false, true}: "already claimed by " + s.Reader,
-				{true, false}: "released", {true, true}: "not claimed",
-			}[[2]bool{req.Release, step.Already}]
+			outcome := claimOutcome(s.Reader, req.Release, step.Already)
 			cli.say("%s · %s%s", s.Title(step.Number, step.Text), outcome, dryRunRemark(snapshot))
 		}
 	}
 	return cli.concludeWithJSON(snapshot, err)
 }
 
-func dryRunRemark(snapshot *view.Snapshot) string {
-	if snapshot.DryRun {
-		return " · dry run"
+func claimOutcome(reader string, isRelease, isAlready bool) string {
+	switch {
+	case isRelease && isAlready:
+		return "not claimed"
+	case isRelease:
+		return "released"
+	case isAlready:
+		return "already claimed by " + reader
 	}
-	return ""
-}
-
-// concludeWithJSON ends a command that has printed its own lines, and that needs no provider's notice.
-func (cli *program) concludeWithJSON(snapshot *view.Snapshot, err error) error {
-	if err != nil {
-		return err
-	}
-	if cli.json {
-		cli.printJSON(view.NewJSON(snapshot, false))
-	}
-	snapshot.Notice = ""
-	return cli.conclude(snapshot)
+	return "claimed by " + reader
 }

@@ -42,7 +42,7 @@ func addCompletion(cli *program, root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
 	completion.Example = "  source <(todosync completion bash)"
-	completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() } // or cobra accepts any shell
+	completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() } // without RunE, cobra reports no error for an unknown shell
 	for _, shell := range completion.Commands() {
 		shell.Example = "  todosync completion " + shell.Name()
 	}
@@ -55,10 +55,10 @@ func addCompletion(cli *program, root *cobra.Command) {
 // typed, the names of all. Where none fits, the shell offers files.
 func (cli *program) completePlans(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	paths, names := cli.planWords(cmd)
-	if offers := fitting(paths, args, typed); typed == "" && len(offers) > 0 {
+	if offers := matchingWords(paths, args, typed); typed == "" && len(offers) > 0 {
 		return offers, cobra.ShellCompDirectiveDefault
 	}
-	return fitting(append(paths, names...), args, typed), cobra.ShellCompDirectiveDefault
+	return matchingWords(append(paths, names...), args, typed), cobra.ShellCompDirectiveDefault
 }
 
 func (cli *program) completeNames(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
@@ -66,7 +66,7 @@ func (cli *program) completeNames(cmd *cobra.Command, args []string, typed strin
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	_, names := cli.planWords(cmd)
-	return fitting(names, args, typed), cobra.ShellCompDirectiveDefault
+	return matchingWords(names, args, typed), cobra.ShellCompDirectiveDefault
 }
 
 func (cli *program) planWords(cmd *cobra.Command) (paths, names []string) {
@@ -76,14 +76,15 @@ func (cli *program) planWords(cmd *cobra.Command) (paths, names []string) {
 	return nil, nil
 }
 
-func fitting(words, args []string, typed string) []string {
+// matchingWords returns the words that begin with typed, are not among args yet, and have no control characters.
+func matchingWords(words, args []string, typed string) []string {
 	return slices.DeleteFunc(slices.Clone(words), func(word string) bool {
 		return !strings.HasPrefix(word, typed) || slices.Contains(args, word) || text.Line(word) != word
 	})
 }
 
-// completeSteps offers reopen the steps and sub-steps that are not open, and other commands
-// those that are. Where none fits, it offers the names of plans, each with its colon.
+// completeSteps offers the open steps and sub-steps, or for "reopen" those that are not open.
+// Where none fits, it offers the names of plans, each with its colon.
 func (cli *program) completeSteps(cmd *cobra.Command, args []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
 	const directive = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 	a, err := cli.open(cmd.Context())
@@ -98,10 +99,14 @@ func (cli *program) completeSteps(cmd *cobra.Command, args []string, typed strin
 			if cmd.Name() == "reopen" {
 				fits = item.State != provider.Open || isClosed
 			}
+			if !fits {
+				return
+			}
 			// What has been typed chooses between a step's position and its label.
 			for _, word := range []string{prefix + s.Lead(item.Number), prefix + item.Address} {
-				if fits && strings.HasPrefix(word, typed) && !slices.Contains(args, word) {
-					offers, fits = append(offers, cobra.CompletionWithDesc(word, text.Shorten(text.Line(item.Text), 72))), false
+				if strings.HasPrefix(word, typed) && !slices.Contains(args, word) {
+					offers = append(offers, cobra.CompletionWithDesc(word, text.Shorten(text.Line(item.Text), 72)))
+					return
 				}
 			}
 		}
@@ -119,7 +124,7 @@ func (cli *program) completeSteps(cmd *cobra.Command, args []string, typed strin
 		return offers, directive
 	}
 	_, names := a.PlanWords(cmd.Context())
-	for _, name := range fitting(names, nil, typed) {
+	for _, name := range matchingWords(names, nil, typed) {
 		offers = append(offers, name+":")
 	}
 	return offers, directive | cobra.ShellCompDirectiveNoSpace

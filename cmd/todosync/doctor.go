@@ -16,7 +16,7 @@ type doctorJSON struct {
 	Dir      string        `json:"dir"`
 	Provider string        `json:"provider"`
 	Findings []findingJSON `json:"findings"`
-	// Notes are no problems, and change no exit code.
+	// Notes do not count as problems, and do not change the exit code.
 	Notes []findingJSON `json:"notes,omitempty"`
 }
 

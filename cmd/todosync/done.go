@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/todosync/todosync/internal/address"
 	"github.com/todosync/todosync/internal/app"
 	"github.com/todosync/todosync/internal/commits"
 	"github.com/todosync/todosync/internal/git"
@@ -65,28 +64,15 @@ func newReopen(cli *program) *cobra.Command {
 	return cmd
 }
 
-func addByFlag(cmd *cobra.Command, by *string) {
-	cmd.Flags().StringVar(by, "by", "", "read a bare number as a position or as a label")
-}
-
-func checkSteps(req app.StepRequest, needsOne bool) error {
-	if !slices.Contains([]string{"", address.ByPosition, address.ByLabel}, req.By) {
-		return problem.Usage(problem.New("unknown value %q for --by", req.By).Hint("use position or label"))
-	}
-	if needsOne && !req.NamesSteps() {
-		return problem.Usage(problem.New("no step is named").Hint(`give its number; "todosync status" shows them`))
-	}
-	return nil
-}
-
 func runDone(ctx context.Context, cli *program, opts doneOptions) error {
 	if opts.from != "" && opts.commits != "" {
 		return problem.Usage(problem.New("--from and --git cannot be used together").Hint("run the command once for each"))
 	}
-	if opts.All && (opts.noTick || opts.from+opts.commits != "") {
+	readsMarkers := opts.from != "" || opts.commits != ""
+	if opts.All && (opts.noTick || readsMarkers) {
 		return problem.Usage(problem.New("--all cannot be used with --from, --git or --no-tick").Hint("name the steps, and let them be ticked"))
 	}
-	if err := checkSteps(opts.StepRequest, opts.from+opts.commits == ""); err != nil {
+	if err := checkSteps(opts.StepRequest, !readsMarkers); err != nil {
 		return err
 	}
 	a, err := cli.open(ctx)

@@ -42,7 +42,8 @@ that --finished or --stale took comes back by itself when it is used again.`,
 }
 
 func runForget(ctx context.Context, cli *program, req app.ForgetRequest) error {
-	if selects := req.Finished || req.Stale > 0; selects == (len(req.Names) > 0) {
+	hasFilter, hasNames := req.Finished || req.Stale > 0, len(req.Names) > 0
+	if hasFilter == hasNames {
 		return problem.Usage(problem.New("forget takes either sources, or --finished and --stale").Hint(`name a source, or run "todosync forget --finished --stale 30d --dry-run"`))
 	}
 	a, err := cli.open(ctx, req.Names...)
@@ -53,14 +54,14 @@ func runForget(ctx context.Context, cli *program, req app.ForgetRequest) error {
 	if err != nil && (snapshot == nil || !slices.ContainsFunc(snapshot.Sources, hasWritten)) {
 		return err
 	}
-	if cli.json && err == nil { // with --json, a failure is the one object
+	if cli.json && err == nil { // after a failure, the error is the only JSON object
 		cli.printJSON(view.NewJSON(snapshot, true))
 	}
 	cli.printForgotten(snapshot)
 	return cmp.Or(err, cli.conclude(snapshot))
 }
 
-// printForgotten lists the todos of one source, and of several only the sources.
+// printForgotten prints a line for each source. For a single source it also lists the todos.
 func (cli *program) printForgotten(snapshot *view.Snapshot) {
 	p := cli.newPage(cli.stdout)
 	summary := func(changes []provider.Change) string {
@@ -68,19 +69,17 @@ func (cli *program) printForgotten(snapshot *view.Snapshot) {
 		for _, fact := range countChanges(changes) {
 			line += " · " + fact
 		}
-		if snapshot.DryRun {
-			line += " · dry run"
-		}
-		return line
+		return line + dryRunRemark(snapshot)
 	}
 	var all []provider.Change
 	for i, s := range snapshot.Sources {
 		all = append(all, s.AllChanges()...)
 		changes := s.Changes
-		if len(snapshot.Sources) > 1 { // a replaced title is kept nowhere else
+		if len(snapshot.Sources) > 1 { // still list a todo whose title was replaced, since the old title is kept nowhere else
 			changes = slices.DeleteFunc(slices.Clone(changes), func(c provider.Change) bool { return c.OldTitle == "" })
 		}
-		if listChanges(p, s, changes); i < maxListed {
+		listChanges(p, s, changes)
+		if i < maxListed {
 			p.line(panel.Bold, panel.Name(s.List), summary(s.AllChanges()))
 		}
 	}

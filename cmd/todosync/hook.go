@@ -55,7 +55,7 @@ exits 0 whatever happens, takes a few seconds at most, and reports a failure onc
 
 // hookCall begins a call, to be given to hook.Run.
 func (cli *program) hookCall(kind string) *hook.Call {
-	// A caller that has stopped reading must not turn the exit code into a signal.
+	// Catch SIGPIPE, so that the hook still exits 0 if its caller has stopped reading.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return &hook.Call{Kind: kind, Config: cli.config, Stdin: cli.stdin}
 }
@@ -86,7 +86,8 @@ func takesValue(root *cobra.Command, word string) bool {
 	return flag != nil && flag.NoOptDefVal == ""
 }
 
-// mistypedSetUp returns "install" or "uninstall" if that is what a person meant.
+// mistypedSetUp returns "install" or "uninstall" if the first argument of "hook" is a typo
+// for one of them, and else "".
 func mistypedSetUp(cmd *cobra.Command, args []string) string {
 	if cmd.Name() != "hook" || len(args) == 0 {
 		return ""
@@ -102,10 +103,10 @@ func mistypedSetUp(cmd *cobra.Command, args []string) string {
 func (cli *program) refuseHookCall(ctx context.Context, cmd *cobra.Command, err error) {
 	out := hook.Run(ctx, cli.hookCall(cmd.Name()), func(context.Context) (any, error) { return nil, err })
 	cli.json = false
-	if out.IsNews || cli.terminal(cli.stderr).Bars {
+	if out.IsNews || cli.isTerminal(cli.stderr) {
 		cli.printError(err)
 	}
-	if cmd.Name() != "git" && !cli.terminal(cli.stdout).Bars {
+	if cmd.Name() != "git" && !cli.isTerminal(cli.stdout) {
 		fmt.Fprintln(cli.stdout, "{}")
 	}
 }

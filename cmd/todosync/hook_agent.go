@@ -33,17 +33,18 @@ that a prompt names, and applies [DONE:n] markers at the end of a turn.`,
 	if known, _ := chooseKind([]string{kind}, installOptions{}); known.Nudges {
 		cmd.Flags().BoolVar(&opts.Nudge, "nudge", false, "remind the agent of a task list that it has left stale")
 	}
-	cmd.Flags().BoolVar(&opts.NoTick, "no-tick", false, "let markers close todos and leave the plan alone")
+	addHookNoTickFlag(cmd, &opts.NoTick)
 	return cmd
 }
 
-// printReply puts what is news into the reply, since an agent hides the stderr
-// of a hook that exits 0.
+// printReply prints a hook's reply. It copies a new failure and the warnings into the
+// reply, since an agent hides the stderr of a hook that exits 0.
 func (cli *program) printReply(out hook.Outcome[hook.Reply]) {
 	const listed = 3
 	var lines []string
 	tell := func(message, hint string) {
-		if lines = append(lines, "todosync: "+text.Line(message)); hint != "" {
+		lines = append(lines, "todosync: "+text.Line(message))
+		if hint != "" {
 			lines = append(lines, "hint: "+text.Line(hint))
 		}
 	}
@@ -57,7 +58,8 @@ func (cli *program) printReply(out hook.Outcome[hook.Reply]) {
 	if more := len(out.Warnings) - listed; more > 0 {
 		tell(fmt.Sprintf("and %d more", more), `run "todosync status" to see them`)
 	}
-	if out.Value.Notice = strings.Join(lines, "\n"); len(lines) > 0 {
+	out.Value.Notice = strings.Join(lines, "\n")
+	if len(lines) > 0 {
 		fmt.Fprintln(cli.stderr, out.Value.Notice)
 	}
 	cli.printJSON(out.Value)

@@ -31,7 +31,7 @@ ARG are git's own arguments. EVENT is one of:
 			}))
 		},
 	}
-	cmd.Flags().BoolVar(&opts.NoTick, "no-tick", false, "let markers close todos and leave the plan alone")
+	addHookNoTickFlag(cmd, &opts.NoTick)
 	cmd.Flags().BoolVar(&opts.Amend, "amend", false, "put a tick into the commit that was just made")
 	return cmd
 }

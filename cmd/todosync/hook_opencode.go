@@ -29,6 +29,6 @@ JSON object and prints one.`,
 			cli.printReply(hook.Outcome[hook.Reply]{Value: out.Value.Reply, Failure: out.Failure, IsNews: out.IsNews, Warnings: out.Warnings})
 		},
 	}
-	cmd.Flags().BoolVar(&opts.NoTick, "no-tick", false, "let markers close todos and leave the plan alone")
+	addHookNoTickFlag(cmd, &opts.NoTick)
 	return cmd
 }

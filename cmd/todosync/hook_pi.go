@@ -23,6 +23,6 @@ tasks or todo_parent.`,
 		},
 	}
 	cmd.Flags().BoolVar(&opts.Nudge, "nudge", false, "also give the check and the reminder for rpiv-todo's list")
-	cmd.Flags().BoolVar(&opts.NoTick, "no-tick", false, "let markers close todos and leave the plan alone")
+	addHookNoTickFlag(cmd, &opts.NoTick)
 	return cmd
 }

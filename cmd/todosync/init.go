@@ -29,7 +29,7 @@ type initJSON struct {
 
 type initOptions struct {
 	all, agents bool
-	// switches has the value of each of initSwitches that is to be set.
+	// switches maps the name of each of initSwitches to its value. A switch that is absent is left alone.
 	switches map[string]bool
 }
 
@@ -82,11 +82,12 @@ type setUp struct {
 }
 
 func (s *setUp) add(change install.Change) {
-	s.Edits, s.Findings = append(s.Edits, change.Edits...), append(s.Findings, change.Findings...)
+	s.Edits = append(s.Edits, change.Edits...)
+	s.Findings = append(s.Findings, change.Findings...)
 	s.Notes = append(s.Notes, change.Notes...)
 }
 
-// planSetUp writes nothing, so that one file that cannot be edited leaves every other alone.
+// planSetUp works out every edit and writes nothing, so that init changes no file if one cannot be edited.
 func (cli *program) planSetUp(ctx context.Context, a *app.App, site install.Site, opts initOptions) (s setUp, err error) {
 	undoFlags := ""
 	for _, option := range initSwitches {
@@ -98,7 +99,8 @@ func (cli *program) planSetUp(ctx context.Context, a *app.App, site install.Site
 		if err != nil {
 			return s, err
 		}
-		if s.add(change); wanted && len(change.Edits) > 0 {
+		s.add(change)
+		if wanted && len(change.Edits) > 0 {
 			undoFlags += " --" + option.name + "=false"
 		}
 	}
@@ -111,8 +113,10 @@ func (cli *program) planSetUp(ctx context.Context, a *app.App, site install.Site
 			if err != nil {
 				return s, err
 			}
-			if s.add(change); undo != "" {
-				s.installed, s.undo = append(s.installed, kind.Name), append(s.undo, undo)
+			s.add(change)
+			if undo != "" {
+				s.installed = append(s.installed, kind.Name)
+				s.undo = append(s.undo, undo)
 			}
 		case opts.all:
 			s.Notes = append(s.Notes, "the "+kind.Name+" hook is left alone, because other repositories use the same hooks (core.hooksPath)")
@@ -158,25 +162,31 @@ func runInit(ctx context.Context, cli *program, opts initOptions) error {
 		return err
 	}
 	site := install.At(a.Project, cli.getenv)
-	// This comes first, or the new .pi would pass for a sign that pi is used.
+	// Plan before a.Init creates .pi, or that folder would be taken for a sign that pi is used.
 	s, err := cli.planSetUp(ctx, a, site, opts)
 	if err != nil {
 		return err
 	}
 	created, err := a.Init(ctx)
-	if err == nil && !cli.config.DryRun {
-		if err = site.Apply(ctx, s.Change); err == nil && len(s.installed) > 0 {
-			a.NotePlans(ctx)
-		}
-	}
 	if err != nil {
 		return err
+	}
+	if !cli.config.DryRun {
+		if err := site.Apply(ctx, s.Change); err != nil {
+			return err
+		}
+		if len(s.installed) > 0 {
+			a.NotePlans(ctx)
+		}
 	}
 	warnings, warningsJSON := takeWarnings(&s.Change)
 	undo := cli.undoCommands(a, site, s, created)
 	switch dir := a.Show(a.Dir); {
 	case cli.json:
-		cli.printJSON(initJSON{view.JSONVersion, dir, created, cli.config.DryRun, s.offered, filesJSON(site, s.Change, false), s.installed, undo, s.Notes, warningsJSON})
+		cli.printJSON(initJSON{
+			Version: view.JSONVersion, Dir: dir, Created: created, DryRun: cli.config.DryRun, Hooks: s.offered,
+			Files: filesJSON(site, s.Change, false), Installed: s.installed, Undo: undo, Notes: s.Notes, Warnings: warningsJSON,
+		})
 	case !created:
 		cli.say("%s already exists", dir)
 	case cli.config.DryRun:

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/term"
 )
 
-// A key is what a key of the live panel asks for.
+// A key is a command that the live panel takes from the keyboard.
 type key int
 
 const (
@@ -24,7 +24,7 @@ const (
 	keyFollow
 )
 
-// keyOf takes a character, or what follows "ESC [" or "ESC O" with a "[" before it.
+// keyOf takes one character, or an escape sequence without its ESC. "ESC O" is given as "[" too.
 func keyOf(typed string) key {
 	switch typed {
 	case "q", "Q", "\x03", "\x04", "\x1c":

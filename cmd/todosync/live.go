@@ -31,20 +31,20 @@ const (
 
 // A livePanel is what "status --watch" shows on a terminal.
 type livePanel struct {
-	// snapshot is the newest. After a failure it is still the last one that was read.
+	// snapshot is the last one that could be read. err is set if a later reading failed.
 	snapshot *view.Snapshot
 	err      error
 	frame    int
 	hasKeys  bool
-	// isScrolled shows the uncut panel from the line top on, in place of the part around the work.
+	// isScrolled shows the whole panel from line top on. Otherwise the panel is cut to the items in flight.
 	isScrolled bool
 	top        int
-	// step and lastTop are as the last draw found them.
-	step, lastTop int
+	// pageStep is how far PgUp and PgDn scroll, and lastTop is the largest top. draw sets both.
+	pageStep, lastTop int
 }
 
-// A status is one reading for a livePanel.
-type status struct {
+// A statusUpdate is one result of WatchStatus.
+type statusUpdate struct {
 	snapshot *view.Snapshot
 	err      error
 }
@@ -52,7 +52,7 @@ type status struct {
 // watchStatus keeps the panel live on a terminal. To a pipe it prints the plain
 // panel whenever that differs from the last.
 func (cli *program) watchStatus(ctx context.Context, a *app.App, opts statusOptions) error {
-	if cli.json || !cli.terminal(cli.stdout).Bars {
+	if cli.json || !cli.isTerminal(cli.stdout) {
 		return a.WatchStatus(ctx, opts.Selection, cli.statusLog(opts))
 	}
 	ctx, quit := signal.NotifyContext(ctx, syscall.SIGQUIT)
@@ -66,7 +66,7 @@ func (cli *program) watchStatus(ctx context.Context, a *app.App, opts statusOpti
 	})
 	defer restore()
 
-	views, ended := make(chan status), make(chan error, 1)
+	updates, ended := make(chan statusUpdate), make(chan error, 1)
 	go func() {
 		defer func() {
 			if fault := recover(); fault != nil { // a panic runs no other goroutine's deferred calls
@@ -74,7 +74,7 @@ func (cli *program) watchStatus(ctx context.Context, a *app.App, opts statusOpti
 				panic(fault)
 			}
 		}()
-		ended <- a.WatchStatus(ctx, opts.Selection, func(snapshot *view.Snapshot, err error) { views <- status{snapshot, err} })
+		ended <- a.WatchStatus(ctx, opts.Selection, func(snapshot *view.Snapshot, err error) { updates <- statusUpdate{snapshot, err} })
 	}()
 	resized := resizes(ctx)
 	live := livePanel{snapshot: &view.Snapshot{}, frame: 1, hasKeys: keys != nil, isScrolled: opts.all && keys != nil}
@@ -87,16 +87,18 @@ func (cli *program) watchStatus(ctx context.Context, a *app.App, opts statusOpti
 		select {
 		case err := <-ended:
 			return err
-		case next := <-views:
-			if live.err = next.err; next.err == nil {
+		case next := <-updates:
+			live.err = next.err
+			if next.err == nil {
 				live.snapshot = next.snapshot
 			}
 		case k := <-keys:
 			if k == keyQuit {
 				quit()
 			}
-			if live.press(k); len(keys) > 0 {
-				continue
+			live.press(k)
+			if len(keys) > 0 {
+				continue // draw once, after the last key that is waiting
 			}
 		case <-spin:
 			live.frame++
@@ -113,9 +115,9 @@ func (l *livePanel) press(k key) {
 	case keyDown:
 		l.top++
 	case keyPageUp:
-		l.top -= l.step
+		l.top -= l.pageStep
 	case keyPageDown:
-		l.top += l.step
+		l.top += l.pageStep
 	case keyTop, keyFollow:
 		l.top = 0
 	case keyBottom:
@@ -126,12 +128,14 @@ func (l *livePanel) press(k key) {
 	if !l.isScrolled && k != keyBottom {
 		l.top = 0 // the first key must not skip lines that the cut panel left out
 	}
-	l.isScrolled, l.top = k != keyFollow, max(min(l.top, l.lastTop), 0)
+	l.isScrolled = k != keyFollow
+	l.top = max(min(l.top, l.lastTop), 0)
 }
 
 // draw returns what paints the whole screen.
 func (l *livePanel) draw(layout panel.Options) string {
-	height, sources, footer := layout.Height, l.snapshot.Sources, l.footer(layout)
+	height, sources := layout.Height, l.snapshot.Sources
+	footer := l.footer(layout)
 	if len(sources) > 0 {
 		footer = footer[:min(len(footer), height/4)]
 	}
@@ -143,7 +147,8 @@ func (l *livePanel) draw(layout panel.Options) string {
 	if canScroll {
 		layout.Height-- // for the line that names the keys
 	}
-	l.lastTop, l.step = max(length-layout.Height, 0), max(layout.Height-panel.MaxContext, 1)
+	l.lastTop = max(length-layout.Height, 0)
+	l.pageStep = max(layout.Height-panel.MaxContext, 1)
 	l.top = min(l.top, l.lastTop)
 
 	var lines []string
@@ -183,16 +188,17 @@ func (l *livePanel) footer(layout panel.Options) []string {
 	return nil
 }
 
+// statusLog returns a function that prints the status whenever it differs from the last one printed.
 func (cli *program) statusLog(opts statusOptions) func(*view.Snapshot, error) {
 	var last string
 	return func(snapshot *view.Snapshot, err error) {
 		var out, remarks strings.Builder
-		trial := *cli
-		trial.stdout, trial.stderr = &out, &remarks
+		buffered := *cli
+		buffered.stdout, buffered.stderr = &out, &remarks
 		if err != nil {
-			trial.printError(err)
+			buffered.printError(err)
 		} else {
-			_ = trial.printStatus(snapshot, opts) // --strict has no end to apply to
+			_ = buffered.printStatus(snapshot, opts) // a watch goes on, even if --strict meets a warning
 		}
 		now := out.String() + remarks.String()
 		if now == last {

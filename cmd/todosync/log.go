@@ -34,7 +34,11 @@ that waits or was ignored, with the reason. "todosync undo" takes an entry's id.
   todosync log --waiting`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return runLog(cmd.Context(), cli, append(args, cli.config.Plan)[0], waiting)
+			name := cli.config.Plan
+			if len(args) > 0 {
+				name = args[0]
+			}
+			return runLog(cmd.Context(), cli, name, waiting)
 		},
 	}
 	cmd.Flags().BoolVar(&waiting, "waiting", false, "show only the markers that still wait, and what would apply them")

@@ -28,8 +28,8 @@ todo, does what "todosync task" does, on the same list. An agent's client starts
 }
 
 func runMCP(ctx context.Context, cli *program, choice listChoice) error {
-	cli.json = false                           // standard output is the protocol's
-	cli.config.GuardWait = app.DefaultLockWait // the model waits for each mirror
+	cli.json = false                           // standard output carries only the protocol
+	cli.config.GuardWait = app.DefaultLockWait // wait briefly, since the model waits for each mirror
 	server := mcp.Server{
 		Version: buildVersion(),
 		// Each call finds the project anew, and so sees a provider that has appeared.

@@ -51,22 +51,3 @@ func runMirror(ctx context.Context, cli *program, req app.MirrorRequest, args []
 	}
 	return cli.finish(snapshot, err)
 }
-
-func addSelectionFlags(cmd *cobra.Command, sel *app.Selection) {
-	cmd.Flags().BoolVar(&sel.Session, "session", false, "use the pi session in $PI_SESSION_FILE, else the project's newest")
-	addLeafFlag(cmd, &sel.Leaf)
-}
-
-func addLeafFlag(cmd *cobra.Command, leaf *string) {
-	cmd.Flags().StringVar(leaf, "leaf", "", "follow the branch of a pi session that ends at the entry `ID`")
-}
-
-// selectSources finds the project of the named sources, and reads standard input if it is one.
-func (cli *program) selectSources(ctx context.Context, sel *app.Selection, names []string) (*app.App, error) {
-	sel.Names = names
-	a, err := cli.open(ctx, names...)
-	if err == nil && slices.Contains(names, "-") {
-		sel.Stdin, err = app.ReadInput(ctx, cli.stdin, "standard input", sel.Leaf)
-	}
-	return a, err
-}

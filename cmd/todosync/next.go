@@ -56,7 +56,8 @@ func runNext(ctx context.Context, cli *program, claim bool) error {
 	var next *view.ItemJSON
 	free := s.Next("")
 	if claim {
-		free, snapshot.Notice = s.NextOwn(), ""
+		free = s.NextOwn()
+		snapshot.Notice = ""
 	}
 	if len(s.Marked) > 0 && s.Marked[0].Already {
 		snapshot.Remarks = append(snapshot.Remarks, s.Reader+" holds this step already; another worker needs a name of its own, with --as")
@@ -82,10 +83,12 @@ func runNext(ctx context.Context, cli *program, claim bool) error {
 }
 
 func whyNothingIsNext(s *view.Source) string {
-	open, blocked, blockers := 0, 0, progress.Blockers(s.List.Items)
+	open, blocked := 0, 0
+	blockers := progress.Blockers(s.List.Items)
 	for i := range s.List.Items {
 		if item := &s.List.Items[i]; progress.HasWork(item) {
-			if open++; len(blockers(item)) > 0 {
+			open++
+			if len(blockers(item)) > 0 {
 				blocked++
 			}
 		}

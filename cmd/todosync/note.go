@@ -46,7 +46,8 @@ func runNote(ctx context.Context, cli *program, req app.StepRequest, note string
 	if len(note) > maxNote {
 		return problem.New("the note is over the limit of 64 KiB").Hint("put it in a file, and note the file's path")
 	}
-	if note = text.WithLF(strings.ToValidUTF8(note, "\uFFFD")); text.Trim(note) == "" {
+	note = text.WithLF(strings.ToValidUTF8(note, "\uFFFD"))
+	if text.Trim(note) == "" {
 		return problem.Usage(problem.New("the note is empty").Hint("give its text after the step"))
 	}
 	a, err := cli.open(ctx)

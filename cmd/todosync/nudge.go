@@ -58,14 +58,16 @@ func runNudge(ctx context.Context, cli *program, opts nudgeOptions, args []strin
 	if err != nil {
 		return err
 	}
-	rounds, message := freshness.Rounds(opts.rounds, a.Settings.ReminderRounds), ""
+	rounds := freshness.Rounds(opts.rounds, a.Settings.ReminderRounds)
+	message := ""
 	for _, list := range kept {
-		switch {
-		case message != "":
-		case opts.at == "end":
+		if opts.at == "end" {
 			message = freshness.Check(list.Activity, list.Tool, list.Items)
-		default:
+		} else {
 			message = freshness.Reminder(list.Activity, list.Tool, list.Items, rounds)
+		}
+		if message != "" {
+			break
 		}
 	}
 	if cli.json {
@@ -73,6 +75,5 @@ func runNudge(ctx context.Context, cli *program, opts nudgeOptions, args []strin
 	} else if message != "" && !cli.quiet {
 		fmt.Fprintln(cli.stdout, message)
 	}
-	snapshot.Notice = ""
-	return cli.conclude(snapshot)
+	return cli.concludeWithoutNotice(snapshot)
 }

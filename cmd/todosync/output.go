@@ -24,7 +24,7 @@ import (
 // maxListed is how many changes or warnings are listed; --json has them all.
 const maxListed = 20
 
-// terminal describes w for the panel. For anything else it gives the zero value.
+// terminal returns the size and abilities of w, or the zero value if w is no terminal.
 func (cli *program) terminal(w io.Writer) panel.Options {
 	file, ok := w.(*os.File)
 	if !ok {
@@ -40,6 +40,9 @@ func (cli *program) terminal(w io.Writer) panel.Options {
 	return panel.Options{Width: width, Height: height, Bars: true, Color: cli.getenv("NO_COLOR") == ""}
 }
 
+// isTerminal reports whether w is a terminal that understands escape sequences.
+func (cli *program) isTerminal(w io.Writer) bool { return cli.terminal(w).Bars }
+
 // A page collects lines, so that they are written at once.
 type page struct {
 	strings.Builder
@@ -48,9 +51,10 @@ type page struct {
 
 func (cli *program) newPage(w io.Writer) *page { return &page{color: cli.terminal(w).Color} }
 
-// line adds a lead in some tone, then the rest.
+// line adds one line: lead in the given tone, then rest in none.
 func (p *page) line(tone panel.Tone, lead, rest string) {
-	if lead = text.Line(lead); p.color {
+	lead = text.Line(lead)
+	if p.color {
 		lead = tone.Paint(lead)
 	}
 	p.WriteString(lead + text.Line(rest) + "\n")

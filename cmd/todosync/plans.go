@@ -46,7 +46,7 @@ func runPlans(ctx context.Context, cli *program, all bool) error {
 	}
 	plans := slices.DeleteFunc(append([]view.Plan{}, found...), func(p view.Plan) bool { return !all && p.Finished })
 	if cli.json {
-		cli.printJSON(plansJSON{view.JSONVersion, plans, view.NewJSON(snapshot, false).Warnings})
+		cli.printJSON(plansJSON{view.JSONVersion, plans, view.NewWarningsJSON(snapshot.Warnings)})
 	}
 	cli.print(listPlans(cli.newPage(cli.stdout), plans))
 	snapshot.Notice = ""
@@ -65,7 +65,8 @@ func listPlans(p *page, plans []view.Plan) *page {
 	nameWidth, progressWidth := 0, 0
 	progress := func(plan view.Plan) string { return fmt.Sprintf("%d/%d", plan.Done, plan.Total) }
 	for _, plan := range plans {
-		nameWidth, progressWidth = max(nameWidth, min(uniseg.StringWidth(plan.Name), maxNameWidth)), max(progressWidth, len(progress(plan)))
+		nameWidth = max(nameWidth, min(uniseg.StringWidth(plan.Name), maxNameWidth))
+		progressWidth = max(progressWidth, len(progress(plan)))
 	}
 	for _, plan := range plans {
 		tone, mark, standing := panel.Plain, "  ", ""

@@ -3,14 +3,11 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -32,10 +29,10 @@ type program struct {
 	// started is set once the command line has been accepted.
 	started bool
 	// writes is set while progress is shown.
-	writes *atomic.Pointer[[2]int]
+	writes *atomic.Pointer[writeCount]
 }
 
-// newRoot returns the commands that a command line can reach.
+// newRoot returns the root command. If args begin with a command's name, it builds only that command.
 func newRoot(cli *program, args ...string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "todosync",
@@ -56,7 +53,8 @@ Notes and claims on a todo follow its step when the plan is edited.`,
 	root.SetOut(cli.stdout)
 	root.SetErr(cli.stderr)
 
-	cli.config.LockWait, cli.config.GuardWait, cli.config.Getenv = app.DefaultLockWait, app.DefaultGuardWait, cli.getenv
+	cli.config.LockWait, cli.config.GuardWait = app.DefaultLockWait, app.DefaultGuardWait
+	cli.config.Getenv = cli.getenv
 	flags := root.PersistentFlags()
 	flags.StringVarP(&cli.config.Cwd, "directory", "C", "", "run as if started in `DIR`")
 	flags.StringVar(&cli.config.Dir, "dir", "", "the todo directory (default $PI_TODO_PATH, else .pi/todos)")
@@ -120,22 +118,14 @@ func (cli *program) open(ctx context.Context, sources ...string) (*app.App, erro
 	return app.New(ctx, config)
 }
 
-// A waitFlag is a duration that also takes a bare number of seconds.
-type waitFlag time.Duration
-
-func (w *waitFlag) String() string { return time.Duration(*w).String() }
-func (w *waitFlag) Type() string   { return "duration" }
-
-func (w *waitFlag) Set(value string) error {
-	if _, err := strconv.ParseFloat(value, 64); err == nil {
-		value += "s"
+// selectSources finds the project of the named sources, and reads standard input if it is one.
+func (cli *program) selectSources(ctx context.Context, sel *app.Selection, names []string) (*app.App, error) {
+	sel.Names = names
+	a, err := cli.open(ctx, names...)
+	if err == nil && slices.Contains(names, "-") {
+		sel.Stdin, err = app.ReadInput(ctx, cli.stdin, "standard input", sel.Leaf)
 	}
-	d, err := time.ParseDuration(value)
-	if err != nil || d < 0 {
-		return errors.New("want a duration such as 500ms or 2s")
-	}
-	*w = waitFlag(d)
-	return nil
+	return a, err
 }
 
 // usageError puts cobra's complaint, which may span lines, into one line and a hint.

@@ -50,7 +50,8 @@ func runShow(ctx context.Context, cli *program, req app.StepRequest) error {
 		return err
 	}
 	s := snapshot.Sources[0]
-	out, p := showJSON{Version: view.JSONVersion, Plan: s.List.ID, Warnings: view.NewJSON(snapshot, false).Warnings}, &page{}
+	out := showJSON{Version: view.JSONVersion, Plan: s.List.ID, Warnings: view.NewWarningsJSON(snapshot.Warnings)}
+	p := &page{}
 	if index < 0 {
 		cli.note(whyNothingIsNext(s))
 	} else {
@@ -59,9 +60,9 @@ func runShow(ctx context.Context, cli *program, req app.StepRequest) error {
 		out.Item.Details = strings.TrimSpace(item.SectionText + "\n\n" + item.Details)
 		p.WriteString(panel.Step(s, index, a.FromHere(s.Path), cli.terminal(cli.stdout).Color))
 	}
-	if cli.print(p); cli.json {
+	cli.print(p)
+	if cli.json {
 		cli.printJSON(out)
 	}
-	snapshot.Notice = ""
-	return cli.conclude(snapshot)
+	return cli.concludeWithoutNotice(snapshot)
 }

@@ -21,7 +21,9 @@ func newSkip(cli *program) *cobra.Command {
 number, its todo is dropped, and it no longer counts. "todosync reopen" restores it.`,
 		Example: `  todosync skip 4 --why "the old API is gone"`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			switch opts.Steps, opts.Why = args, text.Trim(text.Line(opts.Why)); {
+			opts.Steps = args
+			opts.Why = text.Trim(text.Line(opts.Why))
+			switch {
 			case opts.Why == "":
 				return problem.Usage(problem.New("skip needs a reason").Hint(`add --why "the reason"`))
 			case text.Shorten(opts.Why, maxReason) != opts.Why:

@@ -19,7 +19,7 @@ func (cli *program) finish(snapshot *view.Snapshot, err error) error {
 	if snapshot == nil || err != nil && !slices.ContainsFunc(snapshot.Sources, hasWritten) {
 		return err
 	}
-	cli.printSnapshot(snapshot, err == nil) // with --json, a failure is the one object
+	cli.printSnapshot(snapshot, err == nil) // after a failure, the error is the only JSON object
 	return cmp.Or(err, cli.conclude(snapshot))
 }
 
@@ -36,7 +36,7 @@ func (cli *program) printSnapshot(snapshot *view.Snapshot, asJSON bool) {
 
 func hasWritten(s *view.Source) bool { return s.Wrote || len(s.AllChanges()) > 0 }
 
-// conclude prints the warnings and the gate's notice, and applies --strict.
+// conclude prints the warnings, the remarks and the notice of why nothing is mirrored, and applies --strict.
 func (cli *program) conclude(snapshot *view.Snapshot) error {
 	cli.printWarnings(snapshot.Warnings)
 	for _, remark := range snapshot.Remarks {
@@ -49,6 +49,30 @@ func (cli *program) conclude(snapshot *view.Snapshot) error {
 	return nil
 }
 
+// concludeWithoutNotice is conclude for a command that works whether or not anything is mirrored.
+func (cli *program) concludeWithoutNotice(snapshot *view.Snapshot) error {
+	snapshot.Notice = ""
+	return cli.conclude(snapshot)
+}
+
+func dryRunRemark(snapshot *view.Snapshot) string {
+	if snapshot.DryRun {
+		return " · dry run"
+	}
+	return ""
+}
+
+// concludeWithJSON ends a command that has printed its own lines: with --json it prints the snapshot.
+func (cli *program) concludeWithJSON(snapshot *view.Snapshot, err error) error {
+	if err != nil {
+		return err
+	}
+	if cli.json {
+		cli.printJSON(view.NewJSON(snapshot, false))
+	}
+	return cli.concludeWithoutNotice(snapshot)
+}
+
 // describe lists the steps that were named and the todos that changed, and sums up.
 func (cli *program) describe(p *page, s *view.Source, dryRun bool) {
 	named := map[int]provider.State{}
@@ -58,21 +82,32 @@ func (cli *program) describe(p *page, s *view.Source, dryRun bool) {
 			holdsNamed[address.Of(s.Plan).Step(step.Number)] = true
 		}
 		named[step.Number] = step.Becomes
-		tone, mark, remark := panel.Green, "✓ ", " (already done)"
+		tone, mark, state := panel.Green, "✓ ", "done"
 		switch step.Becomes {
 		case provider.Open:
-			tone, mark, remark = panel.Plain, "○ ", " (already open)"
+			tone, mark, state = panel.Plain, "○ ", "open"
 		case provider.Dropped:
-			tone, mark, remark = panel.Red, "- ", " (already skipped)"
+			tone, mark, state = panel.Red, "- ", "skipped"
 		}
-		if !step.Already {
-			remark = map[provider.State]string{provider.Dropped: " (skipped)"}[step.Becomes]
+		remark := ""
+		if step.Already {
+			remark = " (already " + state + ")"
+		} else if step.Becomes == provider.Dropped {
+			remark = " (skipped)"
 		}
 		p.line(tone, mark, s.Title(step.Number, step.Text)+remark)
 	}
+	// Leave out the changes that only repeat the lines above.
 	others := slices.DeleteFunc(slices.Clone(s.Changes), func(c provider.Change) bool {
-		isOfNamed := named[c.Number] != "" && (c.Action == provider.ActionDropped) == (named[c.Number] == provider.Dropped)
-		return isOfNamed && c.OldTitle == "" && c.Action != provider.ActionSkipped || holdsNamed[c.Number] && c.Action == provider.ActionUpdated && c.OldTitle == ""
+		switch {
+		case c.OldTitle != "", c.Action == provider.ActionSkipped:
+			return false
+		case holdsNamed[c.Number] && c.Action == provider.ActionUpdated:
+			return true
+		}
+		// A dropped todo may have the number of a named step and belong to another, removed step.
+		becomes := named[c.Number]
+		return becomes != "" && (c.Action == provider.ActionDropped) == (becomes == provider.Dropped)
 	})
 	listChanges(p, s, others)
 	facts := append(countChanges(others), countSecondaries(s)...)
@@ -90,7 +125,8 @@ func listChanges(p *page, s *view.Source, changes []provider.Change) {
 	listed, more := 0, 0
 	for _, c := range changes {
 		// A replaced title is always shown, because it is kept nowhere else.
-		if listed++; listed > maxListed && c.OldTitle == "" {
+		listed++
+		if listed > maxListed && c.OldTitle == "" {
 			more++
 			continue
 		}

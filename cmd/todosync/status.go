@@ -80,11 +80,14 @@ func (cli *program) printStatus(snapshot *view.Snapshot, opts statusOptions) err
 	if opts.folds {
 		snapshot.Warnings = fewWarnings(snapshot.Warnings)
 	}
-	// The screen also holds the command, the next prompt and the remarks.
-	room := max(layout.Height-2-2*len(snapshot.Warnings)-min(snapshot.Waiting, 1)-min(len(snapshot.Notice), 1), minCutHeight)
+	// The screen also holds the command, the next prompt, each warning with its hint,
+	// the count of waiting markers and the notice.
+	otherLines := 2 + 2*len(snapshot.Warnings) + min(snapshot.Waiting, 1) + min(len(snapshot.Notice), 1)
+	room := max(layout.Height-otherLines, minCutHeight)
 	isCut := opts.folds && layout.Height > 0 && panel.NewPage(snapshot.Sources, layout).Len() > room
-	if layout.Height = 0; isCut {
-		layout.Height = room - 1
+	layout.Height = 0
+	if isCut {
+		layout.Height = room - 1 // one line is for the hint
 	}
 	for _, line := range panel.Render(snapshot.Sources, layout) {
 		p.WriteString(line + "\n")

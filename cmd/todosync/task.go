@@ -58,7 +58,7 @@ of your projects, so give a list that is watched a name of its own.`,
 			}
 			return problem.New("unknown action %q for %q", args[0], cmd.CommandPath()).Hint(tasklist.ActionsHint)
 		},
-		Run: func(*cobra.Command, []string) {}, // cobra checks Args only if it can run
+		Run: func(*cobra.Command, []string) {}, // cobra checks Args only for a command that has Run
 	}
 	var choice listChoice
 	choice.addFlags(cmd)
@@ -160,9 +160,11 @@ func (t taskAction) command(cli *program, choice *listChoice) *cobra.Command {
 
 func (t taskAction) run(ctx context.Context, cli *program, choice *listChoice, call taskCall) (tasklist.Result, *view.Snapshot, error) {
 	if call.clearsBlockers {
-		// A call can only remove blockers by id, and a parent may not be todosync.
+		// A call removes blockers only by id, so fetch the ids first. The parent that answers
+		// may be another program, so no new kind of call can do this.
 		got, snapshot, err := choice.apply(ctx, cli, tasklist.Call{Action: tasklist.Get, ID: call.ID})
-		if got.Action = t.action; err != nil {
+		got.Action = t.action
+		if err != nil {
 			return got, snapshot, err
 		}
 		// No task blocks itself, so its own id makes this an update even if it has no blockers.
@@ -172,7 +174,7 @@ func (t taskAction) run(ctx context.Context, cli *program, choice *listChoice, c
 		}
 	}
 	result, snapshot, err := choice.apply(ctx, cli, call.Call)
-	if err != nil && strings.HasSuffix(err.Error(), tasklist.ErrNoField.Error()) { // from a parent, only the words arrive
+	if err != nil && strings.HasSuffix(err.Error(), tasklist.ErrNoField.Error()) { // a parent's error arrives as text, so errors.Is cannot find it
 		result.Hint = "give a value for one of --" + strings.Join(t.flags, ", --")
 		err = problem.New("%w", err).Hint("%s", result.Hint)
 	}

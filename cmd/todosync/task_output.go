@@ -27,14 +27,10 @@ func (cli *program) printTaskResult(result tasklist.Result, snapshot *view.Snaps
 		snapshot.Warnings = append(snapshot.Warnings, provider.Warning{Message: caveat})
 	}
 	if cli.json {
-		out := taskJSON{Result: result, DryRun: snapshot.DryRun, Warnings: []view.WarningJSON{}}
-		for _, w := range snapshot.Warnings {
-			out.Warnings = append(out.Warnings, view.WarningJSON(w))
-		}
-		cli.printJSON(out)
+		cli.printJSON(taskJSON{Result: result, DryRun: snapshot.DryRun, Warnings: view.NewWarningsJSON(snapshot.Warnings)})
 	}
 	if err != nil {
-		cli.json = false // a rejection's object, which also holds the list, is out already
+		cli.json = false // the object above has the error, so printError must not print a second one
 		return err
 	}
 	p := cli.newPage(cli.stdout)

@@ -18,7 +18,7 @@ waits, it ends the wait.`,
 		Example: `  todosync undo
   todosync undo 3fa09c1e`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return runUndo(cmd.Context(), cli, append(args, "")[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error { return runUndo(cmd.Context(), cli, optionalArg(args)) },
 	}
 }
 

@@ -22,11 +22,11 @@ path, a name from "todosync plans", or a part that fits only one name.`,
   todosync use --none`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			args = append(args, "")
-			if none == (args[0] != "") {
+			name := optionalArg(args)
+			if hasName := name != ""; hasName == none {
 				return problem.Usage(problem.New("name one plan, or give --none").Hint(`run "todosync plans" to see the plans`))
 			}
-			return runUse(cmd.Context(), cli, args[0])
+			return runUse(cmd.Context(), cli, name)
 		},
 	}
 	cmd.Flags().BoolVar(&none, "none", false, "take this branch's choice back; the plan keeps its todos")

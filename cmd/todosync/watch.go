@@ -74,13 +74,13 @@ func runWatch(ctx context.Context, cli *program, sel app.Selection, list string,
 	return cmp.Or(err, <-ended)
 }
 
-// A watchLog prints only what is news. Several watched files may lead to one
-// plan, so what any of them said last time is not said again.
+// A watchLog prints only what has changed. Several watched files may lead to one plan,
+// so it leaves out a warning that any of them gave in its last run.
 type watchLog struct {
 	*program
 	mu       sync.Mutex
-	said     map[string][]provider.Warning // by watched name; a failure is one too
-	progress map[string][2]int             // by source
+	said     map[string][]provider.Warning // the last warnings and failure, by watched name
+	progress map[string][2]int             // done and total, by source
 	notice   string
 }
 
@@ -95,7 +95,8 @@ func (l *watchLog) show(o app.Outcome) {
 	}
 	if o.Err != nil {
 		failure := provider.Warning{Message: o.Err.Error()}
-		if l.said[o.Name] = append(l.said[o.Name], failure); !slices.Contains(known, failure) {
+		l.said[o.Name] = append(l.said[o.Name], failure)
+		if !slices.Contains(known, failure) {
 			l.printError(o.Err)
 		}
 	}
