@@ -20,12 +20,12 @@ import (
 // SettingsFile is the project's settings, from the root.
 const SettingsFile = ".pi/todosync.json"
 
-// Settings are the keys of SettingsFile. Unknown keys are for other versions.
+// Settings are the keys of SettingsFile. Unknown keys are ignored, since another version may use them.
 type Settings struct {
 	TodoProvider string `json:"todoProvider"`
 	Numbering    string `json:"numbering"`
 	Titles       string `json:"titles"`
-	// FollowTasks takes a task that an agent completes for a report of the step with its words.
+	// FollowTasks ticks a step when an agent completes a task that has the step's words.
 	FollowTasks bool `json:"followTasks"`
 	// Plans are the globs that find plans. Nil stands for the usual places.
 	Plans []string `json:"plans"`
@@ -62,9 +62,9 @@ func readSettings(ctx context.Context, root string) (Settings, error) {
 	case errors.As(err, &mistyped) && strings.HasPrefix(mistyped.Field, "plans"):
 		return settings, problem.New("%s: plans must be a list of globs", SettingsFile).Hint(`write it as {"plans": ["docs/plans/*.md"]}`)
 	case errors.As(err, &mistyped) && mistyped.Field == "followTasks":
-		return settings, problem.New("%s: followTasks must be true or false, not a %s", SettingsFile, mistyped.Value).Hint("write it without quotation marks")
+		return settings, problem.New("%s: followTasks must be true or false, not %s", SettingsFile, withArticle(mistyped.Value)).Hint("write it without quotation marks")
 	case errors.As(err, &mistyped) && mistyped.Field != "":
-		return settings, problem.New("%s: %s must be a string, not a %s", SettingsFile, mistyped.Field, mistyped.Value).Hint(hint)
+		return settings, problem.New("%s: %s must be a string, not %s", SettingsFile, mistyped.Field, withArticle(mistyped.Value)).Hint(hint)
 	case err != nil:
 		return settings, problem.New("%s must hold one JSON object", SettingsFile).Hint(hint)
 	}
@@ -74,7 +74,8 @@ func readSettings(ctx context.Context, root string) (Settings, error) {
 		}
 	}
 	titles := firstSet(setting{settings.Titles, "titles in " + SettingsFile})
-	if settings.Titles = titles.value; !slices.Contains([]string{"", "default", "plannotator", shortTitles}, titles.value) {
+	settings.Titles = titles.value
+	if !slices.Contains([]string{"", "default", "plannotator", shortTitles}, titles.value) {
 		return settings, titles.unknown("value", "short or plannotator")
 	}
 	return settings, nil
@@ -121,4 +122,11 @@ func chooseNumbering(opts Options, settings Settings) (string, error) {
 		return OwnNumbering, nil
 	}
 	return "", chosen.unknown("numbering", "todosync or plannotator")
+}
+
+func withArticle(jsonType string) string {
+	if jsonType == "array" || jsonType == "object" {
+		return "an " + jsonType
+	}
+	return "a " + jsonType
 }

@@ -41,6 +41,7 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 func TestBrokenSettingsNameTheCause(t *testing.T) {
 	for settings, cause := range map[string]string{
 		"{\n// why\n}":             ":2: not valid JSON",
+		`{"titles": []}`:           "titles must be a string, not an array",
 		`{"todoProvider": false}`:  "todoProvider must be a string, not a bool",
 		`["off"]`:                  "must hold one JSON object",
 		`{"todoProvider": "jira"}`: `unknown provider "jira" in todoProvider`,
