@@ -114,10 +114,12 @@ func (s *store) Fingerprint(kind provider.Kind, id string) uint64 {
 }
 
 // StartAfter keeps new tasks from taking the ids up to n. A model remembers ids, also of a list that was deleted.
-func (s *store) StartAfter(n int) { s.driver.highestOwn = n }
+func (s *store) StartAfter(n int) { s.driver.highestEver = n }
 
 // HighestID returns what to pass to StartAfter the next time.
-func (s *store) HighestID() int { return s.driver.highestOwn }
+func (s *store) HighestID() int {
+	return max(s.driver.highestEver, s.driver.highest, s.driver.deletedUpTo)
+}
 
 // Examine names the files that Claude Code passes over. A forgotten lock expires by itself.
 func (s *store) Examine(context.Context, bool) (findings []provider.Finding, err error) {

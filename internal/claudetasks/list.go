@@ -38,8 +38,8 @@ type list struct {
 	unreadable map[string]*damaged
 	// highest is the highest id that is known to be taken, and deletedUpTo the highest that was deleted.
 	highest, deletedUpTo int
-	// highestOwn is the highest id that todosync has written, also in an earlier list of this name.
-	highestOwn int
+	// highestEver is the highest id that was written here, or in an earlier list of this name.
+	highestEver int
 }
 
 // A damaged file is named as a task is, and cannot be read.
@@ -187,7 +187,7 @@ func (l *list) nextID() (string, error) {
 	if err := l.readMark(); err != nil {
 		return "", err
 	}
-	for n := max(l.highest, l.deletedUpTo, l.highestOwn) + 1; ; n++ {
+	for n := max(l.highest, l.deletedUpTo, l.highestEver) + 1; ; n++ {
 		id := strconv.Itoa(n)
 		if number(id) == 0 {
 			return "", l.unknownShape(id, errors.New("is too high for the next id"))
@@ -212,6 +212,6 @@ func (l *list) save(t *task) error {
 	if err := l.files.Replace(disk.Replacement{Path: path, Data: []byte(t.stored), Temp: l.memory.Temp(), Like: like, Durable: t.Notes() != ""}); err != nil {
 		return problem.File("write", path, err)
 	}
-	l.tasks[t.ID], l.highestOwn = t, max(l.highestOwn, number(t.ID))
+	l.tasks[t.ID], l.highestEver = t, max(l.highestEver, number(t.ID))
 	return nil
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tailscale/hujson"
+
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/problem"
@@ -71,7 +73,8 @@ func NamedIn(ctx context.Context, root string) string {
 		var settings struct{ Env map[string]any }
 		data, _ := disk.From(ctx).Read(filepath.Join(root, name), 16<<20)
 		file, _ := text.Decode(data)
-		_ = json.Unmarshal([]byte(file.Text), &settings) // Claude Code passes over a broken file too
+		standard, _ := hujson.Standardize([]byte(file.Text)) // a comment must not hide a list from uninstall
+		_ = json.Unmarshal(standard, &settings)              // Claude Code passes over a broken file too
 		if list, _ := settings.Env[ListVariable].(string); list != "" {
 			return list
 		}

@@ -92,14 +92,15 @@ func (d *driver) saveItem(t *task, item *reconcile.Item) error {
 func (t *task) setText(w reconcile.Write) {
 	notes, added := t.Notes(), t.addedNotes()
 	for _, other := range w.Absorbs {
-		if more := other.File.Notes(); !strings.Contains(notes, more) {
+		if more := other.File.Notes(); !hasLines(notes, more) {
 			notes = paragraphs(notes, more)
 		}
 		added = slices.Concat(added, other.File.(*task).addedNotes())
 	}
 	// A description that only has more than ours stays as the model left it.
-	isLacking := func(part string) bool { return !strings.Contains(t.Description, part) }
-	if w.Item.Content != t.mark.Description || isLacking(w.Item.Content) || slices.ContainsFunc(added, isLacking) || len(w.Absorbs) > 0 {
+	isLacking := func(part string) bool { return !hasLines(t.Description, part) }
+	if w.Item.Content != t.mark.Description || !strings.Contains(t.Description, w.Item.Content) ||
+		slices.ContainsFunc(added, isLacking) || len(w.Absorbs) > 0 {
 		t.Description = paragraphs(w.Item.Content, notes)
 	}
 	if note := paragraphs(w.Note); note != "" {

@@ -161,12 +161,15 @@ func (t *task) Notes() string {
 	before, after, _ := strings.Cut(t.Description, t.mark.Description)
 	notes := paragraphs(before, after)
 	for _, added := range t.addedNotes() {
-		if !strings.Contains(notes, added) {
+		if !hasLines(notes, added) {
 			notes = paragraphs(notes, added)
 		}
 	}
 	return notes
 }
+
+// hasLines reports whether a text holds another as whole lines.
+func hasLines(whole, part string) bool { return strings.Contains("\n"+whole+"\n", "\n"+part+"\n") }
 
 // addedNotes also has one for a subject that the model has given the task.
 func (t *task) addedNotes() []string {

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -26,7 +27,9 @@ func (r *Repo) SharedWith(ctx context.Context, other *Repo) (*Tree, error) {
 func (r *Repo) DifferFromBase(ctx context.Context, rev string) (differs func(path string) bool, err error) {
 	const deepen = `fetch the history: set "fetch-depth: 0" for actions/checkout, or run "git fetch --unshallow"`
 	commit := r.Resolve(ctx, rev)
-	switch {
+	switch _, notFound := exec.LookPath("git"); {
+	case commit == "" && notFound != nil:
+		return nil, problem.New("--changed needs git: %w", notFound).Hint("install git, or put it on the PATH")
 	case commit == "" && r.IsShallow():
 		return nil, problem.New("this clone is shallow, and has no commit %q", rev).Hint(deepen + ", and fetch that branch")
 	case commit == "":

@@ -223,9 +223,11 @@ func TestACompletionTicksAfterTheListsDeletion(t *testing.T) {
 
 func TestAListThatIsMadeAgainReusesNoID(t *testing.T) {
 	p := newListed(t)
+	testkit.Write(t, p.file("4"), `{"id":"4","subject":"Read","description":"","status":"pending","blocks":[],"blockedBy":[]}`)
+	p.send(p.stop("Bye"), "claude")
 	p.sh("rm -r .pi/todos " + p.list)
 	p.send(p.event("SessionStart", object{"source": "resume"}), "claude")
-	p.wantTasks("#4 1. Add the cache: pending", "#5 2. Write tests: pending", "#6 3. Document it: pending")
+	p.wantTasks("#5 1. Add the cache: pending", "#6 2. Write tests: pending", "#7 3. Document it: pending")
 }
 
 func TestAModelThatReopensATaskIsToldHow(t *testing.T) {
