@@ -41,7 +41,7 @@ type foundPlan struct {
 
 type entry struct {
 	ID       string         `json:"id"`
-	Time     time.Time      `json:"time"`
+	Time     time.Time      `json:"time,omitzero"`
 	Action   journal.Action `json:"action"`
 	Plan     string         `json:"plan,omitempty"`
 	Address  string         `json:"address,omitempty"`
@@ -89,14 +89,22 @@ func newContent(board *view.Board, earlier *content) *content {
 	}
 	slices.SortStableFunc(c.ordered, func(a, b *source) int { return cmp.Or(b.At.Compare(a.At), cmp.Compare(a.Key, b.Key)) })
 	slices.SortFunc(out.Sources, func(a, b summary) int { return cmp.Compare(a.Key, b.Key) })
-	c.overview, _ = json.Marshal(out) // only strings, numbers and times
+	c.overview, _ = json.Marshal(out) // only strings, numbers and known times
 	return c
+}
+
+// knownTime returns zero for a time that cannot be true. A file can have any, even one that JSON cannot hold.
+func knownTime(t time.Time) time.Time {
+	if t.Year() <= 1970 || t.After(time.Now().AddDate(0, 0, 1)) {
+		return time.Time{}
+	}
+	return t.UTC()
 }
 
 func entriesOf(all []view.Entry) []entry {
 	entries := []entry{}
 	for _, e := range all {
-		out := entry{ID: e.ID, Time: e.Time, Action: e.Action, Plan: e.Plan, Address: e.Address, By: e.By, Reason: text.Line(e.Reason), Marker: text.Line(e.Marker)}
+		out := entry{ID: e.ID, Time: knownTime(e.Time), Action: e.Action, Plan: e.Plan, Address: e.Address, By: e.By, Reason: text.Line(e.Reason), Marker: text.Line(e.Marker)}
 		for _, r := range e.Remedies {
 			out.Remedies = append(out.Remedies, remedy{"if it means “" + text.Line(r.Text) + "”", r.Command, r.Plan})
 		}

@@ -29,7 +29,8 @@ func newFeed(ctx context.Context, watch func(context.Context, func(*view.Board))
 func (f *feed) join() (leave func()) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.readers++; f.readers == 1 {
+	f.readers++
+	if f.readers == 1 {
 		var ctx context.Context
 		ctx, f.stop = context.WithCancel(f.ctx)
 		go f.run(ctx)
@@ -37,7 +38,8 @@ func (f *feed) join() (leave func()) {
 	return func() {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		if f.readers--; f.readers == 0 {
+		f.readers--
+		if f.readers == 0 {
 			f.stop()
 			f.shown = nil
 		}

@@ -18,8 +18,13 @@ import (
 	"github.com/todosync/todosync/internal/text"
 )
 
-// maxMarkdown, in bytes, bounds the work on one text. A longer one is shown as it was written.
-const maxMarkdown = 32 << 10
+// A text beyond either bound is shown as it was written.
+const (
+	// maxMarkdown, in bytes, bounds the work on one text.
+	maxMarkdown = 32 << 10
+	// maxNesting spares the browser, which lays out elements by recursion.
+	maxNesting = 40
+)
 
 // A markdown renders with goldmark, which escapes all text. Its parsers of HTML are left
 // out, so a tag is text too. An image is shown by its words, and only a link to the web is one.
@@ -52,7 +57,11 @@ func newMarkdown() *markdown {
 			parser.WithExtensions(extension.NewTableParser(), extension.NewTaskListItemParser(), extension.NewLinkifyParser()),
 		),
 		renderer: htmlrenderer.New(
-			htmlrenderer.WithExtensions(extension.NewGFMHTMLRenderer()),
+			htmlrenderer.WithExtensions(
+				// The page's policy refuses the style attribute, which is the default way to align a cell.
+				extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
+				extension.NewStrikethroughHTMLRenderer(), extension.NewTaskListItemHTMLRenderer(),
+			),
 			htmlrenderer.WithNodeRendererDecorators(map[ast.NodeKind]htmlrenderer.NodeRendererDecorator{
 				ast.KindImage: keepWebLinks, ast.KindLink: keepWebLinks, ast.KindAutoLink: keepWebLinks,
 			}),
@@ -82,27 +91,59 @@ func keepWebLinks(next htmlrenderer.NodeRenderer) htmlrenderer.NodeRenderer {
 
 // inline renders one line, in which a leading "#" or "1." is text.
 func (m *markdown) inline(s string) string {
-	if len(s) > maxMarkdown || !strings.ContainsAny(s, "*_`[<~\\&") {
-		return html.EscapeString(s)
+	if strings.ContainsAny(s, "*_`[<~\\&") {
+		if rendered, ok := m.render(m.line, s); ok {
+			return strings.TrimSuffix(strings.TrimPrefix(rendered, "<p>"), "</p>\n")
+		}
 	}
-	return strings.TrimSuffix(strings.TrimPrefix(m.render(m.line, s), "<p>"), "</p>\n")
+	return html.EscapeString(s)
 }
 
 func (m *markdown) block(s string) string {
-	switch s = text.Lines(s); {
-	case strings.TrimSpace(s) == "":
+	s = text.Lines(s)
+	if strings.TrimSpace(s) == "" {
 		return ""
-	case len(s) > maxMarkdown:
-		return "<pre>" + html.EscapeString(s) + "</pre>"
 	}
-	return m.render(m.blocks, s)
+	if rendered, ok := m.render(m.blocks, s); ok {
+		return rendered
+	}
+	return "<pre>" + html.EscapeString(s) + "</pre>"
 }
 
-func (m *markdown) render(p parser.Parser, s string) string {
+func (m *markdown) render(p parser.Parser, s string) (rendered string, ok bool) {
+	if len(s) > maxMarkdown || mayHaveSparseTable(s) {
+		return "", false
+	}
 	var out bytes.Buffer
 	source := []byte(s)
-	if err := m.renderer.Render(&out, source, p.Parse(source)); err != nil {
-		return html.EscapeString(s)
+	document := p.Parse(source)
+	if isDeeperThan(document, maxNesting) || m.renderer.Render(&out, source, document) != nil {
+		return "", false
 	}
-	return out.String()
+	return out.String(), true
+}
+
+// mayHaveSparseTable reports whether s could have more cells than bytes. Short
+// rows are filled up, so a few kilobytes of table could make millions of cells.
+func mayHaveSparseTable(s string) bool {
+	columns, cells := 0, 0
+	for line := range strings.Lines(s) {
+		switch rest := strings.Trim(line, "> \t\n"); {
+		case strings.TrimSpace(line) == "":
+			columns = 0
+		case strings.Trim(rest, "|-: \t") == "":
+			columns = max(columns, strings.Count(rest, "|"))
+		}
+		cells += columns
+	}
+	return cells > len(s)
+}
+
+func isDeeperThan(node ast.Node, levels int) bool {
+	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
+		if levels == 0 || isDeeperThan(child, levels-1) {
+			return true
+		}
+	}
+	return false
 }

@@ -83,7 +83,7 @@ interface Remedy {
 
 interface Entry {
   id: string;
-  time: string;
+  time?: string;
   action: string;
   plan?: string;
   address?: string;
@@ -110,7 +110,8 @@ interface State {
   connection: "connecting" | "live" | "lost" | "refused";
   /** The key of the source that is shown, or "" for the overview. */
   key: string;
-  loaded?: { key: string; revision: string; rows: Row[] };
+  /** known holds the last rows that there were, since a file is empty while it is saved. */
+  loaded?: { key: string; revision: string; rows: Row[]; known: Row[] };
   /** The ids of the rows and the names of the groups that are open. */
   open: Set<string>;
   histories: Map<string, Entry[]>;

@@ -92,7 +92,7 @@ func nameOf(s *view.Source) string { return cmp.Or(s.Name, s.List.ID) }
 // newSource copies what it needs, since the watch goes on to change from.
 func newSource(from *view.Source, hasTodos bool) *source {
 	s := &source{from: from, summary: summary{
-		Key: keyOf(from), Kind: from.List.Kind, ID: from.List.ID, Name: nameOf(from), Agent: from.Agent, At: from.UsedAt, IsStale: from.IsStale,
+		Key: keyOf(from), Kind: from.List.Kind, ID: from.List.ID, Name: nameOf(from), Agent: from.Agent, At: knownTime(from.UsedAt), IsStale: from.IsStale,
 	}}
 	s.Done, s.Total = from.List.Progress()
 	blockers, lacking := progress.Blockers(from.List.Items), 0
@@ -106,8 +106,8 @@ func newSource(from *view.Source, hasTodos bool) *source {
 	}
 	if hasTodos && lacking > 0 && from.Plan != nil && !from.Forgotten {
 		s.Differences = append(s.Differences, difference{
-			Message:  fmt.Sprintf("Open steps without a todo: %d", lacking),
-			Remedies: []remedy{{When: "to make them", Command: address.Of(from.Plan).Command("mirror")}},
+			Message:  lackMessage(lacking),
+			Remedies: []remedy{{When: "to mirror the plan", Command: address.Of(from.Plan).Command("mirror")}},
 		})
 	}
 	isFree := func(i int) bool { return len(from.InFlight(i)) == 0 && from.IsFree(i, "") }
@@ -115,9 +115,16 @@ func newSource(from *view.Source, hasTodos bool) *source {
 		s.Next = new(plainBox(progress.Work(&from.List.Items[next])))
 	}
 	s.IsFinished = len(s.InFlight) == 0 && len(from.List.Items) > 0 && progress.IsFinished(from.List.Items)
-	encoded, _ := json.Marshal(s.items) // only strings, numbers and times
+	encoded, _ := json.Marshal(s.items) // only strings, numbers and known times
 	s.Revision = memory.Digest(string(encoded))
 	return s
+}
+
+func lackMessage(steps int) string {
+	if steps == 1 {
+		return "1 open step has no todo"
+	}
+	return fmt.Sprintf("%d open steps have no todo", steps)
 }
 
 func boxOf(b *provider.Item) box {
@@ -136,6 +143,7 @@ func (s *source) addItem(index int, blockers []int) {
 		box: boxOf(step), Number: step.Number, Heading: text.Line(step.Heading), Line: s.from.Line(step.Number), Todo: todo.ID,
 		Who: cmp.Or(todo.Assignee, step.Owner), Claim: s.from.Claims[step.Number], Details: view.Details(step),
 	}
+	out.Claim.Since = knownTime(out.Claim.Since)
 	notes := []string{step.Note, todo.Notes}
 	s.addDifference(&out, step, *todo, "its todo")
 	for _, other := range s.from.Secondaries {
@@ -157,9 +165,10 @@ func (s *source) addItem(index int, blockers []int) {
 		}
 	}
 	for _, b := range s.from.InFlight(index) {
-		since := cmp.Or(out.Claim.Since, s.from.ActiveSince[b.Text])
+		since := cmp.Or(out.Claim.Since, knownTime(s.from.ActiveSince[b.Text]))
 		s.InFlight = append(s.InFlight, flight{plainBox(b), text.Line(b.ActiveForm), out.Who, out.Claim.WorkTree, since})
-		if out.InFlight = true; since.After(s.At) {
+		out.InFlight = true
+		if since.After(s.At) {
 			s.At = since
 		}
 	}
@@ -177,7 +186,7 @@ func (s *source) addDifference(out *item, step *provider.Item, todo provider.Tod
 	if !todo.Diverged {
 		return
 	}
-	d := difference{Address: out.Address, Message: fmt.Sprintf("“%s” is %s, and %s says %q", text.Shorten(plainBox(step).Text, 80), out.State, whose, todo.Status)}
+	d := difference{Address: out.Address, Message: fmt.Sprintf("“%s” is %s, and %s says “%s”", text.Shorten(plainBox(step).Text, 80), out.State, whose, text.Line(todo.Status))}
 	if s.from.Plan != nil {
 		d.Remedies = []remedy{
 			{When: "if it is finished", Command: address.Command("done", s.Name, s.from.Lead(step.Number))},
