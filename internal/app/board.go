@@ -3,7 +3,9 @@ package app
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -11,6 +13,7 @@ import (
 	"github.com/todosync/todosync/internal/catalog"
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/journal"
+	"github.com/todosync/todosync/internal/state"
 	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/internal/watch"
 	"github.com/todosync/todosync/provider"
@@ -22,16 +25,22 @@ func (a *App) WatchBoard(ctx context.Context, show func(*view.Board)) error {
 	earlier := &reuse{stamps: map[sourceID]uint64{}}
 	return watch.Run(ctx, func() watch.Need {
 		board := &view.Board{Snapshot: a.emptySnapshot(), Project: filepath.Base(a.Root)}
-		if board.Failure = a.refresh(ctx, Selection{}); board.Failure == nil {
+		var planFolders []string
+		board.Failure = a.refresh(ctx, Selection{})
+		if board.Failure == nil {
 			board.Snapshot, board.Failure = a.do(ctx, showing, func(r *run) error {
 				r.reuse = earlier
-				return r.fillBoard(board)
+				err := r.fillBoard(board)
+				if len(r.snapshot.Sources) == 0 {
+					planFolders = r.planFolders()
+				}
+				return err
 			})
 		}
 		if ctx.Err() == nil {
 			show(board)
 		}
-		return watch.Need{Files: a.statusDependencies(Selection{}), Retry: mayPass(board.Failure), IsUrgent: true}
+		return watch.Need{Files: append(a.statusDependencies(Selection{}), planFolders...), Retry: mayPass(board.Failure), IsUrgent: true}
 	})
 }
 
@@ -48,9 +57,12 @@ func (r *run) fillBoard(board *view.Board) error {
 		}
 		r.dateActiveItems(s, r.reuse.earlier[sourceID{s.List.Kind, s.List.ID}].source)
 	}
-	r.reuse.keep(r.snapshot.Sources)
+	r.reuse.keep(r.snapshot.Sources, err)
 	board.Waits = r.entries(r.waitingEntries())
 	r.followRepository()
+	for _, transcript := range r.executingFiles() {
+		r.used[transcript] = true // it decides how a plan's steps are numbered
+	}
 	return err
 }
 
@@ -77,13 +89,48 @@ func (r *run) dateActiveItems(s, earlier *view.Source) {
 
 // followRepository has a watch follow the branch, and the claims and plans of other work trees.
 func (r *run) followRepository() {
-	if r.repo != nil {
-		r.used[filepath.Join(r.repo.Dir, "HEAD")], r.used[filepath.Join(r.repo.Common, "worktrees", "*")] = true, true
+	if r.repo == nil {
+		return
+	}
+	trees := filepath.Join(r.repo.Common, "worktrees")
+	r.used[filepath.Join(r.repo.Dir, "HEAD")], r.used[filepath.Join(trees, "*")] = true, true
+	// git makes a work tree's folder first, then its gitdir, and removes its lock after the checkout.
+	entries, _ := os.ReadDir(trees)
+	for _, entry := range entries {
+		r.used[filepath.Join(trees, entry.Name(), "gitdir")], r.used[filepath.Join(trees, entry.Name(), "locked")] = true, true
 	}
 	for _, other := range r.otherWorkTrees() {
-		r.used[other.state.Path(claims.Name)] = true
+		// Its claims move into its own state's folder when that appears.
+		r.used[other.state.Path(claims.Name)], r.used[filepath.Join(other.Root, state.Dir)] = true, true
+		for _, l := range other.layouts() {
+			r.used[l.FileOf("*")] = true // pi claims a step in the todo itself
+		}
 		maps.Copy(r.used, other.used)
 	}
+}
+
+// planFolders returns a pattern for each place in which plans are looked for.
+func (r *run) planFolders() []string {
+	files := &notingFS{FS: os.DirFS(r.Root), root: r.Root}
+	r.catalog.FoundIn(files)
+	return files.patterns
+}
+
+// A notingFS notes what is looked at, as patterns for a watch.
+type notingFS struct {
+	fs.FS
+	root     string
+	patterns []string
+}
+
+func (n *notingFS) Stat(name string) (fs.FileInfo, error) {
+	n.patterns = append(n.patterns, filepath.Join(n.root, name))
+	return fs.Stat(n.FS, name)
+}
+
+func (n *notingFS) ReadDir(name string) ([]fs.DirEntry, error) {
+	n.patterns = append(n.patterns, filepath.Join(n.root, name, "*"))
+	return fs.ReadDir(n.FS, name)
 }
 
 // History returns what the journal says of a step and its sub-steps, newest first.

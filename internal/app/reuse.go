@@ -34,7 +34,10 @@ func (u *reuse) find(id sourceID, stamp uint64) (s *view.Source, isUnchanged boo
 }
 
 // keep remembers a run's sources for the next.
-func (u *reuse) keep(sources []*view.Source) {
+func (u *reuse) keep(sources []*view.Source, failure error) {
+	if failure != nil {
+		clear(u.stamps) // the sessions that the run did not reach would pass for hidden ones
+	}
 	u.earlier = make(map[sourceID]stampedSource, len(u.stamps))
 	for id, stamp := range u.stamps {
 		if id.kind == provider.Session { // a plan that is not shown has a warning, which must come again
@@ -58,7 +61,7 @@ func (r *run) stampOf(id sourceID, file string) uint64 {
 	if todos == 0 || stamp == 0 && !status.IsMissing && file != "" {
 		return 0
 	}
-	return disk.Mix(stamp, todos, disk.MixText(r.Dir+"\x00"+r.Gate.Name+"\x00"+r.Numbering))
+	return disk.Mix(stamp, todos, disk.MixText(r.Dir+"\x00"+r.Gate.Name))
 }
 
 // addUnchangedPlans adds the plans that need no reading, and returns their ids.
@@ -72,6 +75,9 @@ func (r *run) addUnchangedPlans() map[string]bool {
 		// Other work trees' plans and claims bear on these, and have no part in a stamp.
 		if p.Err == nil && p.ID != current.ID && !claimed[p.ID] && r.catalog.MovedFrom(p.ID) == "" {
 			stamp = r.stampOf(id, disk.Resolve(p.Path))
+		}
+		if stamp != 0 && r.numbersAsPlannotator(p.ID) {
+			stamp = disk.Mix(stamp)
 		}
 		if stamp != 0 && len(r.secondaries) > 0 {
 			stamp = r.fingerprintOfSecondaries(p.ID, stamp)
@@ -103,7 +109,7 @@ func (r *run) sessionsToRead() (unchanged, toRead []*view.Source, err error) {
 		for _, known := range names {
 			id := sourceID{provider.Session, known.List.ID}
 			s, isUnchanged := r.reuse.find(id, r.stampOf(id, r.pathOfSession(id.id)))
-			if !isUnchanged {
+			if !isUnchanged || s != nil && s.IsStale != (r.now.Sub(s.UsedAt) > view.StaleAfter) {
 				changed[id.id] = true
 			} else if s != nil {
 				unchanged = append(unchanged, s)
