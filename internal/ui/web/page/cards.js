@@ -1,14 +1,15 @@
 // What is in flight, what is next, and what needs someone's attention.
 
 import { h } from "./dom.js";
-import { age, chip, command, linkTo, mark, nameOf, section, standing, writer } from "./parts.js";
+import { age, agentOf, chip, command, linkTo, mark, nameOf, section, standing, writer } from "./parts.js";
 
 /** @param {Summary} source @param {Flight} flight @param {boolean} namesSource */
 export function flightCard(source, flight, namesSource) {
+  const who = flight.who || (!namesSource && agentOf(source));
   const facts = [
     namesSource && h("span", { class: "of" }, nameOf(source)),
     flight.activeForm && h("span", {}, flight.text),
-    flight.who && h("span", { class: "who" }, flight.who),
+    who && h("span", { class: "who" }, who),
     flight.workTree && h("span", {}, `in ${flight.workTree}`),
     age(flight.since, "for %"),
   ];

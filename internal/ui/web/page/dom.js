@@ -53,11 +53,33 @@ function drawChildren(parent, children) {
     return typeof child === "string" ? drawText(old, key, child) : drawElement(old, key, child);
   });
   for (const node of unused.values()) node.remove();
+  const staying = longestInOrder([...parent.childNodes], nodes);
   let place = parent.firstChild;
   for (const node of nodes) {
-    if (node === place) place = node.nextSibling;
+    if (staying.has(node) || node === place) place = node.nextSibling;
     else parent.insertBefore(node, place);
   }
+}
+
+/**
+ * longestInOrder returns the most nodes that can stay where they are. The browser
+ * keeps the scroll by an element in view, and loses it if that element is moved.
+ * @param {ChildNode[]} present @param {ChildNode[]} wanted
+ */
+function longestInOrder(present, wanted) {
+  const places = new Map(present.map((node, at) => [node, at]));
+  /** @typedef {{node: ChildNode, at: number, before: Run | undefined}} Run */
+  /** For each length, the run of that length that ends earliest. @type {Run[]} */
+  const runs = [];
+  for (const node of wanted) {
+    const at = places.get(node);
+    if (at === undefined) continue;
+    const length = runs.findLastIndex((run) => run.at < at) + 1;
+    runs[length] = { node, at, before: runs[length - 1] };
+  }
+  const staying = new Set();
+  for (let run = runs.at(-1); run; run = run.before) staying.add(run.node);
+  return staying;
 }
 
 /** @param {ChildNode | undefined} old @param {string} key @param {string} text */

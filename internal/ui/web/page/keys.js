@@ -3,8 +3,8 @@
 import { byID } from "./dom.js";
 import { linkTo } from "./parts.js";
 
-/** @param {() => void} endSearch */
-export function listenToKeys(endSearch) {
+/** @param {() => void} endSearch @param {() => void} openFirstHit */
+export function listenToKeys(endSearch, openFirstHit) {
   const search = byID("search");
   const showKeys = () => /** @type {HTMLDialogElement} */ (byID("keys")).showModal();
   /** @type {Record<string, () => void>} */
@@ -14,7 +14,7 @@ export function listenToKeys(endSearch) {
     o: () => location.assign(linkTo("")), t: switchTheme, "/": () => search.focus(), "?": showKeys, Escape: endSearch,
   };
   /** @type {Record<string, () => void>} */
-  const inSearch = { ArrowDown: () => moveFocus(1), Enter: () => stops()[0]?.click(), Escape: () => { endSearch(); search.blur(); } };
+  const inSearch = { ArrowDown: () => moveFocus(1), Enter: openFirstHit, Escape: () => { endSearch(); search.blur(); } };
   /** @type {Record<string, () => void>} */
   const onStop = { ...keys, ArrowDown: () => moveFocus(1), ArrowUp: () => moveFocus(-1) };
   addEventListener("keydown", (event) => {
@@ -32,13 +32,9 @@ export function listenToKeys(endSearch) {
   document.documentElement.dataset.theme = localStorage.getItem("theme") ?? "";
 }
 
-function stops() {
-  return /** @type {HTMLElement[]} */ ([...document.querySelectorAll("main .stop")]);
-}
-
 /** moveFocus starts at the first stop in view. @param {number} step */
 function moveFocus(step) {
-  const all = stops();
+  const all = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("main .stop")]);
   const at = all.findIndex((stop) => stop === document.activeElement);
   const stop = at < 0 ? all.find((other) => other.getBoundingClientRect().top >= 0) : all[at + step];
   stop?.focus({ preventScroll: true });

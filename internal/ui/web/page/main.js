@@ -6,6 +6,7 @@ import { byID, draw, h } from "./dom.js";
 import { listenToKeys } from "./keys.js";
 import { emptyPage, gonePage, overviewPage, searchPage } from "./overview.js";
 import { byActivity, linkTo, nameOf, refreshAges } from "./parts.js";
+import { forgetPlace, keepingPlace, rowElement } from "./place.js";
 import { followRows } from "./rows.js";
 import { sidebar } from "./sidebar.js";
 import { sourcePage } from "./source.js";
@@ -46,7 +47,7 @@ function render() {
   document.title = source ? `${source.done}/${source.total} ${nameOf(source)} · ${overview.project}` : `${overview.project} · todosync`;
   draw(byID("project"), h("strong", {}, overview.project), overview.branch && h("span", {}, overview.branch));
   draw(byID("sources"), sidebar(state, overview, actions));
-  draw(byID("main"), overview.failure && warningCard(overview.failure, "failure"), page(overview, source));
+  keepingPlace(() => draw(byID("main"), overview.failure && warningCard(overview.failure, "failure"), page(overview, source)));
 }
 
 /** @param {Overview} overview @param {Summary | undefined} source @returns {Child} */
@@ -55,15 +56,6 @@ function page(overview, source) {
   if (source) return sourcePage(state, overview, source, actions);
   if (overview.sources.length === 0) return !overview.failure && emptyPage(state, overview, actions);
   return state.key ? gonePage(state.key) : overviewPage(state, overview, actions);
-}
-
-/** newestOnly makes a loader whose late answers are dropped. @param {(isNewest: () => boolean) => Promise<void>} load */
-function newestOnly(load) {
-  let calls = 0;
-  return () => {
-    const call = ++calls;
-    void load(() => call === calls);
-  };
 }
 
 let isLoading = false;
@@ -75,18 +67,24 @@ async function loadSource() {
   const { key, revision } = source;
   if (state.loaded?.key !== key || state.loaded.revision !== revision) {
     isLoading = true;
-    /** @type {{items: Item[]} | undefined} */
+    /** @type {{revision: string, items: Item[]} | undefined} */
     const answer = await get("source", { key });
     isLoading = false;
-    if (answer) {
-      state.loaded = { key, revision, rows: followRows(state.loaded?.key === key ? state.loaded.rows : [], answer.items) };
-      render();
-    }
-    if (answer || key !== state.key) await loadSource();
-    return;
+    if (answer) takeItems(key, answer.revision, answer.items);
+    // An answer may be newer than the overview, which is then on its way and will ask again.
+    if (key !== state.key || revision !== shownSource()?.revision) return loadSource();
+    if (!answer) return;
   }
   revealWantedStep();
   loadHistories();
+}
+
+/** @param {string} key @param {string} revision @param {Item[]} items */
+function takeItems(key, revision, items) {
+  const known = state.loaded?.key === key ? state.loaded.known : [];
+  const rows = followRows(known, items);
+  state.loaded = { key, revision, rows, known: rows.length ? rows : known };
+  render();
 }
 
 function revealWantedStep() {
@@ -96,7 +94,7 @@ function revealWantedStep() {
   if (!row) return;
   state.open.add(row.rowID);
   render();
-  const element = /** @type {HTMLElement | null} */ (document.querySelector(`[data-row="${row.rowID}"] .row`));
+  const element = rowElement(row.rowID);
   element?.focus({ preventScroll: true });
   element?.scrollIntoView({ block: "center" });
 }
@@ -120,18 +118,33 @@ function loadHistories() {
   }
 }
 
-const loadHits = newestOnly(async (isNewest) => {
+let searches = 0;
+
+/** loadHits drops an answer that a later search has overtaken. */
+async function loadHits() {
+  const own = ++searches;
   /** @type {Hits | undefined} */
   const hits = state.query ? await get("search", { q: state.query }) : undefined;
-  if (isNewest()) {
+  if (own === searches) {
     state.hits = hits;
     render();
   }
-});
+}
+
+/** openFirstHit asks again, since the hits that are shown may be those of fewer letters. */
+async function openFirstHit() {
+  const { query } = state;
+  /** @type {Hits | undefined} */
+  const found = await get("search", { q: query });
+  const hit = found?.hits[0];
+  if (!hit || query !== state.query) return;
+  history.pushState(null, "", linkTo(hit.source, hit.address));
+  followAddress();
+}
 
 function endSearch() {
   search.value = state.query = "";
-  loadHits();
+  void loadHits();
 }
 
 function showMenu(/** @type {boolean} */ isShown) {
@@ -141,12 +154,16 @@ function showMenu(/** @type {boolean} */ isShown) {
 function followAddress() {
   const query = new URLSearchParams(location.hash.slice(1));
   const key = query.get("source") ?? "";
-  if (key !== state.key) scrollTo(0, 0);
+  const isAnother = key !== state.key;
   state.key = key;
   wantedStep = query.get("step") ?? "";
   showMenu(false);
   endSearch();
   render();
+  if (isAnother) {
+    forgetPlace();
+    scrollTo(0, 0);
+  }
   document.querySelector("#sources [aria-current]")?.scrollIntoView({ block: "nearest" });
   void loadSource();
 }
@@ -161,12 +178,12 @@ function takeOverview(overview) {
   }
   render();
   void loadSource();
-  if (state.query) loadHits();
+  if (state.query) void loadHits();
 }
 
 search.oninput = () => {
   state.query = search.value.trim();
-  loadHits();
+  void loadHits();
 };
 byID("menu").onclick = () => showMenu(byID("menu").getAttribute("aria-expanded") !== "true");
 addEventListener("hashchange", followAddress);
@@ -174,7 +191,7 @@ addEventListener("hashchange", followAddress);
 addEventListener("click", ({ target }) => {
   if (target instanceof Element && target.closest("a")?.href === location.href) followAddress();
 });
-listenToKeys(endSearch);
+listenToKeys(endSearch, openFirstHit);
 setInterval(refreshAges, 15_000);
 followAddress();
 connect(takeOverview, (connection) => {

@@ -12,10 +12,15 @@ export function linkTo(key, step) {
 /** @type {Record<string, string>} */
 const agents = { claude: "Claude Code", codex: "Codex", gemini: "Gemini CLI", opencode: "OpenCode" };
 
+/** @param {Summary} source */
+export function agentOf({ agent }) {
+  return agent && (agents[agent] ?? agent);
+}
+
 /** nameOf shortens the random id of a session. @param {Summary} source */
 export function nameOf(source) {
   const id = /^[0-9a-f]{8}-[0-9a-f-]{27}$/.test(source.name) ? "…" + source.name.slice(-6) : source.name;
-  return source.kind === "session" ? `${agents[source.agent ?? ""] ?? source.agent ?? "session"} ${id}` : id;
+  return source.kind === "session" ? `${agentOf(source) ?? "session"} ${id}` : id;
 }
 
 /** @param {number} count @param {string} noun */
