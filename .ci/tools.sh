@@ -38,6 +38,20 @@ need_new_git() {
   PATH=$path
 }
 
+# The web panel's tests find Chromium by the same names.
+need_chromium() {
+  local name sudo=
+  for name in ${TODOSYNC_TEST_CHROMIUM:+"$TODOSYNC_TEST_CHROMIUM"} chromium chromium-browser google-chrome; do
+    if command -v "$name" >/dev/null; then
+      return
+    fi
+  done
+  command -v apt-get >/dev/null || { echo "install Chromium, or set TODOSYNC_TEST_CHROMIUM" >&2; return 1; }
+  [ "$(id -u)" = 0 ] || sudo=sudo
+  $sudo apt-get update -qq
+  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium
+}
+
 # Building GoReleaser takes minutes, so conda-forge's build comes first.
 need_goreleaser() {
   if command -v micromamba >/dev/null; then
