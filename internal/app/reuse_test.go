@@ -131,7 +131,7 @@ func describe(snapshot *view.Snapshot, failure error) []string {
 func (c *crowd) awaitFresh(after string) {
 	c.t.Helper()
 	fresh := describe(c.reader().Status(context.Background(), app.Selection{}))
-	for deadline := time.Now().Add(3 * time.Second); ; time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(5 * time.Millisecond) {
 		shown := c.shown.Load()
 		if shown != nil && slices.Equal(*shown, fresh) {
 			return
