@@ -31,14 +31,17 @@ export function plural(count, noun) {
 /** @param {string} when @param {string} pattern */
 function ageText(when, pattern) {
   const minutes = Math.max(0, Date.now() - Date.parse(when)) / 60_000;
-  if (minutes < 1) return pattern.endsWith("ago") ? "just now" : pattern.replace("%", "under a minute");
+  if (minutes < 1) return pattern.replace("% ago", "just now").replace("%", "under a minute");
   const [count, unit] = minutes < 60 ? [minutes, "m"] : minutes < 48 * 60 ? [minutes / 60, "h"] : [minutes / 1440, "d"];
   return pattern.replace("%", Math.floor(count) + unit);
 }
 
+// toLocaleString would make one of these at each call.
+const fullTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
 /** age shows the time since a moment, in place of the pattern's "%". @param {string | undefined} when */
 export function age(when, pattern = "% ago") {
-  return when && h("time", { datetime: when, "data-pattern": pattern, title: new Date(when).toLocaleString() }, ageText(when, pattern));
+  return when && h("time", { datetime: when, "data-pattern": pattern, title: fullTime.format(new Date(when)) }, ageText(when, pattern));
 }
 
 export function refreshAges() {
@@ -103,7 +106,8 @@ export function section(title, ...children) {
 
 /** @param {Summary[]} sources */
 export function byActivity(sources) {
-  const rank = (/** @type {Summary} */ s) => (s.current ? 2 : s.inFlight ? 1 : 0);
-  const minute = (/** @type {Summary} */ s) => Math.floor(Date.parse(s.at ?? "1970") / 60_000);
-  return sources.toSorted((a, b) => rank(b) - rank(a) || minute(b) - minute(a));
+  return sources
+    .map((source) => ({ source, rank: source.current ? 2 : source.inFlight ? 1 : 0, minute: Math.floor(Date.parse(source.at ?? "1970") / 60_000) }))
+    .sort((a, b) => b.rank - a.rank || b.minute - a.minute)
+    .map(({ source }) => source);
 }

@@ -32,7 +32,7 @@ function itemList(state, source, rows, actions) {
     return [
       (at === 0 || row.heading !== rows[at - 1]?.heading) && heading(source, rows, at),
       lazy("div", row.rowID, [row, isOpen, history, width], () =>
-        h("div", { class: `item ${row.state} ${width}`, role: "listitem", "data-row": row.rowID },
+        h("div", { class: `item ${row.state} ${width}${isOpen ? " opened" : ""}`, role: "listitem", "data-row": row.rowID },
           itemRow(source, row, isOpen, actions),
           row.substeps && h("ul", { class: "substeps" }, row.substeps.map(substep)),
           isOpen && itemDetails(source, row, history || undefined))),
@@ -71,7 +71,7 @@ function itemRow(source, row, isOpen, actions) {
     h("span", { class: "text", html: row.text }),
     h("span", { class: "chips" },
       standing(row),
-      row.blockers && chip("amber", "blocked by", row.blockers.map((address) => [" ", h("a", { href: linkTo(source.key, address) }, address)])),
+      row.blockers && chip("amber", "blocked by", row.blockers.map((address, at) => [at ? ", " : " ", h("a", { href: linkTo(source.key, address) }, address)])),
       row.differs && chip("amber", "todo differs"),
       claim?.finished ? chip("green", `finished in ${claim.workTree}`) : row.who && row.state !== "done" && chip("blue", row.who),
       row.notes && chip("", "notes"),
