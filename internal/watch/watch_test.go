@@ -82,3 +82,32 @@ func TestFollowsALink(t *testing.T) {
 	testkit.Write(t, target, "three")
 	sees("three")
 }
+
+// A need that is not urgent would wait for as long as the file is written.
+func TestAnUrgentNeedSeesAShrunkFileThatNeverRests(t *testing.T) {
+	t.Parallel()
+	plan := filepath.Join(t.TempDir(), "plan")
+	testkit.Write(t, plan, "a long plan")
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	var calls atomic.Int32
+	var sawShort atomic.Bool
+	go func() {
+		_ = Run(ctx, func() Need { // a failure shows as the lack of a call
+			content, _ := os.ReadFile(plan)
+			if len(content) < len("a long plan") {
+				sawShort.Store(true)
+			}
+			calls.Add(1)
+			return Need{Files: []string{plan}, IsUrgent: true}
+		})
+	}()
+	for ; !sawShort.Load(); time.Sleep(5 * time.Millisecond) {
+		if ctx.Err() != nil {
+			t.Fatal("the shrunk file was never read")
+		}
+		if calls.Load() >= 2 { // the second call is the last that comes without a change
+			testkit.Write(t, plan, "a")
+		}
+	}
+}
