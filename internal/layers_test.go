@@ -35,7 +35,7 @@ var layers = []string{
 var pure = []string{"provider", "internal/match", "internal/address", "internal/progress", "internal/outline", "internal/reconcile", "internal/title", "internal/marker", "internal/ui/panel", "internal/ui/briefing"}
 
 // forTests may import anything.
-var forTests = []string{"internal/testkit", "internal/safety", "internal/live", "internal/bench", "internal/agent/agenttest"}
+var forTests = []string{"internal/testkit", "internal/safety", "internal/live", "internal/browser", "internal/bench", "internal/agent/agenttest"}
 
 func layerOf(pkg string) int {
 	if at := slices.IndexFunc(layers, func(layer string) bool { return slices.Contains(strings.Fields(layer), pkg) }); at >= 0 {
