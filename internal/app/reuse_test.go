@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -32,6 +33,8 @@ const crowdPlans, crowdSteps, crowdSessions = 12, 20, 3
 // A crowd is a large project with a watch on its board.
 type crowd struct {
 	*scene
+	// side is another work tree.
+	side   *scene
 	random *rand.Rand
 	// ahead is how far the readers' clock is put forward.
 	ahead  atomic.Int64
@@ -62,6 +65,10 @@ func newCrowd(t *testing.T, seed uint64, withClaude bool) *crowd {
 	for n := range crowdSessions {
 		names = append(names, c.writeSession(n))
 	}
+	c.side = &scene{t: t, dir: filepath.Join(t.TempDir(), "side"), env: c.env}
+	git := exec.Command("sh", "-ec", `git init -q; git add *.md; git commit -qm Plans; git worktree add -q "$0"`, c.side.dir)
+	git.Dir, git.Env = c.dir, append(testkit.GitEnv(), "PATH="+os.Getenv("PATH"))
+	c.must(git.Run())
 	c.handle(app.Event{Mirror: &app.MirrorRequest{Selection: app.Selection{Names: names}}})
 	c.watch()
 	return c
@@ -208,6 +215,10 @@ func (c *crowd) changes() map[string]func() {
 			_, _ = c.app().Claim(ctx, app.ClaimRequest{StepRequest: step})
 			c.awaitFresh("a claim")
 			_, _ = c.app().Claim(ctx, app.ClaimRequest{StepRequest: step, Release: true})
+		},
+		"a claim in another work tree": func() {
+			c.side.now = time.Now()
+			_, _ = c.side.app().Claim(ctx, app.ClaimRequest{StepRequest: c.step()})
 		},
 		"a todo's status": func() { c.edit(todo(), `"open"`, `"done"`) },
 		"a claim in pi":   func() { c.edit(todo(), `"status"`, `"assigned_to_session": "pi", "status"`) },
