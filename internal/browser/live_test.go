@@ -56,9 +56,9 @@ func TestAPlanThatIsAwayForAMomentKeepsTheReadersPlace(t *testing.T) {
 	b.allowFailedRequests()
 	b.shows(":focus .address", "40")
 	wantPlace := b.holdPlace("Build part 40 of it")
-	for _, away := range []string{"rm PLAN.md", ": > PLAN.md"} {
+	for _, away := range []string{"rm PLAN.md", ": > PLAN.md", "echo '# Plan' > PLAN.md"} {
 		p.sh(away)
-		b.shows(rowTexts)
+		b.want(`one(".items")?.textContent ?? "It has no items."`, "It has no items.")
 		p.write("PLAN.md", plan)
 		b.shows(".row[aria-expanded=true]:focus .address", "40")
 		wantPlace()

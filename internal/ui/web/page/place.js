@@ -1,21 +1,31 @@
 // The reader's place in a source, kept while its items are away: during a search, or a slow save of its file.
 
-/** @type {{top: number, rowID: string | undefined} | undefined} */
+/**
+ * A place is told by the first row in view, since the cards above the rows may change meanwhile.
+ * @type {{first: string | null, top: number, focused: string | null | undefined} | undefined}
+ */
 let place;
 
-const showsItems = () => document.querySelector("main .item") !== null;
+function presentPlace() {
+  const first = [...document.querySelectorAll("main .item")].find((item) => item.getBoundingClientRect().bottom > 0);
+  return first && {
+    first: scrollY > 0 ? first.getAttribute("data-row") : null, top: first.getBoundingClientRect().top,
+    focused: document.activeElement?.closest(".item")?.getAttribute("data-row"),
+  };
+}
 
 /** @param {() => void} drawPage */
 export function keepingPlace(drawPage) {
-  const showedItems = showsItems();
-  const before = { top: scrollY, rowID: document.activeElement?.closest("[data-row]")?.getAttribute("data-row") ?? undefined };
+  const before = presentPlace();
   drawPage();
-  if (showedItems && !showsItems()) {
+  const showsItems = document.querySelector("main .item") !== null;
+  if (before && !showsItems) {
     place = before;
     scrollTo(0, 0);
-  } else if (place && showsItems()) {
-    scrollTo(0, place.top);
-    if (document.activeElement === document.body) rowElement(place.rowID)?.focus({ preventScroll: true });
+  } else if (place && showsItems) {
+    const first = rowElement(place.first);
+    scrollTo(0, first ? scrollY + first.getBoundingClientRect().top - place.top : 0);
+    if (document.activeElement === document.body) rowElement(place.focused)?.focus({ preventScroll: true });
     forgetPlace();
   }
 }
@@ -24,7 +34,7 @@ export function forgetPlace() {
   place = undefined;
 }
 
-/** @param {string | undefined} rowID */
+/** @param {string | null | undefined} rowID */
 export function rowElement(rowID) {
   return /** @type {HTMLElement | null} */ (document.querySelector(`[data-row="${rowID}"] .row`));
 }
