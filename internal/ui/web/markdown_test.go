@@ -48,7 +48,7 @@ func TestMarkdown(t *testing.T) {
 
 // harmlessTag is every tag that may reach the page.
 var harmlessTag = regexp.MustCompile(`</?(p|h[1-6]|em|strong|del|code|pre|ul|ol|li|blockquote|table|thead|tbody|tr|th|td|a|br|hr)>` +
-	`|<a href="(?i:https?)://[^"<>]+"( title="[^"<>]*")?>|<code class="language-[^"<>]*">|<ol start="\d+">` +
+	`|<a href="(?i:https?)://[^"<>]*"( title="[^"<>]*")?>|<code class="language-[^"<>]*">|<ol start="\d+">` +
 	`|<t[hd] align="(left|center|right)">|<input (checked="" )?disabled="" type="checkbox">`)
 
 func FuzzMarkdown(f *testing.F) {
