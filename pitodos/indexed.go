@@ -23,7 +23,11 @@ func (s *store) Fingerprint(kind provider.Kind, id string) uint64 {
 		return 0
 	}
 	tag := sourceTag(kind, id)
-	sum := d.index.histories[s.histories.Name(kind, id)].stamp
+	history := s.histories.Name(kind, id)
+	sum := d.index.histories[history].stamp
+	if sum == 0 && kind == provider.Session && !disk.Exists(s.memory.Path(history)) {
+		sum = 1 // a session that came with a clone has only its todos, and may never be mirrored here
+	}
 	for _, u := range d.damaged {
 		if u.hasTag(tag) {
 			return 0
