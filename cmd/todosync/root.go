@@ -37,10 +37,11 @@ func newRoot(cli *program, args ...string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "todosync",
 		Short: "Mirror plans and agents' task lists into pi's todos",
-		Long: `todosync mirrors Markdown plans and agents' task lists into .pi/todos, one way.
-Notes and claims on a todo follow its step when the plan is edited.`,
+		Long: `todosync keeps track of Markdown plans while coding agents work on them. It ticks
+a step when an agent or a commit reports it, and mirrors plans and agents' task
+lists into todos. Notes and claims follow their step when the plan is edited.`,
 		Example: `  todosync init --all       # create .pi/todos, and hook in git and your agents
-  todosync mirror PLAN.md   # one todo for each step
+  todosync use PLAN.md      # work on this plan, with a todo for each step
   todosync done 2           # tick step 2 and close its todo
   todosync serve            # show the progress in a browser`,
 		Version:           buildVersion(),

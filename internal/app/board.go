@@ -54,6 +54,7 @@ func (r *run) fillBoard(board *view.Board) error {
 	for _, s := range r.snapshot.Sources {
 		if s.Plan != nil {
 			s.Name, s.UsedAt = r.catalog.Name(s.List.ID), modified(s.Path)
+			board.AddMoves(s.List.ID, append(r.catalog.FormerIDs(s.List.ID), r.catalog.MovedFrom(s.List.ID)))
 		}
 		r.dateActiveItems(s, r.reuse.earlier[sourceID{s.List.Kind, s.List.ID}].source)
 	}

@@ -108,7 +108,7 @@ func (r *run) showClaims(s *view.Source) error {
 		current, _ := r.current()
 		_, isNamed := r.typed[id]
 		for _, other := range r.otherWorkTrees() {
-			r.readClaimsOf(other, s, r.showsClaims && (isNamed || current.ID == id), all, bare)
+			r.readClaimsOf(other, s, r.showsClaims && (isNamed || current.ID == id || r.reuse != nil && r.differsIn(other, id)), all, bare)
 		}
 	}
 	if err := r.updateOwnClaims(s, all); err != nil {

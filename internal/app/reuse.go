@@ -1,10 +1,13 @@
 package app
 
 import (
+	"bytes"
+	"path/filepath"
 	"slices"
 
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/view"
+	"github.com/todosync/todosync/plan"
 	"github.com/todosync/todosync/provider"
 )
 
@@ -68,13 +71,16 @@ func (r *run) stampOf(id sourceID, file string) uint64 {
 func (r *run) addUnchangedPlans() map[string]bool {
 	plans, _ := r.catalog.InUse() // the mirror reports a failure
 	current, _ := r.current()
-	claimed := r.claimedPlans()
+	claimed, others := r.claimedPlans(), r.otherWorkTrees()
 	added := map[string]bool{}
 	for _, p := range plans {
 		id, stamp := sourceID{provider.Plan, p.ID}, uint64(0)
 		// Other work trees' plans and claims bear on these, and have no part in a stamp.
 		if p.Err == nil && p.ID != current.ID && !claimed[p.ID] && r.catalog.MovedFrom(p.ID) == "" {
 			stamp = r.stampOf(id, disk.Resolve(p.Path))
+		}
+		if stamp != 0 && slices.ContainsFunc(others, func(other *run) bool { return r.differsIn(other, p.ID) }) {
+			stamp = 0
 		}
 		if stamp != 0 && r.numbersAsPlannotator(p.ID) {
 			stamp = disk.Mix(stamp)
@@ -88,6 +94,21 @@ func (r *run) addUnchangedPlans() map[string]bool {
 		}
 	}
 	return added
+}
+
+// differsIn reports whether an unfinished plan has other content in another work tree, and has a watch follow that copy.
+func (r *run) differsIn(other *run, id string) bool {
+	own := r.parsed[id] // if it is outdated, the plan's stamp has changed too
+	if own == nil {
+		own, _ = r.load(r.planByID(id))
+	}
+	if own == nil || own.IsFinished() || !filepath.IsLocal(id) {
+		return false
+	}
+	path := filepath.Join(other.Root, id)
+	r.used[path] = true
+	theirs, err := disk.From(r.ctx).Read(path, plan.MaxSize)
+	return err == nil && !bytes.Equal(theirs, own.Data)
 }
 
 // claimedPlans returns the plans on which any work tree has a claim.

@@ -155,7 +155,7 @@ func TestThePageSaysThatItIsDisconnectedAndRecovers(t *testing.T) {
 	b.shows("#connection:not(:empty)")
 
 	first.stop()
-	b.shows("#connection", "Disconnected. This is the last state that was seen; trying again…")
+	b.shows("#connection", "Disconnected. This is the last state that was seen; trying again… A server that restarts keeps its address only with --port.")
 	b.shows(rowTexts, "Schema", "Router", "Docs")
 	p.sh("todosync done 2")
 	second := p.serve("--port", address.Port())

@@ -16,6 +16,21 @@ type Board struct {
 	Found []Plan
 	// Journal changes whenever the journal does.
 	Journal uint64
+	// Moved holds the ids of the plans that have moved, by their former ids.
+	Moved map[string]string
+}
+
+// AddMoves notes a plan's former ids. Empty ones are left out.
+func (b *Board) AddMoves(id string, formerIDs []string) {
+	for _, former := range formerIDs {
+		if former == "" {
+			continue
+		}
+		if b.Moved == nil {
+			b.Moved = map[string]string{}
+		}
+		b.Moved[former] = id
+	}
 }
 
 // InFlight returns what is being worked on within an item: its active sub-steps,
@@ -23,7 +38,7 @@ type Board struct {
 func (s *Source) InFlight(index int) (boxes []*provider.Item) {
 	const inProgress = "in_progress"
 	item, todo := &s.List.Items[index], &s.Todos[index]
-	if item.State == provider.Dropped || progress.Work(item) == nil {
+	if item.State == provider.Dropped || progress.Work(item) == nil || s.Claims[item.Number].IsFinished {
 		return nil
 	}
 	for i := range item.Substeps {

@@ -13,6 +13,7 @@ import (
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/internal/view"
+	"github.com/todosync/todosync/provider"
 )
 
 // A content is one Board as the page gets it. It never changes. page.d.ts has the same shapes.
@@ -31,6 +32,7 @@ type overview struct {
 	Sources  []summary          `json:"sources"`
 	Waits    []entry            `json:"waits"`
 	Found    []foundPlan        `json:"found"`
+	Moved    map[string]string  `json:"moved,omitempty"`
 	Journal  string             `json:"journal"`
 }
 
@@ -62,7 +64,7 @@ type remedy struct {
 func newContent(board *view.Board, earlier *content) *content {
 	c := &content{sources: make(map[string]*source, len(board.Sources))}
 	out := overview{
-		Project: board.Project, Branch: board.Branch, Notice: board.Notice, Journal: strconv.FormatUint(board.Journal, 36),
+		Project: board.Project, Branch: board.Branch, Notice: board.Notice, Moved: board.Moved, Journal: strconv.FormatUint(board.Journal, 36),
 		Warnings: []view.WarningJSON{}, Sources: []summary{}, Waits: entriesOf(board.Waits), Found: []foundPlan{},
 	}
 	if err := board.Failure; err != nil {
@@ -88,6 +90,7 @@ func newContent(board *view.Board, earlier *content) *content {
 		out.Sources = append(out.Sources, summary)
 	}
 	slices.SortStableFunc(c.ordered, func(a, b *source) int { return cmp.Or(b.At.Compare(a.At), cmp.Compare(a.Key, b.Key)) })
+	slices.SortStableFunc(c.ordered, func(a, b *source) int { return cmp.Compare(finishedLast(a), finishedLast(b)) })
 	slices.SortFunc(out.Sources, func(a, b summary) int { return cmp.Compare(a.Key, b.Key) })
 	c.overview, _ = json.Marshal(out) // only strings, numbers and known times
 	return c
@@ -101,12 +104,19 @@ func knownTime(t time.Time) time.Time {
 	return t.UTC()
 }
 
+func finishedLast(s *source) int {
+	if s.IsFinished {
+		return 1
+	}
+	return 0
+}
+
 func entriesOf(all []view.Entry) []entry {
 	entries := []entry{}
 	for _, e := range all {
 		out := entry{ID: e.ID, Time: knownTime(e.Time), Action: e.Action, Plan: e.Plan, Address: e.Address, By: e.By, Reason: text.Line(e.Reason), Marker: text.Line(e.Marker)}
 		for _, r := range e.Remedies {
-			out.Remedies = append(out.Remedies, remedy{"if it means “" + text.Line(r.Text) + "”", r.Command, r.Plan})
+			out.Remedies = append(out.Remedies, remedy{"if it means “" + text.WithoutMarkdown(text.Line(r.Text)) + "”", r.Command, r.Plan})
 		}
 		if len(e.Remedies) > 0 {
 			out.Remedies = append(out.Remedies, remedy{When: "to dismiss it", Command: "todosync undo " + text.ShellWord(e.ID)})
@@ -127,7 +137,7 @@ type hits struct {
 	More int   `json:"more"`
 }
 
-// search finds the items and sub-steps that hold every word, those of the newest sources first.
+// search finds the items and sub-steps that hold every word, those of unfinished and newer sources first.
 func (c *content) search(query string) hits {
 	const maxHits = 100
 	found, words := hits{Hits: []hit{}}, strings.Fields(strings.ToLower(query))
@@ -138,13 +148,15 @@ func (c *content) search(query string) hits {
 		case len(found.Hits) == maxHits:
 			found.More++
 		default:
-			b.Text = text.WithoutMarkdown(b.Text)
-			found.Hits = append(found.Hits, hit{s.Key, s.Name, b})
+			found.Hits = append(found.Hits, hit{s.Key, s.Name, s.plain(b)})
 		}
 	}
 	for _, s := range c.ordered {
 		for _, item := range s.items {
-			add(s, item.box, item.Heading, item.Details, item.Notes, item.Who)
+			if item.InFlight && item.State == provider.Open {
+				item.State = provider.Active
+			}
+			add(s, item.box, item.Heading, item.Details, item.Notes, item.Who, item.activeForm)
 			for _, sub := range item.Substeps {
 				add(s, sub)
 			}

@@ -9,6 +9,7 @@ interface Overview {
   sources: Summary[];
   waits: Entry[];
   found: { id: string; name: string; done: number; total: number; finished?: boolean; command: string }[];
+  moved?: Record<string, string>;
   journal: string;
 }
 
@@ -34,6 +35,7 @@ interface Summary {
   inFlight?: Flight[];
   next?: Box;
   differences?: Difference[];
+  forget?: string;
   revision: string;
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"html"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,6 +42,8 @@ type summary struct {
 	Next       *box          `json:"next,omitempty"`
 	// Differences are those of its todos.
 	Differences []difference `json:"differences,omitempty"`
+	// Forget is the command that takes a session or a list off the panel.
+	Forget string `json:"forget,omitempty"`
 	// Revision changes whenever its items do.
 	Revision string `json:"revision"`
 }
@@ -83,6 +86,8 @@ type item struct {
 	Differs  bool       `json:"differs,omitempty"`
 	Details  string     `json:"details,omitempty"`
 	Notes    string     `json:"notes,omitempty"`
+
+	activeForm string
 }
 
 func keyOf(s *view.Source) string { return string(s.List.Kind) + ":" + s.List.ID }
@@ -95,6 +100,9 @@ func newSource(from *view.Source, hasTodos bool) *source {
 		Key: keyOf(from), Kind: from.List.Kind, ID: from.List.ID, Name: nameOf(from), Agent: from.Agent, At: knownTime(from.UsedAt), IsStale: from.IsStale,
 	}}
 	s.Done, s.Total = from.List.Progress()
+	if s.Kind != provider.Plan && hasTodos {
+		s.Forget = "todosync forget " + text.ShellArgument(s.ID)
+	}
 	blockers, lacking := progress.Blockers(from.List.Items), 0
 	for i := range from.List.Items {
 		if step := &from.List.Items[i]; step.State != provider.Dropped {
@@ -112,7 +120,7 @@ func newSource(from *view.Source, hasTodos bool) *source {
 	}
 	isFree := func(i int) bool { return len(from.InFlight(i)) == 0 && from.IsFree(i, "") }
 	if next := progress.Next(from.List.Items, isFree); next >= 0 {
-		s.Next = new(plainBox(progress.Work(&from.List.Items[next])))
+		s.Next = new(s.plain(boxOf(progress.Work(&from.List.Items[next]))))
 	}
 	s.IsFinished = len(s.InFlight) == 0 && len(from.List.Items) > 0 && progress.IsFinished(from.List.Items)
 	encoded, _ := json.Marshal(s.items) // only strings, numbers and known times
@@ -131,10 +139,13 @@ func boxOf(b *provider.Item) box {
 	return box{cmp.Or(b.Address, strconv.Itoa(b.Number)), text.Line(b.Text), cmp.Or(b.State, provider.Open), b.Depth, b.Optional, b.Criterion}
 }
 
-func plainBox(b *provider.Item) box {
-	out := boxOf(b)
-	out.Text = text.Shorten(text.WithoutMarkdown(withoutAddress(out.Text, out.Address)), 300)
-	return out
+// plain returns a box with a short text that is not Markdown. Only a plan's ever is: a task's subject is plain text.
+func (s *source) plain(b box) box {
+	if s.Kind == provider.Plan {
+		b.Text = html.UnescapeString(text.WithoutMarkdown(withoutAddress(b.Text, b.Address)))
+	}
+	b.Text = text.Shorten(text.Line(b.Text), 300)
+	return b
 }
 
 func (s *source) addItem(index int, blockers []int) {
@@ -142,6 +153,7 @@ func (s *source) addItem(index int, blockers []int) {
 	out := item{
 		box: boxOf(step), Number: step.Number, Heading: text.Line(step.Heading), Line: s.from.Line(step.Number), Todo: todo.ID,
 		Who: cmp.Or(todo.Assignee, step.Owner), Claim: s.from.Claims[step.Number], Details: view.Details(step),
+		activeForm: step.ActiveForm,
 	}
 	out.Claim.Since = knownTime(out.Claim.Since)
 	notes := []string{step.Note, todo.Notes}
@@ -166,7 +178,7 @@ func (s *source) addItem(index int, blockers []int) {
 	}
 	for _, b := range s.from.InFlight(index) {
 		since := cmp.Or(out.Claim.Since, knownTime(s.from.ActiveSince[b.Text]))
-		s.InFlight = append(s.InFlight, flight{plainBox(b), text.Line(b.ActiveForm), out.Who, out.Claim.WorkTree, since})
+		s.InFlight = append(s.InFlight, flight{s.plain(boxOf(b)), text.Line(b.ActiveForm), out.Who, out.Claim.WorkTree, since})
 		out.InFlight = true
 		if since.After(s.At) {
 			s.At = since
@@ -186,7 +198,7 @@ func (s *source) addDifference(out *item, step *provider.Item, todo provider.Tod
 	if !todo.Diverged {
 		return
 	}
-	d := difference{Address: out.Address, Message: fmt.Sprintf("“%s” is %s, and %s says “%s”", text.Shorten(plainBox(step).Text, 80), out.State, whose, text.Line(todo.Status))}
+	d := difference{Address: out.Address, Message: fmt.Sprintf("“%s” is %s, and %s says “%s”", text.Shorten(s.plain(boxOf(step)).Text, 80), out.State, whose, text.Line(todo.Status))}
 	if s.from.Plan != nil {
 		d.Remedies = []remedy{
 			{When: "if it is finished", Command: address.Command("done", s.Name, s.from.Lead(step.Number))},
@@ -206,7 +218,12 @@ func (s *source) rendered(m *markdown) renderedSource {
 	items := append([]item{}, s.items...)
 	for i := range items {
 		it := &items[i]
-		it.Text, it.Heading = m.inline(withoutAddress(it.Text, it.Address)), m.inline(it.Heading)
+		if s.Kind == provider.Plan {
+			it.Text = m.inline(withoutAddress(it.Text, it.Address))
+		} else {
+			it.Text = html.EscapeString(it.Text)
+		}
+		it.Heading = m.inline(it.Heading)
 		it.Details, it.Notes, it.Substeps = m.block(it.Details), m.block(it.Notes), slices.Clone(it.Substeps)
 		for j := range it.Substeps {
 			it.Substeps[j].Text = m.inline(withoutAddress(it.Substeps[j].Text, it.Substeps[j].Address))

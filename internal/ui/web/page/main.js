@@ -16,6 +16,8 @@ const state = { connection: "connecting", key: "", open: new Set(), histories: n
 const search = /** @type {HTMLInputElement} */ (byID("search"));
 /** The address of the step to open, once its source has come. */
 let wantedStep = "";
+/** The row that the page's address names. */
+let linkedRowID = "";
 
 /** @type {Actions} */
 const actions = {
@@ -25,7 +27,8 @@ const actions = {
   },
   toggleRow(row) {
     actions.toggleGroup(row.rowID);
-    history.replaceState(null, "", linkTo(state.key, state.open.has(row.rowID) ? row.address : undefined));
+    linkedRowID = state.open.has(row.rowID) ? row.rowID : "";
+    history.replaceState(null, "", linkTo(state.key, linkedRowID && row.address));
     loadHistories();
   },
 };
@@ -34,7 +37,7 @@ const shownSource = () => state.overview?.sources.find((source) => source.key ==
 
 const troubles = {
   connecting: "", live: "",
-  lost: "Disconnected. This is the last state that was seen; trying again…",
+  lost: "Disconnected. This is the last state that was seen; trying again… A server that restarts keeps its address only with --port.",
   refused: "Disconnected. The server has a new address: open the one that “todosync serve” has printed.",
 };
 
@@ -84,6 +87,8 @@ function takeItems(key, revision, items) {
   const known = state.loaded?.key === key ? state.loaded.known : [];
   const rows = followRows(known, items);
   state.loaded = { key, revision, rows, known: rows.length ? rows : known };
+  const [before, now] = [known, rows].map((all) => all.find((row) => row.rowID === linkedRowID)?.address);
+  if (key === state.key && now && now !== before) history.replaceState(null, "", linkTo(key, now));
   render();
 }
 
@@ -92,6 +97,7 @@ function revealWantedStep() {
   const row = state.loaded?.rows.find(isWanted) ?? state.loaded?.rows.find((other) => other.substeps?.some(isWanted) || String(other.number) === wantedStep);
   wantedStep = "";
   if (!row) return;
+  linkedRowID = row.rowID;
   state.open.add(row.rowID);
   render();
   const element = rowElement(row.rowID);
@@ -157,6 +163,7 @@ function followAddress() {
   const isAnother = key !== state.key;
   state.key = key;
   wantedStep = query.get("step") ?? "";
+  linkedRowID = "";
   showMenu(false);
   endSearch();
   render();
@@ -168,6 +175,15 @@ function followAddress() {
   void loadSource();
 }
 
+/** followMove keeps a plan on the page, with its open rows, when its file moves. @param {Overview} overview */
+function followMove({ moved }) {
+  const id = state.key.startsWith("plan:") && !shownSource() && moved?.[state.key.slice("plan:".length)];
+  if (typeof id !== "string") return;
+  if (state.loaded?.key === state.key) state.loaded.key = `plan:${id}`;
+  state.key = `plan:${id}`;
+  history.replaceState(null, "", linkTo(state.key, new URLSearchParams(location.hash.slice(1)).get("step") ?? ""));
+}
+
 /** @param {Overview} overview */
 function takeOverview(overview) {
   Object.assign(state, { overview, connection: "live" });
@@ -176,6 +192,7 @@ function takeOverview(overview) {
     history.replaceState(null, "", linkTo(first.key));
     state.key = first.key;
   }
+  followMove(overview);
   render();
   void loadSource();
   if (state.query) void loadHits();
@@ -192,7 +209,10 @@ addEventListener("click", ({ target }) => {
   if (target instanceof Element && target.closest("a")?.href === location.href) followAddress();
 });
 listenToKeys(endSearch, openFirstHit);
-setInterval(refreshAges, 15_000);
+setInterval(() => {
+  render(); // a session may have fallen quiet
+  refreshAges();
+}, 15_000);
 followAddress();
 connect(takeOverview, (connection) => {
   state.connection = connection;

@@ -2,21 +2,21 @@
 
 import { attention, few, flightCard, warningCard } from "./cards.js";
 import { h, lazy } from "./dom.js";
-import { bar, byActivity, command, count, linkTo, mark, nameOf, plural, section } from "./parts.js";
+import { bar, byActivity, command, count, flightsOf, linkTo, mark, nameOf, plural, section } from "./parts.js";
 
 /** @param {State} state @param {Overview} overview @param {Actions} actions @returns {Child} */
 export function overviewPage(state, overview, actions) {
   const live = byActivity(overview.sources).filter((s) => !s.finished && !s.stale);
-  const flights = live.flatMap((s) => (s.inFlight ?? []).map((flight) => flightCard(s, flight, true)));
+  const flights = live.flatMap((s) => flightsOf(s).map((flight) => flightCard(s, flight, true)));
   const finished = overview.sources.filter((s) => s.finished).length;
   /** @param {string} title @param {Summary[]} sources */
   const table = (title, sources) => sources.length > 0 && section(title, few(state, actions, `all ${title}`, sources.map(sourceRow), 25));
   return [
     h("header", {},
       h("h1", {}, "Overview"),
-      h("p", { class: "facts" }, h("span", {}, `${plural(live.length, "source")} under way`), finished > 0 && h("span", {}, `${finished} finished`))),
+      h("p", { class: "facts" }, h("span", {}, `${live.length} unfinished`), finished > 0 && h("span", {}, `${finished} finished`))),
     section("In flight", flights.length
-      ? few(state, actions, "flights", flights, 8)
+      ? few(state, actions, "flights", flights, 30)
       : h("p", { class: "hint" }, "Nothing right now. A step shows here when it is claimed, and a task when an agent starts it.")),
     attention(state, actions, overview.waits, overview.sources),
     table("Plans", live.filter((s) => s.kind === "plan")),

@@ -104,10 +104,21 @@ export function section(title, ...children) {
   return h("section", { key: title }, h("h2", { class: "label" }, title), children);
 }
 
+/** isQuiet is true for a session or a list that nobody has used for six hours, since no agent says that it has given a task up.
+ * @param {Summary} source */
+export function isQuiet({ kind, at }) {
+  return kind !== "plan" && at !== undefined && Date.now() - Date.parse(at) > 6 * 3_600_000;
+}
+
+/** @param {Summary} source */
+export function flightsOf(source) {
+  return isQuiet(source) ? [] : source.inFlight ?? [];
+}
+
 /** @param {Summary[]} sources */
 export function byActivity(sources) {
   return sources
-    .map((source) => ({ source, rank: source.current ? 2 : source.inFlight ? 1 : 0, minute: Math.floor(Date.parse(source.at ?? "1970") / 60_000) }))
+    .map((source) => ({ source, rank: source.current ? 2 : flightsOf(source).length ? 1 : 0, minute: Math.floor(Date.parse(source.at ?? "1970") / 60_000) }))
     .sort((a, b) => b.rank - a.rank || b.minute - a.minute)
     .map(({ source }) => source);
 }

@@ -2,7 +2,7 @@
 
 import { attentionChip, waitsOn } from "./cards.js";
 import { h, lazy } from "./dom.js";
-import { age, bar, byActivity, chip, count, linkTo, mark, nameOf } from "./parts.js";
+import { age, bar, byActivity, chip, count, flightsOf, linkTo, mark, nameOf } from "./parts.js";
 
 /** groupOf names the sidebar's group of a source. @param {Summary} source */
 function groupOf(source) {
@@ -11,7 +11,7 @@ function groupOf(source) {
   return { plan: "Plans", session: "Sessions", list: "Lists" }[source.kind];
 }
 
-const groups = ["Plans", "Sessions", "Lists"];
+const fewPlans = 12;
 const foldedGroups = ["Finished", "Unused for 30 days"];
 
 /** @param {State} state @param {Overview} overview @param {Actions} actions @returns {Child} */
@@ -19,7 +19,10 @@ export function sidebar(state, overview, actions) {
   const words = state.query.toLowerCase().split(/\s+/);
   const sources = byActivity(overview.sources).filter((s) => words.every((word) => `${nameOf(s)} ${s.id}`.toLowerCase().includes(word)));
   const needs = overview.sources.reduce((sum, s) => sum + (s.differences?.length ?? 0), overview.waits.length);
-  const flying = overview.sources.reduce((sum, s) => sum + (s.stale ? 0 : s.inFlight?.length ?? 0), 0);
+  const flying = overview.sources.reduce((sum, s) => sum + flightsOf(s).length, 0);
+  // Many plans would push the agents out of view.
+  const hasManyPlans = overview.sources.filter((s) => groupOf(s) === "Plans").length > fewPlans;
+  const groups = hasManyPlans ? ["Sessions", "Lists", "Plans"] : ["Plans", "Sessions", "Lists"];
   return [
     h("a", { class: "source overview", href: linkTo(""), "aria-current": !state.key && "page" },
       h("span", { class: "name" }, "Overview"), flying > 0 && chip("blue", `${flying} in flight`), attentionChip(needs)),
@@ -39,8 +42,8 @@ export function sidebar(state, overview, actions) {
 
 /** @param {Summary} source @param {boolean} isShown @param {number} waits */
 function sourceLink(source, isShown, waits) {
-  const flight = source.stale ? undefined : source.inFlight?.[0];
-  return lazy("a", source.key, [source, isShown, waits], () =>
+  const flight = flightsOf(source)[0];
+  return lazy("a", source.key, [source, isShown, waits, flight], () =>
     h("a", { class: source.finished ? "source finished" : "source", href: linkTo(source.key), title: source.id, "aria-current": isShown && "page" },
       h("span", { class: "line" },
         h("span", { class: "name" }, nameOf(source)),

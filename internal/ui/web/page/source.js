@@ -2,7 +2,7 @@
 
 import { attention, few, flightCard, nextCard, waitsOn, warningCard } from "./cards.js";
 import { h, lazy } from "./dom.js";
-import { age, bar, chip, copyButton, linkTo, mark, nameOf, section, standing, writer } from "./parts.js";
+import { age, bar, chip, command, copyButton, isQuiet, linkTo, mark, nameOf, section, standing, writer } from "./parts.js";
 
 /** @param {State} state @param {Overview} overview @param {Summary} source @param {Actions} actions @returns {Child} */
 export function sourcePage(state, overview, source, actions) {
@@ -13,10 +13,13 @@ export function sourcePage(state, overview, source, actions) {
       h("h1", {}, nameOf(source), source.current && chip("", "current"), source.finished && chip("green", "finished")),
       h("p", { class: "facts" }, h("span", {}, source.kind === "plan" ? source.id : `${source.kind} ${source.id}`), age(source.at, "changed % ago")),
       h("div", { class: "progress" }, bar(source), h("span", {}, h("strong", {}, `${source.done}/${source.total}`), " done"))),
+    isQuiet(source) && !source.finished && section("No recent activity", h("p", { class: "card" },
+      "Its agent may have stopped. ", source.forget && ["To take it off the panel: ", command(source.forget)])),
     source.inFlight && section("In flight", few(state, actions, "flights", source.inFlight.map((f) => flightCard(source, f, false)), 6)),
     source.next && section("Next", nextCard(source, source.next)),
     attention(state, actions, waitsOn(overview, source), [source]),
     warnings.length > 0 && section("Warnings", few(state, actions, "warnings", warnings.map((w) => warningCard(w)), 2)),
+    !rows && state.connection !== "live" && h("p", { class: "hint items" }, "Its items will show when the server is back."),
     rows && h("div", { key: source.key, class: "items", role: "list" }, rows.length ? itemList(state, source, rows, actions) : h("p", { class: "hint" }, "It has no items.")),
   ];
 }
