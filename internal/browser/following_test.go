@@ -36,6 +36,13 @@ func TestThePagesAddressFollowsItsStepAndItsPlan(t *testing.T) {
 	p.sh("todosync mirror && mkdir -p docs/plans && mv PLAN.md docs/plans/moved.md && todosync mirror")
 	b.want("location.hash", "#source=plan:docs/plans/moved.md&step=3")
 	b.shows(".row[aria-expanded=true] .text", "Build part 2 of it")
+
+	b.goTo("#overview")
+	b.goTo("#source=plan:PLAN.md&step=3")
+	b.want("location.hash", "#source=plan:docs/plans/moved.md&step=3")
+	b.shows(":focus .text", "Build part 2 of it")
+	p.replace("docs/plans/moved.md", "- [ ] Build part 2 of it\n", "")
+	b.want("location.hash", "#source=plan:docs/plans/moved.md")
 }
 
 func TestATasksSubjectIsNotMarkdown(t *testing.T) {

@@ -88,7 +88,7 @@ function takeItems(key, revision, items) {
   const rows = followRows(known, items);
   state.loaded = { key, revision, rows, known: rows.length ? rows : known };
   const [before, now] = [known, rows].map((all) => all.find((row) => row.rowID === linkedRowID)?.address);
-  if (key === state.key && now && now !== before) history.replaceState(null, "", linkTo(key, now));
+  if (key === state.key && rows.length > 0 && now !== before) history.replaceState(null, "", linkTo(key, now));
   render();
 }
 
@@ -164,6 +164,7 @@ function followAddress() {
   state.key = key;
   wantedStep = query.get("step") ?? "";
   linkedRowID = "";
+  if (state.overview) followMove(state.overview);
   showMenu(false);
   endSearch();
   render();
