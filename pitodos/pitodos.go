@@ -41,10 +41,7 @@ func (p Provider) Open(ctx context.Context, opts provider.Options) (provider.Sto
 	if opts.DryRun {
 		return s, nil
 	}
-	err := disk.CheckWritable(p.Dir)
-	if os.IsNotExist(err) {
-		err = s.files.MkdirAll(p.Dir)
-	}
+	err := s.files.MkdirIfMissing(p.Dir)
 	if err != nil {
 		return nil, problem.File("write to", p.Dir, err)
 	}

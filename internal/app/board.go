@@ -7,12 +7,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/todosync/todosync/internal/catalog"
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/journal"
+	"github.com/todosync/todosync/internal/reconcile"
 	"github.com/todosync/todosync/internal/state"
 	"github.com/todosync/todosync/internal/view"
 	"github.com/todosync/todosync/internal/watch"
@@ -77,7 +77,7 @@ func (r *run) dateActiveItems(s, earlier *view.Source) {
 	for i := range s.List.Items {
 		for _, item := range s.InFlight(i) {
 			since := s.UsedAt
-			if store, isDated := r.store.(datedStore); isDated && s.Todos[i].ID != "" && s.Todos[i].Status == "in_progress" {
+			if store, isDated := r.store.(datedStore); isDated && s.Todos[i].ID != "" && s.Todos[i].Status == reconcile.StatusActive {
 				since = store.TodoChangedAt(s.Todos[i].ID)
 			}
 			if earlier != nil && !earlier.ActiveSince[item.Text].IsZero() {
@@ -158,9 +158,7 @@ func (a *App) History(ctx context.Context, plan string, number int) (entries []v
 			found := r.locate(step, today)
 			return found > 0 && today.Book.Step(found) == number
 		}
-		entries = r.entries(slices.DeleteFunc(slices.Clone(r.journal.Entries()), func(e journal.Entry) bool {
-			return !isOfStep(e.Step) && !slices.ContainsFunc(slices.Concat(e.Options...), isOfStep)
-		}))
+		entries = r.entries(entriesAbout(r.journal.Entries(), isOfStep))
 		return nil
 	})
 	return entries, err

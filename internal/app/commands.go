@@ -84,7 +84,7 @@ func (a *App) NotePlans(ctx context.Context) {
 // StartSecondaries makes the places of the secondary providers, and mirrors the plans in use.
 func (a *App) StartSecondaries(ctx context.Context) (*view.Snapshot, error) {
 	return a.write(ctx, func(r *run) error {
-		r.eachSecondary(func(*secondary) error { return nil })
+		r.openSecondaries()
 		return r.mirrorPlans(Event{Plans: PlansInUseOrDefault})
 	})
 }

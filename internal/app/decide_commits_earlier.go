@@ -16,11 +16,9 @@ import (
 
 // workTreesThatRead returns the other work trees that have dealt with a marker.
 func (c *commitDecider) workTreesThatRead(m commits.Marker) (runs []*run) {
-	for _, repo := range c.repo.OtherWorkTrees() {
-		if other := c.inWorkTree(repo); other != nil {
-			if _, handled := other.journal.Handled(m.KnownAs()...); handled {
-				runs = append(runs, other)
-			}
+	for _, other := range c.otherWorkTrees() {
+		if _, handled := other.journal.Handled(m.KnownAs()...); handled {
+			runs = append(runs, other)
 		}
 	}
 	return runs

@@ -56,7 +56,7 @@ func (r *run) holdsOwnPlans(listDir string) bool {
 		return root != ""
 	}
 	there := git.At(project.WorkTreeOf(root))
-	return there != nil && r.repo != nil && there.Common == r.repo.Common && root == filepath.Join(there.Top, r.catalog.RepoPath("."))
+	return git.AreOneRepository(there, r.repo) && root == filepath.Join(there.Top, r.catalog.RepoPath("."))
 }
 
 // enqueueCompletions queues those of an event's completions that are new.
@@ -71,16 +71,11 @@ func (r *run) enqueueCompletions(ev Event) {
 	if c.ListDir = r.sessionsTaskList(); c.ListDir == "" || !r.holdsOwnPlans(c.ListDir) {
 		return
 	}
-	var queued []string
-	for _, m := range r.queued() {
-		for _, rep := range m.reports() {
-			queued = append(queued, rep.keys...)
-		}
-	}
+	queued := r.queuedKeys()
 	c.Calls = slices.DeleteFunc(c.Calls, func(call transcript.Completion) bool {
 		keys := c.reportOf(call).keys
 		_, isHandled := r.journal.Handled(keys...)
-		return isHandled || slices.Contains(queued, keys[0])
+		return isHandled || queued[keys[0]]
 	})
 	if len(c.Calls) == 0 {
 		return
@@ -92,13 +87,14 @@ func (r *run) enqueueCompletions(ev Event) {
 
 func (d *decider) decideCompletions() error {
 	list := claudetasks.Provider{Dir: d.Completions.ListDir}
+	isOwnList := d.holdsOwnPlans(list.Dir)
 	for _, call := range d.Completions.Calls {
 		rep := d.Completions.reportOf(call)
 		if _, isHandled := d.isHandled(rep, rep.keys); isHandled {
 			continue
 		}
 		source, err := list.SourceOf(d.ctx, call.Task)
-		if err == nil && (source == "" || !d.holdsOwnPlans(list.Dir)) {
+		if err == nil && (source == "" || !isOwnList) {
 			d.remember(rep, "") // it is a task of the model's own
 		} else if err == nil {
 			err = d.decideCompletion(rep, list, source, call.Task)
@@ -148,10 +144,13 @@ func (d *decider) decideCompletion(rep report, list provider.Provider, source, t
 // hintOfReopenedTask explains why a task that the model has just opened again is completed once more.
 func (r *run) hintOfReopenedTask(ev SessionEvent) string {
 	task := claude.TaskOpenedBy(ev.Options.Pending)
+	if task == "" {
+		return ""
+	}
 	for _, s := range r.snapshot.Sources {
 		for _, other := range s.Secondaries {
 			at := slices.IndexFunc(other.Changes, func(c provider.Change) bool { return c.Todo == task && c.Action == provider.ActionCompleted })
-			if at >= 0 && task != "" && r.isInSessionsTasks(s.List.ID) {
+			if at >= 0 && r.isInSessionsTasks(s.List.ID) {
 				return fmt.Sprintf("todosync: task %s is completed again, since its step is ticked in the plan. If that work is not finished, run: %s",
 					task, address.Command("reopen", r.catalog.Name(s.List.ID), s.Lead(other.Changes[at].Number)))
 			}

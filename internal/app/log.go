@@ -22,14 +22,19 @@ func (a *App) Log(ctx context.Context, name string, onlyWaiting bool) (entries [
 				return err
 			}
 			isOfPlan := func(step journal.Step) bool { return r.catalog.NewestID(step.Plan) == r.catalog.NewestID(p.ID) }
-			all = slices.DeleteFunc(all, func(e journal.Entry) bool {
-				return !isOfPlan(e.Step) && !slices.ContainsFunc(slices.Concat(e.Options...), isOfPlan)
-			})
+			all = entriesAbout(all, isOfPlan)
 		}
 		entries = r.entries(all)
 		return nil
 	})
 	return entries, err
+}
+
+// entriesAbout returns the entries that change, or wait for, a step that fits.
+func entriesAbout(all []journal.Entry, fits func(journal.Step) bool) []journal.Entry {
+	return slices.DeleteFunc(slices.Clone(all), func(e journal.Entry) bool {
+		return !fits(e.Step) && !slices.ContainsFunc(slices.Concat(e.Options...), fits)
+	})
 }
 
 // waitingEntries returns the markers that are delayed, and then those that wait, newest first.

@@ -85,6 +85,17 @@ func (r *run) queued() (messages []*message) {
 	return messages
 }
 
+// queuedKeys returns the first key of each report in the queue.
+func (r *run) queuedKeys() map[string]bool {
+	keys := map[string]bool{}
+	for _, m := range r.queued() {
+		for _, rep := range m.reports() {
+			keys[rep.keys[0]] = true
+		}
+	}
+	return keys
+}
+
 // freeze records the plans as they are now, so that a delayed message is not read against later versions. It takes no lock.
 func (a *App) freeze(ctx context.Context, m *message) {
 	if a.Gate.Name == "" || m.Decision != nil { // with broken settings, the plans in use are unknown

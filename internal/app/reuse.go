@@ -56,11 +56,8 @@ func (u *reuse) keep(sources []*view.Source, failure error) {
 
 // stampOf covers a source's file and its todos in pi-todos.
 func (r *run) stampOf(id sourceID, file string) uint64 {
-	status, todos := disk.StatusOf(file), uint64(1)
-	stamp := status.StampSince(r.now)
-	if store, ok := r.store.(fingerprinter); ok {
-		todos = store.Fingerprint(id.kind, id.id)
-	}
+	status := disk.StatusOf(file)
+	stamp, todos := status.StampSince(r.now), r.fingerprintInPi(id.kind, id.id)
 	if todos == 0 || stamp == 0 && !status.IsMissing && file != "" {
 		return 0
 	}

@@ -67,17 +67,25 @@ func (r *run) mentionUnplaced() {
 	}
 }
 
+// openSecondaries opens each secondary provider once in a run.
+func (r *run) openSecondaries() {
+	for _, s := range r.secondaries {
+		if s.store != nil || s.err != nil {
+			continue
+		}
+		s.store, s.err = s.Provider.Open(r.ctx, r.storeOptions(r.mode != writing))
+		r.noteFailure(s)
+		if store, ok := s.store.(countingStore); ok {
+			s.highestID, _ = highestIDs.Load(r.state, memory.Digest(s.Dir))
+			store.StartAfter(s.highestID)
+		}
+	}
+}
+
 // eachSecondary calls work with every secondary provider that has not failed.
 func (r *run) eachSecondary(work func(*secondary) error) {
+	r.openSecondaries()
 	for _, s := range r.secondaries {
-		if s.store == nil && s.err == nil {
-			s.store, s.err = s.Provider.Open(r.ctx, r.storeOptions(r.mode != writing))
-			r.noteFailure(s)
-			if store, ok := s.store.(countingStore); ok {
-				s.highestID, _ = highestIDs.Load(r.state, memory.Digest(s.Dir))
-				store.StartAfter(s.highestID)
-			}
-		}
 		if s.err == nil {
 			s.err = work(s)
 			r.noteFailure(s)
@@ -125,7 +133,7 @@ func (r *run) goOnWithoutPi(failure error) error {
 // withSecondaries adds the plans that only a secondary provider knows. It fails only if no
 // provider can say which plans are in use, since a marker could then land on another.
 func (r *run) withSecondaries(sources []provider.Source) ([]provider.Source, error) {
-	r.eachSecondary(func(*secondary) error { return nil })
+	r.openSecondaries()
 	for _, s := range r.secondaries {
 		store, err := s.store, error(nil)
 		if store == nil { // one that cannot be written to may still be read
@@ -168,11 +176,8 @@ func (r *run) syncSecondaries(s *view.Source, req provider.Request, onlyReads bo
 		}
 		s.SetSecondary(view.Secondary{Name: to.Name, Result: result}, r.mode != writing)
 		s.Forgotten = s.Forgotten || r.store == nil && result.Forgotten
-		for _, w := range slices.Concat(result.Warnings, r.droppedNotes(to.store, result.Changes, to.Program)) {
-			if !slices.Contains(r.snapshot.Warnings, w) {
-				r.snapshot.Warnings = append(r.snapshot.Warnings, w)
-			}
-		}
+		r.snapshot.AddWarnings(result.Warnings...)
+		r.snapshot.AddWarnings(r.droppedNotes(to.store, result.Changes, to.Program)...)
 		return err
 	})
 }

@@ -144,14 +144,9 @@ func listsApprovedSteps(session *transcript.Session) bool {
 // newest that was resolved to a plan, since that says what the session was working on.
 func (r *run) newMarkers(ev SessionEvent) (markers []transcript.Marker) {
 	record, isKnown := sessions.Load(r.state, sessionKey(ev.Read.ID))
-	all, queued := ev.Read.Markers, map[string]bool{}
+	all, queued := ev.Read.Markers, r.queuedKeys()
 	if !isKnown {
 		all = append(r.releasedHeldMarkers(ev.Read), all...)
-	}
-	for _, m := range r.queued() {
-		for _, rep := range m.reports() {
-			queued[rep.keys[0]] = true
-		}
 	}
 	if home := r.runAt(ev.Home); home != nil {
 		all = slices.DeleteFunc(slices.Clone(all), func(m transcript.Marker) bool {

@@ -80,10 +80,7 @@ func (r *run) fingerprint(p catalog.Plan) uint64 {
 		slices.ContainsFunc(r.ownClaims(), func(c claim) bool { return r.isOn(c, p.ID) }) {
 		return 0
 	}
-	inPi := uint64(1)
-	if store, ok := r.store.(fingerprinter); ok {
-		inPi = store.Fingerprint(provider.Plan, p.ID)
-	}
+	inPi := r.fingerprintInPi(provider.Plan, p.ID)
 	switch {
 	case inPi == 0 || len(r.secondaries) == 0:
 		return inPi
@@ -91,6 +88,14 @@ func (r *run) fingerprint(p catalog.Plan) uint64 {
 		return 0 // their claims may have changed
 	}
 	return r.fingerprintOfSecondaries(p.ID, inPi)
+}
+
+// fingerprintInPi returns that of a source's todos in pi-todos, and a constant if that provider is off.
+func (r *run) fingerprintInPi(kind provider.Kind, id string) uint64 {
+	if store, ok := r.store.(fingerprinter); ok {
+		return store.Fingerprint(kind, id)
+	}
+	return 1
 }
 
 // isUpToDate reports whether neither a plan nor its todos have changed since a mirror found nothing to do.

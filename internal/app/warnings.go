@@ -59,10 +59,4 @@ func (r *run) damagedState(of *run) (warnings []provider.Warning) {
 	return warnings
 }
 
-func (r *run) warnOfDamagedState(of *run) {
-	for _, w := range r.damagedState(of) {
-		if !slices.Contains(r.snapshot.Warnings, w) {
-			r.snapshot.Warnings = append(r.snapshot.Warnings, w)
-		}
-	}
-}
+func (r *run) warnOfDamagedState(of *run) { r.snapshot.AddWarnings(r.damagedState(of)...) }

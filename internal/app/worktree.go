@@ -91,6 +91,5 @@ func (s *sessionDecider) seenAtHome(p catalog.Plan, here []*marker.Version) []*m
 
 // ShareRepository reports whether two projects are in work trees of one repository.
 func ShareRepository(a, b *App) bool {
-	first, second := git.At(a.WorkTree), git.At(b.WorkTree)
-	return first != nil && second != nil && first.Common == second.Common
+	return git.AreOneRepository(git.At(a.WorkTree), git.At(b.WorkTree))
 }

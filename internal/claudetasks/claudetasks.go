@@ -8,7 +8,6 @@ package claudetasks
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 
 	"github.com/todosync/todosync/internal/disk"
@@ -52,10 +51,7 @@ func (p Provider) open(ctx context.Context, opts provider.Options) (s *store, er
 		}
 		d.tasks = nil
 	}
-	if err = disk.CheckWritable(p.Dir); os.IsNotExist(err) {
-		err = d.files.MkdirAll(p.Dir)
-	}
-	if err != nil {
+	if err := d.files.MkdirIfMissing(p.Dir); err != nil {
 		return nil, problem.File("write to", p.Dir, err)
 	}
 	if s.guard, err = lock.Acquire(ctx, p.Dir, opts.GuardWait); err != nil {

@@ -60,7 +60,7 @@ func DirName(list string) string {
 
 // DirOf returns the directory of a named list, or "" without a name or a home.
 func DirOf(list string, getenv func(string) string) string {
-	config, home := getenv("CLAUDE_CONFIG_DIR"), cmp.Or(getenv("HOME"), getenv("USERPROFILE"))
+	config, home := getenv("CLAUDE_CONFIG_DIR"), disk.Home(getenv)
 	if list == "" || config == "" && home == "" {
 		return ""
 	}

@@ -3,6 +3,7 @@
 package disk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -68,6 +69,15 @@ func (f Files) MkdirAll(path string) error {
 	return os.MkdirAll(path, 0o777)
 }
 
+// MkdirIfMissing creates a directory, or if that exists, checks that it can be written to.
+func (f Files) MkdirIfMissing(path string) error {
+	err := CheckWritable(path)
+	if os.IsNotExist(err) {
+		return f.MkdirAll(path)
+	}
+	return err
+}
+
 // Mkdir creates one directory, and fails if it exists.
 func (f Files) Mkdir(path string) error {
 	if err := f.before("mkdir", path); err != nil {
@@ -124,3 +134,6 @@ func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
+
+// Home returns the user's home directory in an environment, or "".
+func Home(getenv func(string) string) string { return cmp.Or(getenv("HOME"), getenv("USERPROFILE")) }

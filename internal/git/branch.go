@@ -58,3 +58,6 @@ func (r *Repo) OtherWorkTrees() (others []*Repo) {
 	}
 	return others
 }
+
+// AreOneRepository reports whether two work trees belong to the same repository. Either may be nil.
+func AreOneRepository(a, b *Repo) bool { return a != nil && b != nil && a.Common == b.Common }

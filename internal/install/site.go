@@ -1,7 +1,6 @@
 package install
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -94,7 +93,7 @@ func (s Site) Env(name string) string {
 
 // InHome returns a path in the user's home directory, or "" if there is none.
 func (s Site) InHome(name string) string {
-	return In(cmp.Or(s.Env("HOME"), s.Env("USERPROFILE")), name)
+	return In(disk.Home(s.Env), name)
 }
 
 // In joins a name to a directory, or returns "" if dir is empty.

@@ -26,11 +26,11 @@ func TaskList(ctx context.Context, site Site, wanted bool) (Change, error) {
 	} else if err != nil {
 		return Change{}, err
 	}
-	data := withoutTaskList(old)
-	if wanted {
-		if data, err = withTaskList(ctx, site, old); err != nil {
-			return Change{}, err
-		}
+	var data []byte
+	if !wanted {
+		data = withoutTaskList(old)
+	} else if data, err = withTaskList(ctx, site, old); err != nil {
+		return Change{}, err
 	}
 	change, err := setProvider(ctx, site, claudetasks.Name, wanted)
 	if edit := rewrite(path, old, data); wanted || edit.Action != Unchanged {

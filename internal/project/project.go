@@ -139,6 +139,6 @@ func (p *Project) findRoot(todoDir string, opts Options) string {
 }
 
 func isHome(dir string, getenv func(string) string) bool {
-	home := cmp.Or(getenv("HOME"), getenv("USERPROFILE"))
+	home := disk.Home(getenv)
 	return home != "" && Resolve(home) == dir
 }

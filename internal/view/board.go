@@ -2,6 +2,7 @@ package view
 
 import (
 	"github.com/todosync/todosync/internal/progress"
+	"github.com/todosync/todosync/internal/reconcile"
 	"github.com/todosync/todosync/provider"
 )
 
@@ -36,7 +37,6 @@ func (b *Board) AddMoves(id string, formerIDs []string) {
 // InFlight returns what is being worked on within an item: its active sub-steps,
 // else the item if it is active or claimed, or its todo is in progress.
 func (s *Source) InFlight(index int) (boxes []*provider.Item) {
-	const inProgress = "in_progress"
 	item, todo := &s.List.Items[index], &s.Todos[index]
 	if item.State == provider.Dropped || progress.Work(item) == nil || s.Claims[item.Number].IsFinished {
 		return nil
@@ -46,9 +46,9 @@ func (s *Source) InFlight(index int) (boxes []*provider.Item) {
 			boxes = append(boxes, &item.Substeps[i])
 		}
 	}
-	isActive := item.State == provider.Active || todo.Assignee != "" || todo.Status == inProgress
+	isActive := item.State == provider.Active || todo.Assignee != "" || todo.Status == reconcile.StatusActive
 	for _, other := range s.Secondaries {
-		isActive = isActive || other.TodoIn(index).Status == inProgress
+		isActive = isActive || other.TodoIn(index).Status == reconcile.StatusActive
 	}
 	if isActive && len(boxes) == 0 {
 		return []*provider.Item{item}

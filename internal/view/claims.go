@@ -55,7 +55,7 @@ func (s *Source) NextOwn() int {
 func (s *Source) IsFree(index int, session string) bool {
 	item, todo := &s.List.Items[index], &s.Todos[index]
 	isStruck := s.Plan != nil && s.Plan.Box(item.Number).Struck
-	isClosedEarly := (todo.Closed || s.ClosedIn(index) != "") && progress.IsOpen(item)
+	isClosedEarly := (todo.Closed || s.isClosedElsewhere(index)) && progress.IsOpen(item)
 	if isStruck || isClosedEarly || s.Claims[item.Number].IsFinished {
 		return false
 	}

@@ -53,14 +53,12 @@ func (other Secondary) TodoIn(index int) provider.Todo {
 	return other.Todos[index]
 }
 
-// ClosedIn returns the secondary provider in which someone has closed an open item's todo, or "".
-func (s *Source) ClosedIn(index int) string {
-	for _, other := range s.Secondaries {
-		if todo := other.TodoIn(index); todo.Closed && todo.Diverged {
-			return other.Name
-		}
-	}
-	return ""
+// isClosedElsewhere reports whether someone has closed an open item's todo in a secondary provider.
+func (s *Source) isClosedElsewhere(index int) bool {
+	return slices.ContainsFunc(s.Secondaries, func(other Secondary) bool {
+		todo := other.TodoIn(index)
+		return todo.Closed && todo.Diverged
+	})
 }
 
 // OwnerElsewhere returns the assignee of an item's todo in a secondary provider, or "".

@@ -113,9 +113,15 @@ func (snapshot *Snapshot) Add(s *Source) {
 
 // Warn adds, once, a warning for an error that did not stop the call. file may be empty.
 func (snapshot *Snapshot) Warn(file string, err error) {
-	w := provider.Warning{File: file, Message: err.Error(), Hint: problem.HintOf(err)}
-	if !slices.Contains(snapshot.Warnings, w) {
-		snapshot.Warnings = append(snapshot.Warnings, w)
+	snapshot.AddWarnings(provider.Warning{File: file, Message: err.Error(), Hint: problem.HintOf(err)})
+}
+
+// AddWarnings adds the warnings that the snapshot does not hold yet.
+func (snapshot *Snapshot) AddWarnings(warnings ...provider.Warning) {
+	for _, w := range warnings {
+		if !slices.Contains(snapshot.Warnings, w) {
+			snapshot.Warnings = append(snapshot.Warnings, w)
+		}
 	}
 }
 

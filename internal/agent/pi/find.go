@@ -22,7 +22,7 @@ var ErrNoSession = errors.New("no pi session found")
 // FindSession returns the session file that PI_SESSION_FILE names, else the
 // last written of the sessions that pi or oh-my-pi began in the project at root.
 func FindSession(root, cwd string, getenv func(string) string) (path string, err error) {
-	home := homeDir(getenv)
+	home := disk.Home(getenv)
 	if named := getenv("PI_SESSION_FILE"); named != "" {
 		return expand(named, home, cwd), nil
 	}
@@ -80,8 +80,6 @@ func sessionDirs(root, cwd, home string, getenv func(string) string) []string {
 	}
 	return dirs
 }
-
-func homeDir(getenv func(string) string) string { return cmp.Or(getenv("HOME"), getenv("USERPROFILE")) }
 
 // agentDir returns the directory of the user's settings and sessions.
 func agentDir(home, cwd string, getenv func(string) string) string {

@@ -12,7 +12,7 @@ import (
 
 // HasPlannotator reports whether pi's settings, the project's or the user's, show that plannotator is set up.
 func HasPlannotator(root string, getenv func(string) string) bool {
-	home := homeDir(getenv)
+	home := disk.Home(getenv)
 	for _, dir := range []string{filepath.Join(root, ".pi"), agentDir(home, root, getenv)} {
 		settings := readSettings(dir)
 		if disk.Exists(filepath.Join(dir, "plannotator.json")) || strings.Contains(settings.Get("packages").Raw+settings.Get("extensions").Raw, "plannotator") {
@@ -30,7 +30,7 @@ func IsPlannotatorMirrorOff(cwd string, getenv func(string) string) bool {
 
 // plannotatorDataDir chooses the directory as plannotator does.
 func plannotatorDataDir(cwd string, getenv func(string) string) string {
-	home := homeDir(getenv)
+	home := disk.Home(getenv)
 	if named := text.Trim(getenv("PLANNOTATOR_DATA_DIR")); named != "" {
 		return expand(named, home, cwd)
 	}

@@ -65,13 +65,10 @@ func newContent(board *view.Board, earlier *content) *content {
 	c := &content{sources: make(map[string]*source, len(board.Sources))}
 	out := overview{
 		Project: board.Project, Branch: board.Branch, Notice: board.Notice, Moved: board.Moved, Journal: strconv.FormatUint(board.Journal, 36),
-		Warnings: []view.WarningJSON{}, Sources: []summary{}, Waits: entriesOf(board.Waits), Found: []foundPlan{},
+		Warnings: view.NewWarningsJSON(view.FoldWarnings(board.Warnings)), Sources: []summary{}, Waits: entriesOf(board.Waits), Found: []foundPlan{},
 	}
 	if err := board.Failure; err != nil {
 		out.Failure = &view.WarningJSON{Message: err.Error(), Hint: problem.HintOf(err)}
-	}
-	for _, w := range view.FoldWarnings(board.Warnings) {
-		out.Warnings = append(out.Warnings, view.WarningJSON(w))
 	}
 	for _, p := range board.Found {
 		out.Found = append(out.Found, foundPlan{p, address.Command("use", p.Name)})
@@ -89,8 +86,9 @@ func newContent(board *view.Board, earlier *content) *content {
 		summary.IsCurrent = from.IsCurrent
 		out.Sources = append(out.Sources, summary)
 	}
-	slices.SortStableFunc(c.ordered, func(a, b *source) int { return cmp.Or(b.At.Compare(a.At), cmp.Compare(a.Key, b.Key)) })
-	slices.SortStableFunc(c.ordered, func(a, b *source) int { return cmp.Compare(finishedLast(a), finishedLast(b)) })
+	slices.SortFunc(c.ordered, func(a, b *source) int {
+		return cmp.Or(cmp.Compare(finishedLast(a), finishedLast(b)), b.At.Compare(a.At), cmp.Compare(a.Key, b.Key))
+	})
 	slices.SortFunc(out.Sources, func(a, b summary) int { return cmp.Compare(a.Key, b.Key) })
 	c.overview, _ = json.Marshal(out) // only strings, numbers and known times
 	return c
