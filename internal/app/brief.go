@@ -105,11 +105,11 @@ func (r *run) briefingOn(p catalog.Plan, session string, withUntold bool) (words
 
 // nameInMarkers returns "" for a project's only plan, which needs no name.
 func (r *run) nameInMarkers(id string) string {
-	current, _ := r.current()
-	if r.catalog.HasOtherThan(id) || !r.catalog.IsInUse(id) && current.ID != id {
-		return r.catalog.Name(id)
+	// Looking for the current plan can read every plan, so it comes last.
+	if !r.catalog.HasOtherThan(id) && (r.catalog.IsInUse(id) || r.isCurrent(id)) {
+		return ""
 	}
-	return ""
+	return r.catalog.Name(id)
 }
 
 // brief returns the briefings that are due, and records that they were given.

@@ -105,10 +105,9 @@ func (r *run) showClaims(s *view.Source) error {
 	defer r.warnOfDamagedState(r)
 	all, bare := r.claimsOn(today, s), map[int]placedClaim{}
 	if r.repo != nil && slices.ContainsFunc(s.List.Items, func(item provider.Item) bool { return progress.Work(&item) != nil }) {
-		current, _ := r.current()
 		_, isNamed := r.typed[id]
 		for _, other := range r.otherWorkTrees() {
-			r.readClaimsOf(other, s, r.showsClaims && (isNamed || current.ID == id || r.reuse != nil && r.differsIn(other, id)), all, bare)
+			r.readClaimsOf(other, s, r.showsClaims && (isNamed || r.isCurrent(id) || r.reuse != nil && r.differsIn(other, id)), all, bare)
 		}
 	}
 	if err := r.updateOwnClaims(s, all); err != nil {

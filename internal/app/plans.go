@@ -50,6 +50,11 @@ func (r *run) current() (catalog.Plan, error) {
 	return p, err
 }
 
+func (r *run) isCurrent(id string) bool {
+	current, _ := r.current()
+	return current.ID == id
+}
+
 // load returns a plan as it is today. A run reads each plan once, until it edits it.
 func (r *run) load(p catalog.Plan) (*marker.Version, error) {
 	if v := r.loaded[p.ID]; v != nil || p.Err != nil {
