@@ -29,6 +29,10 @@ const codexWithoutScripts = "gpt-5.5"
 // fillsCodexsContext is a reply after which Codex compacts by itself.
 const fillsCodexsContext = "That was a lot to read."
 
+// codexAtWork is in the status that Codex reports to its terminal. The spinner's word will not
+// do: Codex draws only the cells that change, as from "Booting" to "Working".
+const codexAtWork = "state=working"
+
 // codexDialect is OpenAI's Responses API.
 type codexDialect struct{}
 
@@ -263,9 +267,9 @@ func (c *codex) answerProposal(plan, choice string, script ...step) turn {
 	last := len(script) - 1
 	c.model.expect(mainLane, script[:last]...)
 	c.model.expect(mainLane, func(req request) reply { return reply{text: script[last](req).text + "\n\nThat is all."} })
-	screen.submit("Make a plan", "Working")
+	screen.beginTurn(screen.typeLine("Make a plan"), codexAtWork)
 	screen.await("Implement this plan?")
-	screen.press(choice, "Working")
+	screen.beginTurn(choice, codexAtWork)
 	screen.await("That is all.")
 	screen.await("Worked for") // it is drawn after the turn's hook
 	return turn{exchange: c.model.finish()}

@@ -21,10 +21,11 @@ const (
 
 // A console is a terminal with an agent in it.
 type console struct {
-	t    *testing.T
-	tty  *os.File
-	out  chan string
-	seen string // what was drawn since the last key or awaited text
+	t     *testing.T
+	model *model
+	tty   *os.File
+	out   chan string
+	seen  string // what was drawn since the last key or awaited text
 }
 
 var escapesAndSpace = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\s`)
@@ -35,7 +36,7 @@ func (r *rig) openConsole(cmd *exec.Cmd) *console {
 	if err != nil {
 		r.t.Fatal(err)
 	}
-	c := &console{t: r.t, tty: tty, out: make(chan string, 1<<12)}
+	c := &console{t: r.t, model: r.model, tty: tty, out: make(chan string, 1<<12)}
 	r.t.Cleanup(func() {
 		_ = cmd.Process.Signal(os.Interrupt)
 		endWith(cmd, tty)
@@ -94,9 +95,24 @@ func (c *console) press(keys, drawn string) {
 	}
 }
 
-// submit enters a line, and waits for a text. The End key keeps Enter from being taken for part of a paste.
-func (c *console) submit(line, drawn string) {
+// typeLine returns the keys that enter the line. The End key keeps Enter from being taken for part of a paste.
+func (c *console) typeLine(line string) (keys string) {
 	c.t.Helper()
 	c.press(eraseLine+line+endKey, line)
-	c.press(endKey+enter, drawn)
+	return endKey + enter
+}
+
+// submit enters a line, and waits for a text.
+func (c *console) submit(line, drawn string) {
+	c.t.Helper()
+	c.press(c.typeLine(line), drawn)
+}
+
+// beginTurn presses keys that make the agent ask its model, and waits for the sign that it is at work.
+// The model is held until then, since a quick turn gives the sign after the reply, or never.
+func (c *console) beginTurn(keys, atWork string) {
+	c.t.Helper()
+	release := c.model.hold()
+	defer release()
+	c.press(keys, atWork)
 }

@@ -136,7 +136,7 @@ func (g *gemini) open(mode string) *console {
 func (g *gemini) promptOn(screen *console, text string, script ...step) {
 	g.t.Helper()
 	g.model.expect(mainLane, script...)
-	screen.submit(text, "Working…")
+	screen.beginTurn(screen.typeLine(text), "Working…")
 	screen.await("Ready (")
 }
 

@@ -114,6 +114,12 @@ func (m *model) expect(l lane, script ...step) {
 	m.scripts[l] = append(m.scripts[l], script...)
 }
 
+// hold keeps every request waiting until release is called.
+func (m *model) hold() (release func()) {
+	m.mu.Lock()
+	return m.mu.Unlock
+}
+
 func (m *model) ServeHTTP(w http.ResponseWriter, in *http.Request) {
 	body, err := io.ReadAll(in.Body)
 	if err != nil || in.Method != http.MethodPost {
