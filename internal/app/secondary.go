@@ -32,6 +32,11 @@ type countingStore interface {
 	HighestID() int
 }
 
+// A sparingLister is a store that need not read the todos of sources that are known already.
+type sparingLister interface {
+	SourcesBesides(kind provider.Kind, known []provider.Source) ([]provider.Source, error)
+}
+
 var highestIDs = state.Kind[int]{Name: "highest-ids", Version: 1}
 
 func (r *run) saveHighestIDs() {
@@ -141,15 +146,23 @@ func (r *run) withSecondaries(sources []provider.Source) ([]provider.Source, err
 		}
 		var theirs []provider.Source
 		if err == nil {
-			theirs, err = store.Sources(r.ctx, provider.Plan)
+			theirs, err = r.plansBesides(store, sources)
 		}
 		if err != nil && r.store == nil {
 			return nil, err
 		}
-		sources = slices.Concat(sources, slices.DeleteFunc(theirs, func(source provider.Source) bool { return findSource(sources, source.List.ID) != nil }))
+		sources = slices.Concat(sources, theirs)
 		slices.SortFunc(sources, func(a, b provider.Source) int { return cmp.Compare(a.List.ID, b.List.ID) })
 	}
 	return sources, nil
+}
+
+func (r *run) plansBesides(store provider.Store, known []provider.Source) ([]provider.Source, error) {
+	if sparing, ok := store.(sparingLister); ok {
+		return sparing.SourcesBesides(provider.Plan, known)
+	}
+	all, err := store.Sources(r.ctx, provider.Plan)
+	return slices.DeleteFunc(all, func(source provider.Source) bool { return findSource(known, source.List.ID) != nil }), err
 }
 
 // syncSecondaries mirrors a plan that pi-todos has just dealt with. With onlyReads it changes nothing.

@@ -19,12 +19,16 @@ const (
 )
 
 // An age is how many plans and sessions a project has had.
-type age struct{ plans, sessions int }
+type age struct {
+	plans, sessions int
+	// hasTasks is set if the plans are in Claude Code's task list too.
+	hasTasks bool
+}
 
 var (
 	newborn = age{}
-	month   = age{30, 50}
-	year    = age{300, 500}
+	month   = age{plans: 30, sessions: 50}
+	year    = age{plans: 300, sessions: 500}
 )
 
 // aged returns a repository in which a.plans plans have been worked through and a.sessions
@@ -35,6 +39,9 @@ func (b *bench) aged(a age) string {
 	}
 	dir, transcripts := b.repository(), b.folder()
 	b.agedDirs[a] = dir
+	if a.hasTasks {
+		commands{{b.todosync, "hook", "install", "claude", "--tasks"}}.run(dir, "")
+	}
 	sessions := 0
 	for n := 1; n <= a.plans; n++ {
 		plan, last := fmt.Sprintf("docs/plans/feature-%03d.md", n), agedSteps
@@ -108,6 +115,11 @@ func claudeStop(report string) string {
 	return fmt.Sprintf(`{"hook_event_name":"Stop","session_id":"claude","last_assistant_message":%q}`, report)
 }
 
+func claudeTurn(n int, report string) string {
+	const line = `{"type":%q,"uuid":"%[1]s-%d","parentUuid":null,"sessionId":"claude","message":{"role":%[1]q,"content":[{"type":"text","text":%[3]q}]}}` + "\n"
+	return fmt.Sprintf(line, "user", n, "Go on.") + strings.Replace(fmt.Sprintf(line, "assistant", n, report), "null", fmt.Sprintf(`"user-%d"`, n), 1)
+}
+
 func (b *bench) ageing() {
 	t := table{"Work", "New", "After 300 plans and 500 sessions", "Ratio", "Target", "Peak memory, aged"}
 	row := func(name, target string, side func(dir string) contender) {
@@ -145,6 +157,27 @@ func (b *bench) ageing() {
 			return claudeStop(report)
 		}, "claude")
 	})
+	if name := "Claude Code's hook ticks, with `--tasks`"; b.wants(name) {
+		t.printPair(name, "none", compare(60, b.tickingWithTasks(newborn), b.tickingWithTasks(year)))
+	}
+}
+
+// tickingWithTasks tells the hook its list and its transcript, as Claude Code does.
+func (b *bench) tickingWithTasks(a age) contender {
+	a.hasTasks = true
+	dir := b.aged(a)
+	list := must(filepath.Glob(filepath.Join(dir, ".claude/tasks/*")))[0]
+	if tasks := len(must(filepath.Glob(list + "/*.json"))); tasks != (a.plans+1)*agedSteps {
+		log.Panicf("%s has %d tasks", list, tasks)
+	}
+	transcript, turns := filepath.Join(dir, ".claude/projects/bench/claude.jsonl"), ""
+	c := b.ticking(dir, func(report string) string {
+		turns += claudeTurn(b.reports, report)
+		write(transcript, turns)
+		return strings.Replace(claudeStop(report), "{", fmt.Sprintf(`{"transcript_path":%q,`, transcript), 1)
+	}, "claude")
+	c.timed[0] = append([]string{"env", "CLAUDE_CODE_TASK_LIST_ID=" + filepath.Base(list)}, c.timed[0]...)
+	return c
 }
 
 func (b *bench) surveys() {

@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/todosync/todosync/internal/disk"
-	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/mirror"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/lock"
@@ -38,7 +37,7 @@ func (p Provider) Open(ctx context.Context, opts provider.Options) (provider.Sto
 }
 
 func (p Provider) open(ctx context.Context, opts provider.Options) (s *store, err error) {
-	d := &driver{list: &list{dir: p.Dir, files: disk.From(ctx), memory: memory.In(ctx, p.Dir)}, isDryRun: opts.DryRun}
+	d := &driver{list: newList(ctx, p.Dir), isDryRun: opts.DryRun}
 	s = &store{driver: d, histories: mirror.Histories{Folder: d.memory}}
 	s.Store = mirror.New(d, s.histories, opts)
 	if opts.DryRun {
@@ -49,7 +48,7 @@ func (p Provider) open(ctx context.Context, opts provider.Options) (s *store, er
 		if err := d.scan(); err != nil {
 			return nil, err
 		}
-		d.tasks = nil
+		d.forget()
 	}
 	if err := d.files.MkdirIfMissing(p.Dir); err != nil {
 		return nil, problem.File("write to", p.Dir, err)
@@ -101,12 +100,31 @@ func (s *store) Fingerprint(kind provider.Kind, id string) uint64 {
 	if stamp == 0 || s.driver.scan() != nil {
 		return 0
 	}
-	for _, t := range s.driver.tasks {
-		if t.isOf(kind, id) {
-			stamp += disk.MixText(t.stored)
-		}
+	for _, part := range s.driver.summariesOf(source{kind, id}) {
+		stamp += part.Content
 	}
 	return stamp
+}
+
+// SourcesBesides is Sources without those that are known. It reads only the tasks of a source that has no history.
+func (s *store) SourcesBesides(kind provider.Kind, known []provider.Source) ([]provider.Source, error) {
+	histories, err := s.histories.Besides(kind, known)
+	if err != nil {
+		return nil, err
+	}
+	isSettled := map[string]bool{}
+	for _, other := range known {
+		isSettled[other.List.ID] = true
+	}
+	for _, h := range histories {
+		isSettled[h.Source] = true
+	}
+	todos, err := s.driver.todosIfKnownShape(func(from source) bool { return from.Kind == kind && !isSettled[from.ID] })
+	sources := mirror.SourcesOf(kind, histories, todos)
+	for i := range sources {
+		sources[i].Todos = s.driver.liveTasksOf(source{kind, sources[i].List.ID})
+	}
+	return sources, err
 }
 
 // StartAfter keeps new tasks from taking the ids up to n. A model remembers ids, also of a list that was deleted.
@@ -141,6 +159,7 @@ func (s *store) Close() error {
 	if guard == nil {
 		return nil
 	}
+	s.driver.saveIndex()
 	s.guard = nil
 	if err := guard.Release(); err != nil {
 		return problem.File("release the guard of", s.driver.dir, err)

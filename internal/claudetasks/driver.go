@@ -3,7 +3,9 @@ package claudetasks
 import (
 	"cmp"
 	"errors"
+	"math"
 	"strings"
+	"sync"
 
 	"github.com/todosync/todosync/internal/mirror"
 	"github.com/todosync/todosync/internal/progress"
@@ -34,32 +36,48 @@ func (d *driver) Find(q mirror.Query) (found mirror.Found, err error) {
 	if err := d.scan(); err != nil {
 		return found, err
 	}
-	found.Todos = d.todos(func(t *task) bool { return t.isOf(q.List.Kind, q.List.ID) || t.isOf(q.List.Kind, q.FormerID) })
+	found.Todos, err = d.todos(func(from source) bool {
+		return from.Kind == q.List.Kind && (from.ID == q.List.ID || from.ID == q.FormerID)
+	})
 	found.Unreadable = make(map[string]*reconcile.Unreadable, len(d.unreadable))
 	for id, u := range d.unreadable {
 		u.NamesSource = strings.Contains(u.content, `"source": `+string(compact(q.List.ID)))
 		u.MayBeAnyones = !strings.Contains(u.content, `"source": `)
 		found.Unreadable[id] = &u.Unreadable
 	}
-	return found, nil
+	return found, err
 }
 
-// All implements [mirror.Driver]. In a list of another shape, the histories still say what was mirrored.
+// All implements [mirror.Driver].
 func (d *driver) All(kind provider.Kind) ([]*reconcile.Todo, error) {
-	err := d.scan()
+	return d.todosIfKnownShape(func(from source) bool { return from.Kind == kind })
+}
+
+// todosIfKnownShape finds none in a list of another shape, whose histories still say what was mirrored.
+func (d *driver) todosIfKnownShape(fits func(source) bool) (todos []*reconcile.Todo, err error) {
+	if err = d.scan(); err == nil {
+		todos, err = d.todos(fits)
+	}
 	if errors.Is(err, errUnknownShape) {
 		return nil, nil
 	}
-	return d.todos(func(t *task) bool { return t.mark != nil && t.mark.Kind == kind }), err
+	return todos, err
 }
 
-func (d *driver) todos(fits func(*task) bool) (todos []*reconcile.Todo) {
-	for _, t := range d.tasks {
-		if fits(t) {
+func (d *driver) todos(fits func(source) bool) (todos []*reconcile.Todo, err error) {
+	for _, from := range d.sources() {
+		if !fits(from) {
+			continue
+		}
+		tasks, err := d.tasksOf(from)
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range tasks {
 			todos = append(todos, t.asTodo())
 		}
 	}
-	return todos
+	return todos, nil
 }
 
 // Review implements [mirror.Driver].
@@ -107,21 +125,32 @@ func followOwner(u *reconcile.Update, owner string) {
 // markCollected tells the tasks that went with a finished list from those that the model deleted.
 // Claude Code deletes a list once no task is open, so one that was open beside them rules that out.
 func (d *driver) markCollected(candidates []*reconcile.Candidate) {
-	oldestOpen := d.highest + d.deletedUpTo + 1
-	for id, t := range d.tasks {
-		if t.Status != completed {
-			oldestOpen = min(oldestOpen, number(id))
-		}
-	}
+	oldestOpen := sync.OnceValue(d.oldestOpen)
 	hasOpenSibling := false
 	for _, c := range candidates {
 		hasOpenSibling = hasOpenSibling || c.IsRemembered && c.Todo != nil && !reconcile.IsClosed(c.Todo.Status)
 	}
 	for _, c := range candidates {
 		id := c.Last.Todo
-		isDeleted := number(id) > 0 && number(id) <= d.deletedUpTo && d.tasks[id] == nil && d.unreadable[id] == nil
-		c.IsCollected = isDeleted && (c.IsCollected || !hasOpenSibling && number(id) < oldestOpen)
+		isDeleted := number(id) > 0 && number(id) <= d.deletedUpTo && !d.has(id)
+		c.IsCollected = isDeleted && (c.IsCollected || !hasOpenSibling && number(id) < oldestOpen())
 	}
+}
+
+// oldestOpen is past every id if no task is open.
+func (d *driver) oldestOpen() int {
+	oldest := math.MaxInt
+	for id, t := range d.tasks {
+		if t.Status != completed {
+			oldest = min(oldest, number(id))
+		}
+	}
+	for _, summaries := range d.unread {
+		for _, s := range summaries {
+			oldest = min(oldest, cmp.Or(s.OldestOpen, oldest))
+		}
+	}
+	return oldest
 }
 
 // Read implements [mirror.Driver].

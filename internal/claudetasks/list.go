@@ -2,6 +2,7 @@ package claudetasks
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,14 +11,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/todosync/todosync/internal/disk"
 	"github.com/todosync/todosync/internal/memory"
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/reconcile"
-	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/lock"
 )
 
@@ -33,13 +32,23 @@ type list struct {
 	files  disk.Files
 	memory memory.Folder
 
-	// tasks is nil until the list has been scanned.
+	// tasks holds those that have been read, and is nil until the list has been scanned.
 	tasks      map[string]*task
+	bySource   map[source]map[string]*task
 	unreadable map[string]*damaged
+	// unread holds the tasks that the index vouches for, and unreadSources their sources by id.
+	unread        map[source][]summary
+	unreadSources map[string]source
+	began         time.Time
+	wrote         bool
 	// highest is the highest id that is known to be taken, and deletedUpTo the highest that was deleted.
 	highest, deletedUpTo int
 	// highestEver is the highest id that was written here, or in an earlier list of this name.
 	highestEver int
+}
+
+func newList(ctx context.Context, dir string) *list {
+	return &list{dir: dir, files: disk.From(ctx), memory: memory.In(ctx, dir)}
 }
 
 // A damaged file is named as a task is, and cannot be read.
@@ -67,94 +76,6 @@ func (l *list) Paths(id string) (task, lock string) {
 		path = filepath.Join(l.dir, ".lock")
 	}
 	return path, path + ".lock"
-}
-
-var errUnknownShape = errors.New("its format is not the known one")
-
-func (l *list) unknownShape(name string, cause error) error {
-	return problem.New("Claude Code's task list %s is left alone, since %w: %s %w", l.dir, errUnknownShape, name, cause).
-		Hint(`if another program wrote that file, move it away; else update todosync, or run "todosync hook install claude --tasks=false"`)
-}
-
-// scan reads every task, once.
-func (l *list) scan() (err error) {
-	if l.tasks != nil {
-		return nil
-	}
-	files, err := l.files.List(l.dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return problem.File("list", l.dir, err)
-	}
-	l.tasks, l.unreadable = map[string]*task{}, map[string]*damaged{}
-	slices.SortFunc(files, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	for _, file := range files {
-		if err = l.scanFile(file.Name()); err != nil {
-			l.tasks = nil
-			return err
-		}
-	}
-	// The mark is read last, so that it covers every task that was found gone.
-	if err = l.readMark(); err != nil {
-		l.tasks = nil
-	}
-	return err
-}
-
-func (l *list) scanFile(name string) error {
-	id, isJSON := strings.CutSuffix(name, ".json")
-	if !isJSON || strings.HasPrefix(name, ".") {
-		return nil
-	}
-	if number(id) == 0 {
-		data, _ := l.files.Read(filepath.Join(l.dir, name), maxTaskSize)
-		if file, _ := text.Decode(data); strings.Contains(file.Text, `"subject"`) {
-			return l.unknownShape(name, errors.New("holds a task, and its name is no number"))
-		}
-		return nil
-	}
-	l.highest = max(l.highest, number(id))
-	return l.read(id)
-}
-
-// read notes what a task's file holds now. It fails for a whole file of another shape, and for the machine's faults.
-func (l *list) read(id string) error {
-	delete(l.tasks, id)
-	delete(l.unreadable, id)
-	path, _ := l.Paths(id)
-	data, _, err := l.files.ReadNoFollow(path, maxTaskSize)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	file, _ := text.Decode(data) // what cannot be decoded is no JSON
-	var failure error
-	if err == nil {
-		var t *task
-		if t, err = decode(id, file.Text); err == nil {
-			t.stored, l.tasks[id] = string(data), t
-			return nil
-		} else if !errors.Is(err, errNotJSON) {
-			failure = l.unknownShape(id+".json", err)
-		}
-	} else if !disk.IsRefusal(err) && !errors.Is(err, fs.ErrPermission) {
-		failure = problem.File("read", path, err)
-	}
-	l.unreadable[id] = &damaged{reconcile.Unreadable{ID: id, Cause: err}, file.Text}
-	return failure
-}
-
-// readMark reads the highest id that Claude Code has deleted. It rewrites the file in place, so that may be empty.
-func (l *list) readMark() error {
-	const name = ".highwatermark"
-	data, err := l.files.Read(filepath.Join(l.dir, name), 64)
-	switch mark := strings.TrimSpace(string(data)); {
-	case disk.IsRefusal(err), number(mark) == 0 && mark != "" && mark != "0":
-		return l.unknownShape(name, errors.New("holds no number"))
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return problem.File("read", filepath.Join(l.dir, name), err)
-	default:
-		l.deletedUpTo = max(l.deletedUpTo, number(mark))
-		return nil
-	}
 }
 
 // WithTodo implements [mirror.Driver].
@@ -212,6 +133,7 @@ func (l *list) save(t *task) error {
 	if err := l.files.Replace(disk.Replacement{Path: path, Data: []byte(t.stored), Temp: l.memory.Temp(), Like: like, Durable: t.Notes() != ""}); err != nil {
 		return problem.File("write", path, err)
 	}
-	l.tasks[t.ID], l.highestEver = t, max(l.highestEver, number(t.ID))
+	l.set(t.ID, t)
+	l.highestEver, l.wrote = max(l.highestEver, number(t.ID)), true
 	return nil
 }

@@ -132,8 +132,11 @@ func (p Provider) Vacate(ctx context.Context, opts provider.Options) (isKept boo
 		}
 	}
 	// The model may have written meanwhile, and Sources passes over a list of another shape.
-	s.driver.tasks = nil
+	s.driver.forget()
 	if err := s.driver.scan(); err != nil {
+		return true, err
+	}
+	if _, err := s.driver.todos(func(source) bool { return true }); err != nil {
 		return true, err
 	}
 	isModels := func(id string) bool { return s.driver.tasks[id].hasModelsPart() }
@@ -161,7 +164,9 @@ func (p Provider) SourceOf(ctx context.Context, id string) (string, error) {
 		return "", err
 	}
 	if t := s.driver.tasks[id]; t != nil {
-		return cmp.Or(t.mark, &mark{}).Source, nil
+		return t.source().ID, nil
+	} else if s.driver.isUnread(id) {
+		return s.driver.unreadSources[id].ID, nil
 	}
 	histories, err := s.histories.All(provider.Plan)
 	for _, h := range histories {
@@ -175,9 +180,5 @@ func (p Provider) SourceOf(ctx context.Context, id string) (string, error) {
 // Shows reports whether a plan has tasks in the list.
 func (p Provider) Shows(ctx context.Context, plan string) bool {
 	s, err := p.open(ctx, provider.Options{DryRun: true})
-	if err != nil {
-		return false
-	}
-	all, _ := s.driver.All(provider.Plan) // a list that cannot be read shows none
-	return slices.ContainsFunc(all, func(t *reconcile.Todo) bool { return t.Record.Source == plan && !t.IsDropped() })
+	return err == nil && s.driver.scan() == nil && s.driver.liveTasksOf(source{provider.Plan, plan}) > 0
 }

@@ -152,8 +152,12 @@ func compact(value any) json.RawMessage {
 	return bytes.TrimSpace(out.Bytes())
 }
 
-func (t *task) isOf(kind provider.Kind, source string) bool {
-	return t.mark != nil && t.mark.Kind == kind && t.mark.Source == source
+// source is the zero value for a task that is not ours.
+func (t *task) source() source {
+	if t.mark == nil {
+		return source{}
+	}
+	return source{t.mark.Kind, t.mark.Source}
 }
 
 // Notes implements [reconcile.File]. The model replaces a description whole, with or without our part.

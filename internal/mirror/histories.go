@@ -37,13 +37,22 @@ func (hs Histories) write(h *reconcile.History, data []byte) error {
 }
 
 // All returns the histories of one kind of source, or for "", of all kinds.
-func (hs Histories) All(kind provider.Kind) (all []*reconcile.History, err error) {
+func (hs Histories) All(kind provider.Kind) ([]*reconcile.History, error) {
+	return hs.Besides(kind, nil)
+}
+
+// Besides is All without the histories of some sources, which it leaves unread.
+func (hs Histories) Besides(kind provider.Kind, known []provider.Source) (all []*reconcile.History, err error) {
+	isKnown := make(map[string]bool, len(known))
+	for _, source := range known {
+		isKnown[hs.Name(kind, source.List.ID)] = true
+	}
 	names, err := hs.Folder.Names()
 	if err != nil {
 		return nil, err
 	}
 	for _, name := range names {
-		if !strings.HasPrefix(name, string(kind)) || !strings.Contains(name, "-") {
+		if !strings.HasPrefix(name, string(kind)) || !strings.Contains(name, "-") || isKnown[name] {
 			continue
 		}
 		h, _, err := hs.read(name)

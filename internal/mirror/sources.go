@@ -20,6 +20,11 @@ func (s *Store) Sources(_ context.Context, kind provider.Kind) ([]provider.Sourc
 	if err != nil {
 		return nil, err
 	}
+	return SourcesOf(kind, histories, all), nil
+}
+
+// SourcesOf returns the sources that have one of these histories or todos, in order.
+func SourcesOf(kind provider.Kind, histories []*reconcile.History, all []*reconcile.Todo) []provider.Source {
 	todos := map[string][]*reconcile.Todo{}
 	for _, t := range all {
 		todos[t.Record.Source] = append(todos[t.Record.Source], t)
@@ -51,5 +56,5 @@ func (s *Store) Sources(_ context.Context, kind provider.Kind) ([]provider.Sourc
 		}
 		sources = append(sources, source)
 	}
-	return sources, nil
+	return sources
 }

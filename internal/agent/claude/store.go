@@ -91,10 +91,11 @@ func (s Store) Read(ctx context.Context, earlier, own []provider.Item) (items []
 func (s Store) tasks(ctx context.Context) (tasks []transcript.Task, torn map[int]bool, err error) {
 	files, err := os.ReadDir(s.Dir)
 	torn = map[int]bool{}
+	isMirror := claudetasks.KnownMirrors(ctx, s.Dir)
 	for _, file := range files {
 		name, isJSON := strings.CutSuffix(file.Name(), ".json")
 		id, notNumber := strconv.ParseInt(name, 10, 30)
-		if !isJSON || notNumber != nil || id < 1 {
+		if !isJSON || notNumber != nil || id < 1 || isMirror(name) {
 			continue
 		}
 		var task struct {
