@@ -81,3 +81,17 @@ func optionalArg(args []string) string {
 	}
 	return args[0]
 }
+
+type portFlag uint16
+
+func (p *portFlag) String() string { return strconv.Itoa(int(*p)) }
+func (p *portFlag) Type() string   { return "int" }
+
+func (p *portFlag) Set(value string) error {
+	n, err := strconv.ParseUint(value, 10, 16)
+	if err != nil {
+		return errors.New("want a number up to 65535, such as 7420")
+	}
+	*p = portFlag(n)
+	return nil
+}

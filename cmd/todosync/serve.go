@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"math"
 	"net"
 	"strconv"
 
@@ -18,7 +17,7 @@ import (
 )
 
 func newServe(cli *program) *cobra.Command {
-	var port int
+	var port portFlag
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Show the progress live in a browser",
@@ -29,9 +28,9 @@ open page finds a restarted server again.`,
 		Example: `  todosync serve
   todosync serve --port 7420`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return runServe(cmd.Context(), cli, port) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return runServe(cmd.Context(), cli, int(port)) },
 	}
-	cmd.Flags().IntVar(&port, "port", 0, "listen on port `N` (default: any that is free)")
+	cmd.Flags().Var(&port, "port", "listen on port `N` (default: any that is free)")
 	return cmd
 }
 
@@ -41,9 +40,6 @@ type serveJSON struct {
 }
 
 func runServe(ctx context.Context, cli *program, port int) error {
-	if port < 0 || port > math.MaxUint16 {
-		return problem.Usage(problem.New("%d is no port", port).Hint("give --port a number up to 65535, such as 7420"))
-	}
 	a, err := cli.open(ctx)
 	if err != nil {
 		return err

@@ -123,6 +123,15 @@ func TestServeNamesABusyPort(t *testing.T) {
 	}
 }
 
+func TestServeRefusesWhatIsNoPort(t *testing.T) {
+	t.Parallel()
+	for _, port := range []string{"abc", "-1", "65536"} {
+		if out := testkit.NewProject(t).Try("todosync", "serve", "--port", port); out.ExitCode != exitUsage || !strings.Contains(out.Stderr, "want a number up to 65535") {
+			t.Errorf("%s: %+v", port, out)
+		}
+	}
+}
+
 func TestASignalEndsServeWithAPageOpen(t *testing.T) {
 	t.Parallel()
 	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
