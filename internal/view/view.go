@@ -5,7 +5,6 @@ package view
 import (
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/todosync/todosync/internal/address"
@@ -156,13 +155,4 @@ func (s *Source) Lead(number int) string {
 // Title returns itemText with the address from Lead before it.
 func (s *Source) Title(number int, itemText string) string {
 	return address.Title(s.Lead(number), itemText)
-}
-
-// Details returns an item's Markdown, without details that are only its sub-steps' own lines.
-func Details(item *provider.Item) string {
-	details := item.Details
-	if lines := strings.FieldsFunc(details, func(r rune) bool { return r == '\n' }); len(lines) == len(item.Substeps) {
-		details = ""
-	}
-	return strings.Trim(item.SectionText+"\n\n"+details, "\n")
 }

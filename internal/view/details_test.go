@@ -1,0 +1,26 @@
+package view
+
+import (
+	"testing"
+
+	"github.com/todosync/todosync/plan"
+)
+
+func TestDetailsRepeatASubstepOnlyAboveItsOwnDetails(t *testing.T) {
+	for name, c := range map[string]struct{ under, want string }{
+		"bare sub-steps":        {"  - [ ] A\n\n  * [x] B\n    1. [ ]* C\n", ""},
+		"the step's own words":  {"\n  Mind the cache.\n  - [ ] A\n  - [ ] B\n  - [x](https://example.com)\n", "Mind the cache.\n- [x](https://example.com)"},
+		"one with details":      {"  - [ ] A\n  - [ ] B\n\n    Use a bucket.\n  - [ ] C\n", "- [ ] B\n\n  Use a bucket."},
+		"a deep one's details":  {"  - [ ] A\n    - [ ] B\n    - [ ] C\n      - quickly\n", "- [ ] A\n  - [ ] C\n    - quickly"},
+		"details after a child": {"  - [ ] A\n    - [ ] B\n    - _Needs 1.2_\n", "- [ ] A\n  - _Needs 1.2_"},
+		"a box in a fence":      {"  - [ ] A\n  ```\n  - [ ] Sample\n  ```\n", "- [ ] A\n```\n- [ ] Sample\n```"},
+	} {
+		p, err := plan.Parse([]byte("- [ ] Step\n"+c.under), plan.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := Details(&p.Steps[0].Item); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
