@@ -68,6 +68,7 @@ func TestAQuietSessionDoesNotCountAsInFlight(t *testing.T) {
 	b := p.open("#source=session:s1")
 	b.allowFailedRequests()
 	b.shows(".command code", "todosync forget s1")
+	b.want(`all("main .mark.active").map((e) => getComputedStyle(e).animationName)`, []string{"none", "none"})
 	b.shows(".doing, .overview .chip")
 	b.runCommand(p, "todosync forget")
 	b.shows(`[href*="session:"]`)

@@ -41,6 +41,25 @@ func TestASearchStartsAtTheTopAndEndsWhereTheReaderWas(t *testing.T) {
 	wantPlace()
 }
 
+func TestBackReturnsToTheHits(t *testing.T) {
+	b := newProject(t, "- [ ] Call f(x) or F(X)\n- [ ] Test f(x)\n").open("")
+	b.shows("h1", "PLAN")
+	for _, leave := range []func(){func() { b.click(`one(".hit")`) }, func() { b.press(kb.Enter) }} {
+		b.press(kb.Escape + "/f(x")
+		b.shows(".hit mark", "f(x", "F(X", "f(x")
+		leave()
+		b.shows(".row[aria-expanded=true] .address", "1")
+		b.run("history.back()")
+		b.shows("h1", "“f(x”")
+		b.want(`one("#search").value`, "f(x")
+	}
+	b.press(kb.Escape)
+	b.run("history.forward()")
+	b.want(`location.hash.endsWith("step=1")`, true)
+	b.run("history.back()")
+	b.want(`[location.hash, one("#search").value]`, []string{"#source=plan:PLAN.md", ""})
+}
+
 func TestLinksLeadToASourceAndAStep(t *testing.T) {
 	p := newProject(t, shortPlan)
 	p.write("a&b #1+é.md", tallSteps(60)+"- [ ] Last\n  - [ ] Inner\n")
@@ -61,8 +80,11 @@ func TestLinksLeadToASourceAndAStep(t *testing.T) {
 	b.shows("h1", "PLAN current")
 	b.goTo("#source=plan:gone.md&step=1")
 	b.shows("h1", "gone.md")
+	b.goTo("#source=plan:PLAN.md&step=9")
+	b.want(`words(one(".missing")).startsWith("The link names item 9,")`, true)
 	b.goTo("#source=plan:PLAN.md&step=3")
 	b.shows(":focus .text", "Docs")
+	b.shows(".missing")
 }
 
 func TestTheKeyboardReachesEverything(t *testing.T) {

@@ -23,11 +23,15 @@ import (
 type size struct {
 	name                           string
 	steps, plans, ticked, sessions int
+	// more is a script that sets up the rest.
+	more string
 }
 
 var sizes = []size{
 	{name: "small", steps: 20},
 	{name: "300 half-done plans", steps: 20, plans: 300, ticked: 10},
+	{name: "with tasks", steps: 20, plans: 300, ticked: 10, more: "todosync hook install claude --tasks"},
+	{name: "with work trees", steps: 20, plans: 300, ticked: 10, more: "git add docs && git commit -qm Plans && for n in 1 2 3; do git worktree add -q ../tree$n; done"},
 	{name: "aged", steps: 20, plans: 300, ticked: 20, sessions: 500},
 	{name: "2000 steps", steps: 2000},
 }
@@ -50,9 +54,10 @@ func (s size) build(b *testing.B) *project {
 		p.write(names[2+n], steps(fmt.Sprint("feature ", n), s.ticked, 20))
 	}
 	p.sh("todosync mirror && todosync use PLAN.md")
+	p.sh(s.more)
 	// The index vouches for a todo only once a later run has written something.
 	time.Sleep(time.Second)
-	p.sh("todosync note 2 Settled")
+	p.sh("todosync note 2 Settled && todosync done 3")
 	return p
 }
 

@@ -126,7 +126,6 @@ func entriesOf(all []view.Entry) []entry {
 
 type hit struct {
 	Source string `json:"source"`
-	Name   string `json:"name"`
 	box
 }
 
@@ -146,7 +145,7 @@ func (c *content) search(query string) hits {
 		case len(found.Hits) == maxHits:
 			found.More++
 		default:
-			found.Hits = append(found.Hits, hit{s.Key, s.Name, s.plain(b)})
+			found.Hits = append(found.Hits, hit{s.Key, s.plain(b)})
 		}
 	}
 	for _, s := range c.ordered {

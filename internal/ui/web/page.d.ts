@@ -96,7 +96,7 @@ interface Entry {
 }
 
 interface Hits {
-  hits: (Box & { source: string; name: string })[];
+  hits: (Box & { source: string })[];
   more: number;
 }
 
@@ -119,6 +119,8 @@ interface State {
   histories: Map<string, Entry[]>;
   query: string;
   hits?: Hits;
+  /** The step that a link has named, and the source lacks. */
+  missingStep: string;
 }
 
 interface Actions {

@@ -5,14 +5,14 @@ import { connect, get } from "./connection.js";
 import { byID, draw, h } from "./dom.js";
 import { listenToKeys } from "./keys.js";
 import { emptyPage, gonePage, overviewPage, searchPage } from "./overview.js";
-import { byActivity, linkTo, nameOf, refreshAges } from "./parts.js";
+import { byActivity, isQuiet, linkTo, nameOf, refreshAges } from "./parts.js";
 import { forgetPlace, keepingPlace, rowElement } from "./place.js";
 import { followRows } from "./rows.js";
 import { sidebar } from "./sidebar.js";
 import { sourcePage } from "./source.js";
 
 /** @type {State} */
-const state = { connection: "connecting", key: "", open: new Set(), histories: new Map(), query: "" };
+const state = { connection: "connecting", key: "", open: new Set(), histories: new Map(), query: "", missingStep: "" };
 const search = /** @type {HTMLInputElement} */ (byID("search"));
 /** The address of the step to open, once its source has come. */
 let wantedStep = "";
@@ -26,6 +26,7 @@ const actions = {
     render();
   },
   toggleRow(row) {
+    state.missingStep = "";
     actions.toggleGroup(row.rowID);
     linkedRowID = state.open.has(row.rowID) ? row.rowID : "";
     history.replaceState(null, "", linkTo(state.key, linkedRowID && row.address));
@@ -47,6 +48,7 @@ function render() {
   draw(byID("connection"), troubles[state.connection]);
   if (!overview) return;
   const source = shownSource();
+  byID("main").classList.toggle("quiet", source !== undefined && !state.query && isQuiet(source));
   document.title = source ? `${source.done}/${source.total} ${nameOf(source)} · ${overview.project}` : `${overview.project} · todosync`;
   draw(byID("project"), h("strong", {}, overview.project), overview.branch && h("span", {}, overview.branch));
   draw(byID("sources"), sidebar(state, overview, actions));
@@ -55,7 +57,7 @@ function render() {
 
 /** @param {Overview} overview @param {Summary | undefined} source @returns {Child} */
 function page(overview, source) {
-  if (state.query && state.hits) return searchPage(state);
+  if (state.query && state.hits) return searchPage(state, overview);
   if (source) return sourcePage(state, overview, source, actions);
   if (overview.sources.length === 0) return !overview.failure && emptyPage(state, overview, actions);
   return state.key ? gonePage(state.key) : overviewPage(state, overview, actions);
@@ -95,6 +97,11 @@ function takeItems(key, revision, items) {
 function revealWantedStep() {
   const isWanted = (/** @type {Box} */ box) => box.address === wantedStep;
   const row = state.loaded?.rows.find(isWanted) ?? state.loaded?.rows.find((other) => other.substeps?.some(isWanted) || String(other.number) === wantedStep);
+  if (wantedStep && !row) {
+    state.missingStep = wantedStep;
+    render();
+    scrollTo(0, 0);
+  }
   wantedStep = "";
   if (!row) return;
   linkedRowID = row.rowID;
@@ -144,13 +151,24 @@ async function openFirstHit() {
   const found = await get("search", { q: query });
   const hit = found?.hits[0];
   if (!hit || query !== state.query) return;
+  rememberSearch();
   history.pushState(null, "", linkTo(hit.source, hit.address));
   followAddress();
 }
 
-function endSearch() {
-  search.value = state.query = "";
+/** rememberSearch lets Back return to the hits. */
+function rememberSearch() {
+  history.replaceState({ query: state.query }, "");
+}
+
+function setSearch(query = "") {
+  search.value = state.query = query;
   void loadHits();
+}
+
+function endSearch() {
+  history.replaceState(null, "");
+  setSearch();
 }
 
 function showMenu(/** @type {boolean} */ isShown) {
@@ -163,10 +181,10 @@ function followAddress() {
   const isAnother = key !== state.key;
   state.key = key;
   wantedStep = query.get("step") ?? "";
-  linkedRowID = "";
+  linkedRowID = state.missingStep = "";
+  setSearch(history.state?.query);
   if (state.overview) followMove(state.overview);
   showMenu(false);
-  endSearch();
   render();
   if (isAnother) {
     forgetPlace();
@@ -205,9 +223,13 @@ search.oninput = () => {
 };
 byID("menu").onclick = () => showMenu(byID("menu").getAttribute("aria-expanded") !== "true");
 addEventListener("hashchange", followAddress);
-// A link to the present address fires no hashchange, and must still lead to its step.
 addEventListener("click", ({ target }) => {
-  if (target instanceof Element && target.closest("a")?.href === location.href) followAddress();
+  const link = target instanceof Element && target.closest("a");
+  if (!link) return;
+  if (link.href !== location.href) return rememberSearch();
+  // A link to the present address fires no hashchange, and must still lead to its step.
+  endSearch();
+  followAddress();
 });
 listenToKeys(endSearch, openFirstHit);
 setInterval(() => {

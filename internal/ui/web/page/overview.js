@@ -41,16 +41,24 @@ function sourceRow(source) {
       bar(source), count(source)));
 }
 
-/** @param {State} state @returns {Child} */
-export function searchPage({ hits, query }) {
+/** @param {State} state @param {Overview} overview @returns {Child} */
+export function searchPage({ hits, query }, { sources }) {
+  const names = new Map(sources.map((source) => [source.key, nameOf(source)]));
   return hits && [
     h("header", {},
       h("h1", {}, `“${query}”`),
       h("p", { class: "facts" }, plural(hits.hits.length + hits.more, "item"), hits.more > 0 && `; the first ${hits.hits.length} are shown`)),
     h("section", { key: "hits" }, hits.hits.map((hit) =>
       h("a", { key: hit.source + hit.address, class: `hit stop ${hit.state}`, href: linkTo(hit.source, hit.address) },
-        mark(hit.state), h("span", { class: "address" }, hit.address), h("span", { class: "text" }, hit.text), h("span", { class: "of" }, hit.name)))),
+        mark(hit.state), h("span", { class: "address" }, hit.address), h("span", { class: "text" }, highlighted(hit.text, query)),
+        h("span", { class: "of" }, names.get(hit.source))))),
   ];
+}
+
+/** @param {string} text @param {string} query @returns {Child} */
+function highlighted(text, query) {
+  const words = query.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  return text.split(new RegExp(`(${words.join("|")})`, "i")).map((part, at) => at % 2 ? h("mark", {}, part) : part);
 }
 
 /** @param {string} key @returns {Child} */
