@@ -79,7 +79,7 @@ func checkImports(t *testing.T, pkg string, imports []string) {
 		case isOwn && (layerOf(own) < 0 || layerOf(own) >= layerOf(pkg)):
 			t.Errorf("%s imports %s, which is not below it", pkg, own)
 		case own == "pitodos" && pkg != "internal/project":
-			t.Errorf("%s imports pitodos, which only the gate may name", pkg)
+			t.Errorf("%s imports pitodos, which only package project may name", pkg)
 		case pkg == "provider" && strings.Contains(path, "."):
 			t.Errorf("provider imports %s, which is not in the standard library", path)
 		case slices.Contains(pure, pkg) && (strings.HasPrefix(path, "os") || own == "internal/disk" || own == "internal/git" || own == "internal/state"):

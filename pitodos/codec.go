@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -210,4 +211,9 @@ func stringify(value any) []byte {
 func (t *todo) equal(u *todo) bool {
 	return t.title == u.title && t.status == u.status && t.createdAt == u.createdAt && t.assignee == u.assignee &&
 		t.body == u.body && slices.Equal(t.tags, u.tags) && len(t.extra) == len(u.extra)
+}
+
+// WithoutClaim returns a todo's file as it would be with no assignee.
+func (*store) WithoutClaim(file []byte) []byte {
+	return regexp.MustCompile(`,\r?\n  "assigned_to_session": "(\\.|[^"\\])*"`).ReplaceAll(file, nil)
 }

@@ -19,7 +19,7 @@ const (
 	indexVersion = "todosync-index-1"
 	// minIndexed is how many reads of todos an index must save to be worth writing.
 	minIndexed = 200
-	// spotCheckEvery is how many hurried scans it takes, on average, to notice an edit in place of any todo.
+	// spotCheckEvery is how many scans that trust the index it takes, on average, to notice an edit in place of any todo.
 	spotCheckEvery = 16
 	// stampsPerRead is about how many stamps cost as much as reading one todo.
 	stampsPerRead = 4

@@ -10,10 +10,10 @@ import (
 	"github.com/todosync/todosync/provider"
 )
 
-// Hurry lets the store's scan pass over most todos without comparing their stamps, if
+// TrustIndex lets the store's scan pass over most todos without comparing their stamps, if
 // nobody else has added, removed, renamed or locked a file since the index was saved.
 // It can then miss an edit in place of a todo whose source it is not asked about.
-func (s *store) Hurry() { s.isHurried = true }
+func (s *store) TrustIndex() { s.trustsIndex = true }
 
 // Fingerprint returns a number that changes whenever a source's todos or history do,
 // or 0 if the store cannot tell. Call Names first, which notes the history's stamp.
@@ -53,7 +53,7 @@ func (s *store) readUnindexed(d *directory, dir *disk.Dir, saved []byte, dirStam
 	listing.Go(func() { err = d.list(dir, len(saved)/len("12345678/")) })
 	x := parseIndex(saved)
 	if x != nil {
-		d.isChecked = !s.isHurried || x.dirStamp != dirStamp
+		d.isChecked = !s.trustsIndex || x.dirStamp != dirStamp
 		x.compareStamps(dir, d.isChecked)
 		s.forgetChangedHistories(x)
 	}
@@ -81,7 +81,7 @@ func (s *store) forgetChangedHistories(x *index) {
 	})
 }
 
-// checkAll compares the stamps that a hurried scan has passed over.
+// checkAll compares the stamps that a scan has passed over because it trusted the index.
 func (s *store) checkAll() error {
 	d := s.scanned
 	return s.inDir(func(dir *disk.Dir) {

@@ -61,10 +61,10 @@ type store struct {
 	memory      memory.Folder
 	now         func() time.Time
 
-	guard     *lock.Guard // nil in a dry run
-	scanned   *directory
-	isHurried bool
-	wrote     bool // a todo was locked or a history written, so the index is to be saved
+	guard       *lock.Guard // nil in a dry run
+	scanned     *directory
+	trustsIndex bool
+	wrote       bool // a todo was locked or a history written, so the index is to be saved
 }
 
 func (s *store) path(id string) string { return s.dir + string(os.PathSeparator) + id + ".md" }

@@ -163,7 +163,7 @@ func runInstall(ctx context.Context, cli *program, opts installOptions, args []s
 		cli.sayEdits(site, change)
 	}
 	if !opts.remove && !opts.print && (!dry || !tasks.wanted) {
-		cli.note(a.Gate.Notice)
+		cli.note(a.Providers.Notice)
 	}
 	return cli.finishInstall(warnings)
 }

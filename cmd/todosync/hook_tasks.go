@@ -37,7 +37,7 @@ func newTaskListSetUp(ctx context.Context, cli *program, site install.Site, kind
 	t.former, _ = claudetasks.Locate(ctx, site.Root, cli.getenv) // there may be none
 	t.isAsked = opts.decidesTasks || opts.remove && (!opts.local || !hasHookIn(ctx, site, claudetasks.SharedSettings))
 	if !opts.remove && !opts.local {
-		hasLocalHook := len(site.Gate.Secondaries) > 0 && hasHookIn(ctx, site, claudetasks.LocalSettings)
+		hasLocalHook := len(site.Providers.Secondaries) > 0 && hasHookIn(ctx, site, claudetasks.LocalSettings)
 		t.needsLocalHook = t.wanted || hasLocalHook && !t.isAsked
 		t.dropsLocalHook = hasLocalHook && !t.needsLocalHook
 	}
@@ -87,10 +87,10 @@ func (t *taskListSetUp) finish(ctx context.Context, before *app.App, change *ins
 
 func (t *taskListSetUp) fill(ctx context.Context, a *app.App, change *install.Change) error {
 	switch {
-	case len(a.Gate.Unplaced) > 0:
-		t.warn(change, a.Gate.Unplaced[0].Err)
+	case len(a.Providers.Unplaced) > 0:
+		t.warn(change, a.Providers.Unplaced[0].Err)
 		return nil
-	case len(a.Gate.Secondaries) == 0:
+	case len(a.Providers.Secondaries) == 0:
 		t.warn(change, problem.New("--provider or TODOSYNC_PROVIDER leaves %s out", claudetasks.Name).Hint("add it there, after a comma"))
 		return nil
 	}
@@ -104,7 +104,7 @@ func (t *taskListSetUp) fill(ctx context.Context, a *app.App, change *install.Ch
 	if snapshot.HasFailedProvider() {
 		return nil
 	}
-	change.Notes = append(change.Notes, fmt.Sprintf("mirrored %s into %s", plural(len(snapshot.Sources), "plan"), a.Gate.Secondaries[0].Dir))
+	change.Notes = append(change.Notes, fmt.Sprintf("mirrored %s into %s", plural(len(snapshot.Sources), "plan"), a.Providers.Secondaries[0].Dir))
 	if main := t.site.MainWorkTree(); main != t.site.WorkTree && claudetasks.IsOwnName(claudetasks.NamedIn(ctx, main)) {
 		t.warn(change, problem.New("Claude Code will show the list of the main work tree here, since that one's local settings win").
 			Hint(`completing its tasks ticks this work tree's plan; for a list in each, %s`, t.site.RunIn(main, "hook install claude --tasks=false")))

@@ -210,8 +210,8 @@ func runInit(ctx context.Context, cli *program, opts initOptions) error {
 			cli.say("  %s", command)
 		}
 	}
-	if a.Gate.Name == "off" && !a.Gate.IsOpen() {
-		cli.note(a.Gate.Notice)
+	if a.Providers.PiState == "off" && !a.Providers.AnyIsOn() {
+		cli.note(a.Providers.Notice)
 	}
 	return cli.finishInstall(warnings)
 }

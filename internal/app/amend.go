@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -199,8 +198,14 @@ func (r *run) wasUnedited(path, blob string, before, after []byte) bool {
 		id, _ := r.repo.BlobOf(r.ctx, path, data)
 		return id == blob
 	}
-	claim := regexp.MustCompile(`,\r?\n  "assigned_to_session": "(\\.|[^"\\])*"`)
-	return equalsBlob(before) || !claim.Match(after) && equalsBlob(claim.ReplaceAll(before, nil))
+	store, ok := r.store.(claimStripper) // the store is nil if it has failed meanwhile
+	isUnclaimed := ok && bytes.Equal(store.WithoutClaim(after), after)
+	return equalsBlob(before) || isUnclaimed && equalsBlob(store.WithoutClaim(before))
+}
+
+// A claimStripper is a store that knows how a claim is written in a todo's file.
+type claimStripper interface {
+	WithoutClaim(file []byte) []byte
 }
 
 // stepsIn returns the numbers to tick in one of git's versions of the plan, and the

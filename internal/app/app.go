@@ -77,14 +77,14 @@ func newApp(p *project.Project, config Config) *App {
 	return &App{Project: p, config: config, parsed: map[string]*marker.Version{}, checkpoints: map[string][]byte{}, used: map[string]bool{}}
 }
 
-// WithoutProvider returns an App that mirrors nothing, as if the gate were off.
+// WithoutProvider returns an App that mirrors nothing, as if every provider were off.
 // If the todos can be read, they still tell it which plans are in use.
 func (a *App) WithoutProvider(ctx context.Context) *App {
 	off, p := *a, *a.Project
-	p.Gate = project.Gate{Name: "off", Dormant: cmp.Or(p.Gate.Provider, p.Gate.Dormant)}
+	p.Providers = project.Providers{PiState: "off", ReadOnlyPi: cmp.Or(p.Providers.Pi, p.Providers.ReadOnlyPi)}
 	off.Project = &p
 	if _, err := off.newRun(ctx, showing).sourceNames(provider.Plan); err != nil {
-		p.Gate.Dormant = nil
+		p.Providers.ReadOnlyPi = nil
 	}
 	return &off
 }

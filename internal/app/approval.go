@@ -72,7 +72,7 @@ func (r *run) approve(s *speech, onlyLook bool) (*approval, error) {
 	}
 	approved := &approval{Kind: given.Kind, Plan: s.ApprovedFile, At: r.now, Text: r.approvedText(given)}
 	approved.Plannotator = given.Kind == transcript.ApprovedFile && !given.External
-	carriedOver := r.releasedPlans().Approved[given.Key]
+	carriedOver := r.version1Plans().Approved[given.Key]
 	if v, err := approved.steps(); err == nil && carriedOver == "" && (len(v.Steps) == 0 || given.Kind == transcript.ApprovedText) {
 		approved.Text = string(v.AddBoxes())
 	}

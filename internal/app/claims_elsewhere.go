@@ -55,8 +55,8 @@ func (r *run) readPlanAndTodos(id string) *view.Source {
 	if err != nil {
 		return nil
 	}
-	if r.store == nil && r.Gate.Provider != nil {
-		r.store, _ = r.Gate.Provider.Open(r.ctx, provider.Options{DryRun: true}) // a dry run holds nothing that needs closing
+	if r.store == nil && r.Providers.Pi != nil {
+		r.store, _ = r.Providers.Pi.Open(r.ctx, provider.Options{DryRun: true}) // a dry run holds nothing that needs closing
 	}
 	if r.store != nil {
 		s.Result, _ = r.readTodos(s.List)

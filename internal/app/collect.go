@@ -75,7 +75,7 @@ func (r *run) isSessionGone(key string) bool {
 	record, _ := sessions.Load(r.state, key)
 	mirroredFrom, _ := sessionPaths.Load(r.state, key)
 	keep := keepUnowned
-	for _, file := range []string{record.Transcript, mirroredFrom, string(r.state.Released(sparePathPrefix + key))} {
+	for _, file := range []string{record.Transcript, mirroredFrom, string(r.state.Version1Record(sparePathPrefix + key))} {
 		if isMissing(file) {
 			keep = keepGone
 		} else if file != "" {
@@ -107,7 +107,7 @@ func (r *run) collectSessions() (oldest time.Time) {
 					_ = r.state.Remove(name)
 				}
 			}
-			r.state.RemoveReleased(sparePathPrefix + key)
+			r.state.RemoveVersion1Record(sparePathPrefix + key)
 		} else if record, found := sessions.Load(r.state, key); found {
 			keptApprovals[sessionKey(record.Approval)] = true
 			if record.Began.Before(oldest) {
@@ -197,7 +197,7 @@ func (r *run) collectHistories() {
 			if at := store.MirroredAt(known.List); known.Todos == 0 && !at.IsZero() && r.now.Sub(at) > keepGone && r.isSourceGone(known) {
 				_ = store.EraseHistory(known.List)
 				if kind != provider.Plan {
-					r.state.RemoveReleased(sparePathPrefix + sessionKey(known.List.ID))
+					r.state.RemoveVersion1Record(sparePathPrefix + sessionKey(known.List.ID))
 				}
 			}
 		}
@@ -212,7 +212,7 @@ func (r *run) isSourceGone(known provider.Source) bool {
 		return !r.Lists().Exists(id)
 	default:
 		// A missing plan that still counts keeps markers from landing on another, so it must stay in use.
-		counts := !known.Forgotten && (!progress.IsFinished(known.List.Items) || !r.catalog.HasMadeWay(id))
+		counts := !known.Forgotten && (!progress.IsFinished(known.List.Items) || !r.catalog.IsSuperseded(id))
 		return !counts && id != r.catalog.Chosen() && r.isPlanGone(id)
 	}
 }

@@ -70,7 +70,7 @@ func (r *run) examine() (findings []provider.Finding, err error) {
 
 	previews := r.store
 	if r.mode == writing && previews != nil {
-		if previews, err = r.Gate.Provider.Open(r.ctx, provider.Options{DryRun: true, LockWait: r.config.LockWait}); err != nil {
+		if previews, err = r.Providers.Pi.Open(r.ctx, provider.Options{DryRun: true, LockWait: r.config.LockWait}); err != nil {
 			return findings, err
 		}
 	}

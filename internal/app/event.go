@@ -74,7 +74,7 @@ func (a *App) Handle(ctx context.Context, ev Event) (*view.Snapshot, error) {
 	if a.config.DryRun {
 		r = a.newRun(ctx, previewing)
 	}
-	r.isHook, r.catalog.Hurried, r.hold = !ev.IsWatch, ev.Commits == nil, r.holdFor(ev)
+	r.isHook, r.catalog.SkipsRepeatedSearch, r.hold = !ev.IsWatch, ev.Commits == nil, r.holdFor(ev)
 	own := r.messageOf(ev)
 	// The message is saved first, since a busy guard or a kill may end the call.
 	isQueued := own.hasNews() && r.enqueue(own) == nil
@@ -155,8 +155,8 @@ func (r *run) holdFor(ev Event) (h hold) {
 	}
 	// git will not check out again over a change to todos that differ between the commits.
 	h.keepsPlans = h.operation != "" || ev.ExpectsCleanTree ||
-		ev.CheckedOutFrom != "" && r.Gate.Provider != nil && r.repo.ChangedSince(r.ctx, ev.CheckedOutFrom, r.todosInRepo())
-	h.keepsTodos = h.keepsPlans && r.Gate.Provider != nil && r.repo.Tracks(r.ctx, r.Dir)
+		ev.CheckedOutFrom != "" && r.Providers.Pi != nil && r.repo.ChangedSince(r.ctx, ev.CheckedOutFrom, r.todosInRepo())
+	h.keepsTodos = h.keepsPlans && r.Providers.Pi != nil && r.repo.Tracks(r.ctx, r.Dir)
 	r.snapshot.IsDelayed = h.operation != ""
 	return h
 }

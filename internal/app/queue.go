@@ -98,7 +98,7 @@ func (r *run) queuedKeys() map[string]bool {
 
 // freeze records the plans as they are now, so that a delayed message is not read against later versions. It takes no lock.
 func (a *App) freeze(ctx context.Context, m *message) {
-	if a.Gate.Name == "" || m.Decision != nil { // with broken settings, the plans in use are unknown
+	if a.Providers.PiState == "" || m.Decision != nil { // with broken settings, the plans in use are unknown
 		return
 	}
 	_, _ = a.do(ctx, showing, func(r *run) error { // the next call freezes it, if this one cannot
@@ -242,7 +242,7 @@ func (r *run) discard(m *message) error {
 
 // carryOverQueue takes the markers that git's hooks of format version 1 had to leave.
 func (r *run) carryOverQueue(own *message) {
-	for _, left := range commits.ReleasedBatches(r.repo) {
+	for _, left := range commits.Version1Batches(r.repo) {
 		if r.enqueue(&message{At: left.Left, NoTick: own.NoTick, Plan: own.Plan, Commits: &left.Batch}) == nil && !r.state.DryRun {
 			_ = os.Remove(left.File) // if it stays, the ledger still applies its markers only once
 		}

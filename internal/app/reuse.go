@@ -61,7 +61,7 @@ func (r *run) stampOf(id sourceID, file string) uint64 {
 	if todos == 0 || stamp == 0 && !status.IsMissing && file != "" {
 		return 0
 	}
-	return disk.Mix(stamp, todos, disk.MixText(r.Dir+"\x00"+r.Gate.Name))
+	return disk.Mix(stamp, todos, disk.MixText(r.Dir+"\x00"+r.Providers.PiState))
 }
 
 // addUnchangedPlans adds the plans that need no reading, and returns their ids.

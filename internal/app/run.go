@@ -85,10 +85,10 @@ func (a *App) newRun(ctx context.Context, m mode) *run {
 		mirrored: map[provider.Kind][]provider.Source{}, loaded: map[string]*marker.Version{}, typed: map[string]catalog.Plan{},
 		approvals: map[string]*approval{}, others: map[string]*run{}, assignees: map[string]string{}, names: map[provider.Kind][]provider.Source{},
 	}
-	for _, s := range a.Gate.Secondaries {
+	for _, s := range a.Providers.Secondaries {
 		r.secondaries = append(r.secondaries, &secondary{Secondary: s})
 	}
-	r.snapshot.Notice, r.state.DryRun, r.journal = a.Gate.Notice, m != writing, journal.Open(r.state)
+	r.snapshot.Notice, r.state.DryRun, r.journal = a.Providers.Notice, m != writing, journal.Open(r.state)
 	r.catalog = catalog.New(ctx, catalog.Config{
 		Project: a.Project, State: r.state, Repo: r.repo, Now: r.now, Here: cmp.Or(a.config.Here, a.Cwd),
 		Mirrored: func() ([]provider.Source, error) { return r.sourceNames(provider.Plan) },
@@ -111,7 +111,7 @@ func (a *App) newRun(ctx context.Context, m mode) *run {
 }
 
 func (a *App) emptySnapshot() *view.Snapshot {
-	return &view.Snapshot{Dir: a.Show(a.Dir), Provider: a.Gate.Name, Providers: a.providers(), DryRun: a.config.DryRun}
+	return &view.Snapshot{Dir: a.Show(a.Dir), Provider: a.Providers.PiState, Providers: a.providers(), DryRun: a.config.DryRun}
 }
 
 // inWorkTree returns a run that shows this project in another work tree, or nil.
@@ -162,7 +162,7 @@ func (a *App) write(ctx context.Context, work func(*run) error) (*view.Snapshot,
 		return a.do(ctx, previewing, work)
 	}
 	r := a.newRun(ctx, writing)
-	if !r.state.Exists() || a.Gate.Provider != nil && !memory.In(ctx, a.Dir).Exists() {
+	if !r.state.Exists() || a.Providers.Pi != nil && !memory.In(ctx, a.Dir).Exists() {
 		if snapshot, err := a.rehearse(ctx, work); err != nil {
 			return snapshot, err
 		}
@@ -191,8 +191,8 @@ func (r *run) complete(work func(*run) error) (err error) {
 	defer r.closeRepos()
 	defer r.closeSecondaries()
 	defer func() { err = cmp.Or(r.piErr, err) }()
-	if r.Gate.Provider != nil {
-		r.store, err = r.Gate.Provider.Open(r.ctx, r.storeOptions(r.mode != writing || r.hold.keepsTodos))
+	if r.Providers.Pi != nil {
+		r.store, err = r.Providers.Pi.Open(r.ctx, r.storeOptions(r.mode != writing || r.hold.keepsTodos))
 		if err = r.goOnWithoutPi(err); err != nil {
 			return err
 		}
@@ -200,7 +200,7 @@ func (r *run) complete(work func(*run) error) (err error) {
 	if opened := r.store; opened != nil {
 		defer func() { err = cmp.Or(err, opened.Close()) }()
 		if store, ok := opened.(indexedStore); ok && r.isHook {
-			store.Hurry()
+			store.TrustIndex()
 		}
 	}
 	if r.mode != writing {

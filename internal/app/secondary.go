@@ -48,16 +48,16 @@ func (r *run) saveHighestIDs() {
 }
 
 // mirrors reports whether the run has anywhere to mirror a plan.
-func (r *run) mirrors() bool { return r.store != nil || len(r.Gate.Secondaries) > 0 }
+func (r *run) mirrors() bool { return r.store != nil || len(r.Providers.Secondaries) > 0 }
 
 func (a *App) providers() (all []view.Provider) {
-	if a.Gate.Provider != nil && len(a.Gate.Secondaries)+len(a.Gate.Unplaced) > 0 {
-		all = append(all, view.Provider{Name: a.Gate.Name, Dir: a.Show(a.Dir)})
+	if a.Providers.Pi != nil && len(a.Providers.Secondaries)+len(a.Providers.Unplaced) > 0 {
+		all = append(all, view.Provider{Name: a.Providers.PiState, Dir: a.Show(a.Dir)})
 	}
-	for _, s := range a.Gate.Secondaries {
+	for _, s := range a.Providers.Secondaries {
 		all = append(all, view.Provider{Name: s.Name, Dir: s.Dir})
 	}
-	for _, s := range a.Gate.Unplaced {
+	for _, s := range a.Providers.Unplaced {
 		all = append(all, view.Provider{Name: s.Name, Notice: fmt.Sprintf("%v; %s", s.Err, problem.HintOf(s.Err))})
 	}
 	return all
@@ -66,7 +66,7 @@ func (a *App) providers() (all []view.Provider) {
 // mentionUnplaced is for the commands of which a user expects every provider to act.
 func (r *run) mentionUnplaced() {
 	for _, p := range r.snapshot.Providers {
-		if p.Notice != "" && r.Gate.IsOpen() {
+		if p.Notice != "" && r.Providers.AnyIsOn() {
 			r.snapshot.Remarks = append(r.snapshot.Remarks, p.Name+" mirrors nothing: "+p.Notice)
 		}
 	}
@@ -111,7 +111,7 @@ func (r *run) noteFailure(s *secondary) {
 
 // failureOfAll returns an error if every provider that is on has failed.
 func (r *run) failureOfAll() error {
-	if r.Gate.Provider != nil || len(r.secondaries) == 0 || slices.ContainsFunc(r.secondaries, func(s *secondary) bool { return s.err == nil }) {
+	if r.Providers.Pi != nil || len(r.secondaries) == 0 || slices.ContainsFunc(r.secondaries, func(s *secondary) bool { return s.err == nil }) {
 		return nil
 	}
 	return r.secondaries[0].err

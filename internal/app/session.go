@@ -146,7 +146,7 @@ func (r *run) newMarkers(ev SessionEvent) (markers []transcript.Marker) {
 	record, isKnown := sessions.Load(r.state, sessionKey(ev.Read.ID))
 	all, queued := ev.Read.Markers, r.queuedKeys()
 	if !isKnown {
-		all = append(r.releasedHeldMarkers(ev.Read), all...)
+		all = append(r.version1HeldMarkers(ev.Read), all...)
 	}
 	if home := r.runAt(ev.Home); home != nil {
 		all = slices.DeleteFunc(slices.Clone(all), func(m transcript.Marker) bool {
@@ -173,15 +173,15 @@ func (r *run) newMarkers(ev SessionEvent) (markers []transcript.Marker) {
 	return markers
 }
 
-// releasedHeldMarkers returns the markers that format version 1 had only from a
+// version1HeldMarkers returns the markers that format version 1 had only from a
 // hook's payload, and held back while git was at work.
-func (r *run) releasedHeldMarkers(session *transcript.Session) (markers []transcript.Marker) {
+func (r *run) version1HeldMarkers(session *transcript.Session) (markers []transcript.Marker) {
 	var held []struct {
 		Step          int
 		Key, Approval string
 		At            time.Time
 	}
-	_ = json.Unmarshal(r.state.Released("held-1-"+memory.Digest(session.ID)), &held)
+	_ = json.Unmarshal(r.state.Version1Record("held-1-"+memory.Digest(session.ID)), &held)
 	for _, h := range held {
 		for _, m := range marker.Find("[DONE:" + strconv.Itoa(h.Step) + "]") {
 			isSuperseded := session.Plan != nil && session.Plan.Key != h.Approval

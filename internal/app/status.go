@@ -112,7 +112,7 @@ func (a *App) ShowPlan(ctx context.Context, name string) (*view.Snapshot, error)
 // ShowSession shows the sources that handling a session's event would mirror.
 func (a *App) ShowSession(ctx context.Context, ev Event) (*view.Snapshot, error) {
 	r := a.newRun(ctx, showing)
-	r.isHook, r.catalog.Hurried = true, true
+	r.isHook, r.catalog.SkipsRepeatedSearch = true, true
 	return r.snapshot, r.complete(func(r *run) error {
 		session := *ev.Session
 		session.CarryFork, ev.Unattended = false, false

@@ -37,7 +37,7 @@ func (a *App) ShowStep(ctx context.Context, req StepRequest) (snapshot *view.Sna
 func (a *App) AddNote(ctx context.Context, req StepRequest, note string) (*view.Snapshot, error) {
 	return a.write(ctx, func(r *run) error {
 		if !r.mirrors() {
-			return problem.New("a note needs a todo, and %s", r.Gate.Notice).Hint("then run the command again")
+			return problem.New("a note needs a todo, and %s", r.Providers.Notice).Hint("then run the command again")
 		}
 		step, err := r.findItem(req)
 		if err != nil || r.mode == rehearsing {

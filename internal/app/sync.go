@@ -33,7 +33,7 @@ func (r *run) listSources(known map[provider.Kind][]provider.Source, kind provid
 		return sources, nil
 	}
 	sources, err := r.listInPi(kind, list)
-	if r.Gate.Provider != nil {
+	if r.Providers.Pi != nil {
 		err = r.goOnWithoutPi(err)
 	}
 	if err == nil && kind == provider.Plan {
@@ -46,7 +46,7 @@ func (r *run) listSources(known map[provider.Kind][]provider.Source, kind provid
 }
 
 func (r *run) listInPi(kind provider.Kind, list sourceLister) (_ []provider.Source, err error) {
-	if p := cmp.Or(r.Gate.Provider, r.Gate.Dormant); r.store == nil && r.lister == nil && p != nil {
+	if p := cmp.Or(r.Providers.Pi, r.Providers.ReadOnlyPi); r.store == nil && r.lister == nil && p != nil {
 		// A dry run holds nothing that needs closing.
 		if r.lister, err = p.Open(r.ctx, provider.Options{DryRun: true}); err != nil {
 			return nil, err
@@ -78,8 +78,8 @@ func findSource(sorted []provider.Source, id string) *provider.Source {
 
 // An indexedStore is a store that can tell what has changed without reading every todo.
 type indexedStore interface {
-	// Hurry lets it pass over the todos of sources that it is not asked about.
-	Hurry()
+	// TrustIndex lets it pass over the todos of sources that it is not asked about.
+	TrustIndex()
 	// Names is Sources without items and counts of todos.
 	Names(context.Context, provider.Kind) ([]provider.Source, error)
 	fingerprinter
@@ -191,5 +191,5 @@ func (r *run) lookAtPlan(s *view.Source, id string) (err error) {
 // isTurnedOffInPlannotator reports whether a plan is plannotator's, whose own settings
 // turn todos off while ours say nothing. Only a mirror by name then gives it todos.
 func (r *run) isTurnedOffInPlannotator(id string) bool {
-	return r.Gate.IsDefault && (id == r.plannotatorsPlan || r.plannotatorExecutes(id)) && pi.IsPlannotatorMirrorOff(r.Cwd, r.config.Getenv)
+	return r.Providers.IsPiDetected && (id == r.plannotatorsPlan || r.plannotatorExecutes(id)) && pi.IsPlannotatorMirrorOff(r.Cwd, r.config.Getenv)
 }

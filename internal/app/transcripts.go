@@ -149,7 +149,7 @@ func (r *run) pathOfSession(id string) string {
 	if saved, found := sessionPaths.Load(r.state, sessionKey(id)); found {
 		return saved
 	}
-	return string(r.state.Released(sparePathPrefix + sessionKey(id)))
+	return string(r.state.Version1Record(sparePathPrefix + sessionKey(id)))
 }
 
 // sessionIDOf returns the id of the session in a file, or "".
@@ -227,16 +227,16 @@ func (r *run) executingFiles() map[string]string {
 		r.executingIn = map[string]string{}
 		files, found := executingIn.Load(r.state, "")
 		if !found {
-			files = r.releasedPlans().Executing
+			files = r.version1Plans().Executing
 		}
 		maps.Copy(r.executingIn, files)
 	}
 	return r.executingIn
 }
 
-// releasedPlans is what format version 1 remembered of sessions' plans.
-func (r *run) releasedPlans() (stored struct{ Executing, Approved map[string]string }) {
-	_ = json.Unmarshal(r.state.Released("plans"), &stored)
+// version1Plans is what format version 1 remembered of sessions' plans.
+func (r *run) version1Plans() (stored struct{ Executing, Approved map[string]string }) {
+	_ = json.Unmarshal(r.state.Version1Record("plans"), &stored)
 	return stored
 }
 

@@ -204,7 +204,7 @@ func (a *App) dependencies(sel Selection) []string {
 // layouts returns those of the providers that are on, and that of pi-todos, which may appear.
 func (a *App) layouts() (all []layout) {
 	providers := []provider.Provider{a.PiTodos()}
-	for _, s := range a.Gate.Secondaries {
+	for _, s := range a.Providers.Secondaries {
 		providers = append(providers, s.Provider)
 	}
 	for _, p := range providers {

@@ -59,8 +59,8 @@ type Config struct {
 	Now  time.Time
 	// Here is the directory that the user is in.
 	Here string
-	// Hurried skips the search for a missing plan if an earlier search found nothing.
-	Hurried bool
+	// SkipsRepeatedSearch skips the search for a missing plan if an earlier search found nothing.
+	SkipsRepeatedSearch bool
 
 	// Mirrored lists the plans that have todos, forgotten ones too, by id and without their steps.
 	Mirrored func() ([]provider.Source, error)
@@ -117,7 +117,7 @@ type record struct {
 	Choices  []choice        `json:"choices,omitempty"`
 	// Branches has the time at which a "use" first saw each branch.
 	Branches map[string]time.Time `json:"branches,omitempty"`
-	// Parents has, by a branch's name and birth, the branch that it began from.
+	// Parents has, by a branch's name and creation, the branch that it began from.
 	Parents map[string]string `json:"parents,omitempty"`
 	// Inherited is the plan that was current in the work tree from which this one
 	// was added. It is nil until that has been looked up.
@@ -133,7 +133,7 @@ func (c *Catalog) load() *record {
 	if c.record == nil {
 		r, found := records.Load(c.State, "")
 		if !found {
-			_ = json.Unmarshal(c.State.Released("plans"), &r) // format version 1 had Retired, under the same key
+			_ = json.Unmarshal(c.State.Version1Record("plans"), &r) // format version 1 had Retired, under the same key
 		}
 		c.record = &r
 	}

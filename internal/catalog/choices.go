@@ -15,8 +15,8 @@ import (
 type choice struct {
 	// Branch is empty outside git and for a detached HEAD.
 	Branch string `json:"branch,omitempty"`
-	// Birth is the branch's [git.Birth.Stamp].
-	Birth string `json:"birth,omitempty"`
+	// Creation is the branch's [git.Creation.Stamp].
+	Creation string `json:"birth,omitempty"`
 	// Plan is empty after "use --none".
 	Plan string    `json:"plan,omitempty"`
 	At   time.Time `json:"at"`
@@ -52,7 +52,7 @@ func (c *Catalog) Choose(id string) {
 	}
 	set(c, &r.Moved, id, "")
 	if c.Repo != nil {
-		made.Birth = c.Repo.BirthOf(c.ctx, made.Branch).Stamp
+		made.Creation = c.Repo.CreationOf(c.ctx, made.Branch).Stamp
 		// The branches that exist now began before this choice, so they do not inherit it.
 		branches := c.Repo.Branches(c.ctx)
 		c.forgetBranchesBut(branches)
@@ -118,41 +118,41 @@ func (c *Catalog) lookUpChoice() string {
 	if len(all.Choices) == 0 {
 		return ""
 	}
-	birth := git.Birth{Names: []string{c.Branch()}}
+	creation := git.Creation{Names: []string{c.Branch()}}
 	var began time.Time // when the child branch began; zero if that was after every choice
 	for range maxAncestors {
 		if c.Repo != nil {
-			birth = c.Repo.BirthOf(c.ctx, birth.Names[0])
+			creation = c.Repo.CreationOf(c.ctx, creation.Names[0])
 		}
 		isNameReused := false
 		for _, made := range slices.Backward(all.Choices) {
 			switch {
-			case !slices.Contains(birth.Names, made.Branch):
-			case made.Birth != birth.Stamp && birth.Stamp != "":
+			case !slices.Contains(creation.Names, made.Branch):
+			case made.Creation != creation.Stamp && creation.Stamp != "":
 				isNameReused = true // the choice was for an earlier branch of that name
 			case began.IsZero() || made.At.Before(began):
 				return made.Plan
 			}
 		}
-		if at := all.Branches[birth.Names[0]]; !at.IsZero() && !isNameReused && (began.IsZero() || at.Before(began)) {
+		if at := all.Branches[creation.Names[0]]; !at.IsZero() && !isNameReused && (began.IsZero() || at.Before(began)) {
 			began = at
 		}
 		if c.Repo == nil {
 			break
 		}
 		// The answer is kept, since the reflogs tell less once the work trees have moved on.
-		key := birth.Names[0] + " " + birth.Stamp
+		key := creation.Names[0] + " " + creation.Stamp
 		parent := all.Parents[key]
 		if parent == "" {
-			parent = c.Repo.ParentBranch(c.ctx, birth)
-			if birth.Stamp != "" {
+			parent = c.Repo.ParentBranch(c.ctx, creation)
+			if creation.Stamp != "" {
 				set(c, &c.load().Parents, key, parent)
 			}
 		}
-		if parent == "" || slices.Contains(birth.Names, parent) {
+		if parent == "" || slices.Contains(creation.Names, parent) {
 			break
 		}
-		birth = git.Birth{Names: []string{parent}}
+		creation = git.Creation{Names: []string{parent}}
 	}
 	return ""
 }

@@ -91,7 +91,7 @@ func (c *Catalog) inherited() string {
 	r := c.load()
 	if r.Inherited == nil {
 		r.Inherited, c.changed = new(string), true
-		parent := c.Repo.ParentWorkTree(c.ctx, c.Repo.BirthOf(c.ctx, c.Branch()))
+		parent := c.Repo.ParentWorkTree(c.ctx, c.Repo.CreationOf(c.ctx, c.Branch()))
 		if other := c.other(parent); other != nil {
 			inUse, _ := other.InUse()
 			if contenders := other.contenders(inUse); len(contenders) == 1 {
@@ -160,9 +160,9 @@ func (c *Catalog) errNoCurrent(contenders []Plan) error {
 	return problem.New("%w, and there is no %s", ErrNoPlan, DefaultPlan).Hint("%s", hint)
 }
 
-// HasMadeWay reports whether a plan is retired, and the current plan is in use and
+// IsSuperseded reports whether a plan is retired, and the current plan is in use and
 // present. Forgetting the retired plan would then not change which plan is current.
-func (c *Catalog) HasMadeWay(id string) bool {
+func (c *Catalog) IsSuperseded(id string) bool {
 	if !c.load().Retired[id] {
 		return false
 	}

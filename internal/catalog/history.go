@@ -168,16 +168,16 @@ func (h *History) carryOver() {
 	var timeline struct {
 		Epochs []struct{ Slot, From int64 }
 	}
-	if json.Unmarshal(store.Released(name), &timeline) != nil {
+	if json.Unmarshal(store.Version1Record(name), &timeline) != nil {
 		return
 	}
 	for _, epoch := range timeline.Epochs {
 		copyName := name + "-" + strconv.FormatInt(epoch.Slot, 10)
-		v, err := marker.ParseVersion(store.Released(copyName), plan.Options{Name: h.id})
+		v, err := marker.ParseVersion(store.Version1Record(copyName), plan.Options{Name: h.id})
 		if err == nil && h.note(v, time.UnixMilli(epoch.From)) != nil {
 			return
 		}
-		store.RemoveReleased(copyName)
+		store.RemoveVersion1Record(copyName)
 	}
-	store.RemoveReleased(name)
+	store.RemoveVersion1Record(name)
 }

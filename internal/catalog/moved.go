@@ -58,7 +58,7 @@ func (c *Catalog) followMove(missing Plan, inUse []string) Plan {
 	known := slices.DeleteFunc(append(c.FormerIDs(missing.ID), c.NewestID(missing.ID)), func(id string) bool { return id == missing.ID })
 	candidates := c.similarFiles(missing, known)
 	wasSearchedFor := c.load().NotFound[missing.ID]
-	if len(candidates) == 0 && (!wasSearchedFor || !c.Hurried && !c.isOutOfUse(missing.ID)) {
+	if len(candidates) == 0 && (!wasSearchedFor || !c.SkipsRepeatedSearch && !c.isOutOfUse(missing.ID)) {
 		candidates = c.Search(missing)
 	}
 	candidates = slices.DeleteFunc(candidates, func(p Plan) bool { return slices.Contains(inUse, p.ID) })

@@ -100,7 +100,7 @@ func (c *Call) isSparePluginCall(ctx context.Context) bool {
 // If nothing would, the hook need not read the transcript.
 func (c *Call) usesLists(a *app.App, in agentPayload, ev *app.SessionEvent) bool {
 	inNamedList := claude.WritesStore(in.Tool) && c.Config.Getenv(claude.ListVariable) != ""
-	return a.Gate.IsOpen() || inNamedList || ev.ListIsAtHome || a.Settings.FollowTasks
+	return a.Providers.AnyIsOn() || inNamedList || ev.ListIsAtHome || a.Settings.FollowTasks
 }
 
 // readTurn fills in the event's session. It returns nil while a long transcript is read in the background.
@@ -109,7 +109,7 @@ func (c *Call) readTurn(ctx context.Context, a *app.App, ev *app.Event) (*transc
 	switch {
 	case errors.Is(err, transcript.ErrUnknownShape):
 		err = shapeError{err}
-	case err == nil && session == nil && a.Gate.Provider != nil:
+	case err == nil && session == nil && a.Providers.Pi != nil:
 		c.Warn(&view.Snapshot{Warnings: []provider.Warning{{
 			File: ev.Session.Path, Message: "this transcript is long, so it is being read in the background",
 			Hint: "if its list does not appear, run once: todosync mirror " + text.ShellWord(ev.Session.Path),

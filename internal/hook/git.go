@@ -93,7 +93,7 @@ func (c *Call) obstacleToAmend(ctx context.Context, repo *git.Repo, batch *commi
 }
 
 func (c *Call) leaveToJob(a *app.App, ev app.Event, hasMarkers bool) (*view.Snapshot, error) {
-	snapshot := &view.Snapshot{Dir: a.Show(a.Dir), Provider: a.Gate.Name}
+	snapshot := &view.Snapshot{Dir: a.Show(a.Dir), Provider: a.Providers.PiState}
 	if hasMarkers {
 		snapshot.Remarks = []string{`the markers will be applied in a moment, when git has finished; "todosync log" will show them`}
 	}
@@ -125,7 +125,7 @@ func (c *Call) gitApp(ctx context.Context) (*app.App, error) {
 	}
 	c.Config.Here = absolute(prefix)
 	a, err := c.App(ctx, "")
-	if err == nil && a.Gate.Name == "none" && !a.Gate.IsOpen() {
+	if err == nil && a.Providers.PiState == "none" && !a.Providers.AnyIsOn() {
 		return c.App(ctx, prefix)
 	}
 	return a, err

@@ -45,14 +45,14 @@ func (c *Call) projects(ctx context.Context, began string, in agentPayload, ev *
 		return a, nil, err
 	}
 	// An approved plan is saved beside the todos, so at home if the entered work tree has none.
-	isSavedAtHome := in.Tool == claude.ExitPlanMode && !a.Gate.IsOpen()
+	isSavedAtHome := in.Tool == claude.ExitPlanMode && !a.Providers.AnyIsOn()
 	// A sub-agent's call that completes no task changes only the list, which is mirrored at home.
-	changesOnlyList := in.Subagent != "" && ev.Moment == app.AtTool && home.Gate.Provider != nil && len(ev.Completions) == 0
+	changesOnlyList := in.Subagent != "" && ev.Moment == app.AtTool && home.Providers.Pi != nil && len(ev.Completions) == 0
 	if isSavedAtHome || changesOnlyList || home.KeepsSession(ctx, in.Session, a.WorkTree) {
 		a, err = c.App(ctx, began)
 		return a, nil, err
 	}
-	ev.Home, ev.ListIsAtHome = home.WorkTree, home.Gate.Provider != nil
+	ev.Home, ev.ListIsAtHome = home.WorkTree, home.Providers.Pi != nil
 	return a, home, nil
 }
 

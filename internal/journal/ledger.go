@@ -11,10 +11,10 @@ import (
 
 // The ledger has a line for each marker that has been dealt with: its key, then
 // the quoted plan that it was resolved to, if any. Format version 1 kept the same
-// keys, without plans, under releasedLedgerName.
+// keys, without plans, under version1LedgerName.
 const (
 	ledgerName         = "markers-1"
-	releasedLedgerName = "markers"
+	version1LedgerName = "markers"
 	// maxLedger bounds the ledger, in bytes; the oldest markers go first.
 	maxLedger = 2 << 20
 )
@@ -80,10 +80,10 @@ func (j *Journal) loadLedger() string {
 	if j.ledger == nil {
 		data := j.state.Read(ledgerName)
 		if data == nil {
-			data = j.state.Released(ledgerName) // the copy that KeepSpare left in the todo directory
+			data = j.state.Version1Record(ledgerName) // the copy that KeepSpare left in the todo directory
 		}
 		if data == nil {
-			data = j.state.Released(releasedLedgerName)
+			data = j.state.Version1Record(version1LedgerName)
 		}
 		j.ledger = new(string(data))
 	}

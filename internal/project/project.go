@@ -1,5 +1,5 @@
 // Package project finds a project's root, its settings, its todo directory and
-// the provider, if any, that the gate lets through. It writes nothing.
+// the providers that are on. It writes nothing.
 package project
 
 import (
@@ -36,12 +36,12 @@ type Project struct {
 	// DirIsNamed reports that the user chose Dir, which may then lie anywhere.
 	DirIsNamed bool
 	Settings   Settings
-	Gate       Gate
+	Providers  Providers
 	// Numbering is "plannotator", "todosync", or empty if nothing sets it.
 	Numbering string
 }
 
-// Find locates the project around opts.Cwd. If only its settings or its gate are
+// Find locates the project around opts.Cwd. If only its settings or its providers are
 // at fault, it returns the error together with a project that has no provider.
 func Find(ctx context.Context, opts Options) (*Project, error) {
 	cwd, err := workingDirectory(opts.Cwd)
@@ -72,7 +72,7 @@ func Find(ctx context.Context, opts Options) (*Project, error) {
 	if p.Numbering, err = chooseNumbering(opts, p.Settings); err != nil {
 		return p, err
 	}
-	p.Gate, err = p.openGate(ctx, opts)
+	p.Providers, err = p.chooseProviders(ctx, opts)
 	return p, err
 }
 

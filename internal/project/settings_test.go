@@ -32,7 +32,7 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 		"upper case":          strings.ToUpper(clean),
 	} {
 		p, err := findWithSettings(t, settings)
-		if err != nil || p.Gate.Name != "pi-todos" || p.Numbering != PlannotatorNumbering {
+		if err != nil || p.Providers.PiState != "pi-todos" || p.Numbering != PlannotatorNumbering {
 			t.Errorf("%s: %+v, %v", name, p, err)
 		}
 	}

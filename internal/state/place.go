@@ -22,16 +22,16 @@ const Dir = ".pi/todosync/state"
 // Open returns a project's state, and creates nothing. The folder is outside the
 // project while that has no .pi, or one that is read-only or leads elsewhere.
 func Open(ctx context.Context, p *project.Project) *Store {
-	s := &Store{files: disk.From(ctx), home: filepath.Join(p.Root, Dir), released: releasedFolders(ctx, p)}
+	s := &Store{files: disk.From(ctx), home: filepath.Join(p.Root, Dir), version1: version1Folders(ctx, p)}
 	s.dir = s.home
 	if s.Exists() && p.CheckWrite(s.home) == nil {
 		return s
 	}
 	outside := inUserDirs(ctx, filepath.Join(memory.Digest(p.Root), "state"))
 	pi := filepath.Join(p.Root, ".pi")
-	hasPi := disk.IsDir(pi) || p.Gate.Provider != nil && filepath.Dir(p.Dir) == pi // the provider is about to create it
+	hasPi := disk.IsDir(pi) || p.Providers.Pi != nil && filepath.Dir(p.Dir) == pi // the provider is about to create it
 	if !hasPi || !canCreate(pi) || p.CheckWrite(s.home) != nil {
-		outside.released = s.released
+		outside.version1 = s.version1
 		return outside
 	}
 	if outside.Exists() {

@@ -44,7 +44,7 @@ type Store struct {
 	home string
 	// base is the directory that holds home and must be private, if any.
 	base     string
-	released []releasedFolder
+	version1 []version1Folder
 	created  bool
 	wrote    bool
 	err      error

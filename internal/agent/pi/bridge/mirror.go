@@ -23,7 +23,7 @@ const mirrorTime = 3 * time.Second
 // to show. After a failure it mirrors nothing until the next plan.
 func (h *handler) mirror(ctx context.Context, list tasklist.Snapshot, before state) *view.Snapshot {
 	st, ev := h.out.State, h.appEvent()
-	st.Plan, st.Provider = h.approval(), h.app.Gate.Name
+	st.Plan, st.Provider = h.approval(), h.app.Providers.PiState
 	if before.Off {
 		st.Plan = h.planIdentity(ctx)
 		st.Off = st.Plan == before.Plan

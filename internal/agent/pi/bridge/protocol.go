@@ -59,7 +59,7 @@ type state struct {
 	// Off is set when the mirror has failed for Plan.
 	Off bool `json:"off,omitempty"`
 	// Plan is the key of the session's approval, or while Off, the planIdentity of the plan that
-	// failed. Provider is the gate's name.
+	// failed. Provider is the state of pi-todos.
 	Plan     string `json:"plan,omitempty"`
 	Provider string `json:"provider,omitempty"`
 	// Arrival is eventStart or eventTree until the branch that pi came to has been read.

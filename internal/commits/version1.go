@@ -12,17 +12,17 @@ import (
 	"github.com/todosync/todosync/internal/state"
 )
 
-// A ReleasedBatch holds the markers that a hook of format version 1 left in File, at the
+// A Version1Batch holds the markers that a hook of format version 1 left in File, at the
 // time Left, for a later call.
-type ReleasedBatch struct {
+type Version1Batch struct {
 	Batch
 	File string
 	Left time.Time
 }
 
-// ReleasedBatches returns what version 1 left for a work tree.
-func ReleasedBatches(repo *git.Repo) (batches []ReleasedBatch) {
-	for _, file := range state.ReleasedHookFiles("waiting-" + memory.Digest(repo.Dir) + "-") {
+// Version1Batches returns what version 1 left for a work tree.
+func Version1Batches(repo *git.Repo) (batches []Version1Batch) {
+	for _, file := range state.Version1HookFiles("waiting-" + memory.Digest(repo.Dir) + "-") {
 		var stored struct {
 			Left   time.Time
 			Head   string
@@ -38,7 +38,7 @@ func ReleasedBatches(repo *git.Repo) (batches []ReleasedBatch) {
 		if err != nil || json.Unmarshal(data, &stored) != nil {
 			continue
 		}
-		b := ReleasedBatch{Batch{Head: stored.Head, Midway: stored.Midway}, file, stored.Left}
+		b := Version1Batch{Batch{Head: stored.Head, Midway: stored.Midway}, file, stored.Left}
 		for _, c := range stored.Claims {
 			m := Marker{Commit: c.Commit, Identity: c.Identity, Formerly: c.Formerly, Seen: c.Seen, IsNew: c.Here}
 			if m.Seen == "" {

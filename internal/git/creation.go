@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// A Birth is how a branch began, as far as its reflog still tells.
-type Birth struct {
+// A Creation is how a branch began, as far as its reflog still tells.
+type Creation struct {
 	// Stamp tells the branch from an earlier one of its name. It is empty if unknown.
 	Stamp string
 	// Names are the branch's name and those that it had before.
@@ -19,59 +19,59 @@ type Birth struct {
 	seconds      int64
 }
 
-// BirthOf reads the reflog of a branch.
-func (r *Repo) BirthOf(ctx context.Context, branch string) Birth {
-	birth := Birth{Names: []string{branch}}
+// CreationOf reads the reflog of a branch.
+func (r *Repo) CreationOf(ctx context.Context, branch string) Creation {
+	creation := Creation{Names: []string{branch}}
 	if branch == "" {
-		return birth
+		return creation
 	}
 	for _, m := range r.reflog(ctx, branchPrefix+branch) {
 		if from, found := strings.CutPrefix(m.message, "branch: Created from "); found {
-			birth.Stamp, birth.from = m.stamp(), strings.TrimPrefix(from, branchPrefix)
-			birth.commit, birth.seconds = m.commit, m.seconds()
+			creation.Stamp, creation.from = m.stamp(), strings.TrimPrefix(from, branchPrefix)
+			creation.commit, creation.seconds = m.commit, m.seconds()
 		} else if names, found := strings.CutPrefix(m.message, "Branch: renamed "+branchPrefix); found {
 			former, _, _ := strings.Cut(names, " ")
-			birth.Names = append(birth.Names, former)
+			creation.Names = append(creation.Names, former)
 		}
 	}
-	return birth
+	return creation
 }
 
-// ParentBranch returns the branch that birth's branch was created from, or "". git records
+// ParentBranch returns the branch from which a branch was created, or "". git records
 // that only if the user named it, so the rest are guesses from the reflogs, the surest first.
 // A detached HEAD has an empty name; its parent is the branch that was named or left.
-func (r *Repo) ParentBranch(ctx context.Context, birth Birth) string {
-	if birth.from != "HEAD" && birth.from != "" && !IsID(birth.from) {
-		return strings.TrimPrefix(birth.from, "origin/")
+func (r *Repo) ParentBranch(ctx context.Context, creation Creation) string {
+	if creation.from != "HEAD" && creation.from != "" && !IsID(creation.from) {
+		return strings.TrimPrefix(creation.from, "origin/")
 	}
 	var parent, checkedOut string
-	isDetached := birth.Names[0] == ""
+	isDetached := creation.Names[0] == ""
 	if isDetached {
 		parent = r.detachedFrom(ctx)
 		if moves := r.reflog(ctx, "HEAD"); len(moves) > 0 && r.IsLinked() { // it may have been added detached
-			birth.commit, birth.seconds = moves[0].commit, moves[0].seconds()
+			creation.commit, creation.seconds = moves[0].commit, moves[0].seconds()
 		}
 	}
-	if parent == "" && birth.commit != "" {
+	if parent == "" && creation.commit != "" {
 		for _, tree := range append([]*Repo{r}, r.OtherWorkTrees()...) {
 			moves := tree.reflog(ctx, "HEAD")
-			parent = cmp.Or(parent, leftAtBirth(moves, birth))
-			checkedOut = cmp.Or(checkedOut, tree.checkedOutAtBirth(ctx, moves, birth))
+			parent = cmp.Or(parent, leftAtCreation(moves, creation))
+			checkedOut = cmp.Or(checkedOut, tree.checkedOutAtCreation(ctx, moves, creation))
 		}
 	}
 	if parent = cmp.Or(parent, checkedOut); parent != "" {
 		return parent
 	}
-	if isDetached && birth.commit != "" {
-		tips, _ := r.run(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "--points-at="+birth.commit, branchPrefix)
+	if isDetached && creation.commit != "" {
+		tips, _ := r.run(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "--points-at="+creation.commit, branchPrefix)
 		if branches := strings.Fields(tips); len(branches) == 1 {
 			return branches[0]
 		}
 	}
-	if parent = r.branchAt(ctx, birth); parent != "" {
+	if parent = r.branchAt(ctx, creation); parent != "" {
 		return parent
 	}
-	if origin := r.ParentWorkTree(ctx, birth); origin != nil {
+	if origin := r.ParentWorkTree(ctx, creation); origin != nil {
 		return origin.Branch(ctx)
 	}
 	return ""
@@ -90,30 +90,30 @@ func (r *Repo) detachedFrom(ctx context.Context) string {
 	return ""
 }
 
-// leftAtBirth returns the branch that HEAD left as "checkout -b" created birth's branch, or "".
-func leftAtBirth(moves []reflogEntry, birth Birth) string {
+// leftAtCreation returns the branch that HEAD left as "checkout -b" created the branch, or "".
+func leftAtCreation(moves []reflogEntry, creation Creation) string {
 	for i, m := range moves {
 		from, to, ok := m.checkout()
-		isBirth := ok && slices.Contains(birth.Names, to) && m.stamp() == birth.Stamp
+		isCreation := ok && slices.Contains(creation.Names, to) && m.stamp() == creation.Stamp
 		keptCommit := i > 0 && moves[i-1].commit == m.commit
-		if isBirth && keptCommit && !IsID(from) && !slices.Contains(birth.Names, from) {
+		if isCreation && keptCommit && !IsID(from) && !slices.Contains(creation.Names, from) {
 			return from
 		}
 	}
 	return ""
 }
 
-// checkedOutAtBirth returns the branch that the work tree was on when birth's branch was
+// checkedOutAtCreation returns the branch that the work tree was on when the new branch was
 // created, if HEAD then stood at the new branch's first commit. Reflogs count whole
 // seconds, so of several branches in that second it returns the last.
-func (r *Repo) checkedOutAtBirth(ctx context.Context, moves []reflogEntry, birth Birth) string {
+func (r *Repo) checkedOutAtCreation(ctx context.Context, moves []reflogEntry, creation Creation) string {
 	branch := r.Branch(ctx)
 	for _, m := range slices.Backward(moves) {
-		isOther := !IsID(branch) && !slices.Contains(birth.Names, branch)
-		if m.seconds() <= birth.seconds && m.commit == birth.commit && isOther {
+		isOther := !IsID(branch) && !slices.Contains(creation.Names, branch)
+		if m.seconds() <= creation.seconds && m.commit == creation.commit && isOther {
 			return branch
 		}
-		if m.seconds() < birth.seconds {
+		if m.seconds() < creation.seconds {
 			break
 		}
 		if from, _, ok := m.checkout(); ok {
@@ -124,15 +124,15 @@ func (r *Repo) checkedOutAtBirth(ctx context.Context, moves []reflogEntry, birth
 }
 
 // branchAt returns the one other branch that has been at the commit where a branch began.
-func (r *Repo) branchAt(ctx context.Context, birth Birth) (found string) {
-	if birth.commit == "" {
+func (r *Repo) branchAt(ctx context.Context, creation Creation) (found string) {
+	if creation.commit == "" {
 		return ""
 	}
 	for _, branch := range r.Branches(ctx) {
 		wasThere := func(m reflogEntry) bool {
-			return m.commit == birth.commit && !strings.HasPrefix(m.message, "branch: Created")
+			return m.commit == creation.commit && !strings.HasPrefix(m.message, "branch: Created")
 		}
-		if branch != birth.Names[0] && slices.ContainsFunc(r.reflog(ctx, branchPrefix+branch), wasThere) {
+		if branch != creation.Names[0] && slices.ContainsFunc(r.reflog(ctx, branchPrefix+branch), wasThere) {
 			if found != "" {
 				return ""
 			}
@@ -144,15 +144,15 @@ func (r *Repo) branchAt(ctx context.Context, birth Birth) (found string) {
 
 // ParentWorkTree returns the work tree from which this linked one was added, or nil.
 // git records no such link, so it guesses, in this order:
-//   - the work tree that has birth's start point checked out;
+//   - the work tree that has the branch's start point checked out;
 //   - the first whose HEAD has been at this work tree's first commit;
 //   - the main work tree.
-func (r *Repo) ParentWorkTree(ctx context.Context, birth Birth) *Repo {
+func (r *Repo) ParentWorkTree(ctx context.Context, creation Creation) *Repo {
 	others := r.OtherWorkTrees()
 	if !r.IsLinked() || len(others) == 0 {
 		return nil
 	}
-	if at := slices.IndexFunc(others, func(other *Repo) bool { return birth.from != "" && other.Branch(ctx) == birth.from }); at >= 0 {
+	if at := slices.IndexFunc(others, func(other *Repo) bool { return creation.from != "" && other.Branch(ctx) == creation.from }); at >= 0 {
 		return others[at]
 	}
 	if own := r.reflog(ctx, "HEAD"); len(own) > 0 {

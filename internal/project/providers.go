@@ -38,23 +38,23 @@ func ProviderChoices() []string {
 	return slices.Concat([]string{autoProvider, piTodos}, slices.Sorted(maps.Keys(secondaries())), []string{noProvider})
 }
 
-// A Gate says whether todos are mirrored, and by what.
-type Gate struct {
-	// Name is "pi-todos" if that provider is on, "off" if the setting leaves it out,
+// Providers says whether todos are mirrored, and by what.
+type Providers struct {
+	// PiState is "pi-todos" if that provider is on, "off" if the setting leaves it out,
 	// and "none" if the setting is auto and there is no todo directory.
-	Name string
-	// Provider is pi-todos, or nil.
-	Provider provider.Provider
+	PiState string
+	// Pi is pi-todos, or nil.
+	Pi provider.Provider
 	// Secondaries are the other providers that are on. They mirror plans only.
 	Secondaries []Secondary
 	// Unplaced holds the secondary providers that the setting names, but whose directory was not found.
 	Unplaced []Secondary
 	// Notice says why nothing is mirrored and how to start, if that is so.
 	Notice string
-	// Dormant is pi-todos if it is off but its directory exists. Callers may only read from it.
-	Dormant provider.Provider
-	// IsDefault is true if pi-todos is on because it was detected: no flag, variable or setting chose it.
-	IsDefault bool
+	// ReadOnlyPi is pi-todos if it is off but its directory exists. Callers may only read from it.
+	ReadOnlyPi provider.Provider
+	// IsPiDetected is true if pi-todos is on because it was detected: no flag, variable or setting chose it.
+	IsPiDetected bool
 }
 
 // A Secondary is a provider beside pi-todos.
@@ -67,8 +67,8 @@ type Secondary struct {
 	Err error
 }
 
-// IsOpen reports whether any provider is on.
-func (g *Gate) IsOpen() bool { return g.Provider != nil || len(g.Secondaries) > 0 }
+// AnyIsOn reports whether any provider is on.
+func (p *Providers) AnyIsOn() bool { return p.Pi != nil || len(p.Secondaries) > 0 }
 
 // ProviderNames splits a value of the provider setting into its distinct names, in lower case.
 func ProviderNames(value string) (names []string) {
@@ -85,7 +85,7 @@ func IsOff(name string) bool {
 	return slices.Contains([]string{noProvider, "0", "false", "disabled"}, name)
 }
 
-func (p *Project) openGate(ctx context.Context, opts Options) (Gate, error) {
+func (p *Project) chooseProviders(ctx context.Context, opts Options) (Providers, error) {
 	const plannotatorVariable = "PLANNOTATOR_TODO_PROVIDER"
 	chosen := firstSet(
 		setting{opts.Provider, "--provider"},
@@ -113,26 +113,26 @@ func (p *Project) openGate(ctx context.Context, opts Options) (Gate, error) {
 				piChoice = name
 			}
 		case !IsOff(name) || len(names) > 1:
-			return Gate{}, setting{name, chosen.from}.unknown("provider", strings.Join(ProviderChoices(), ", "))
+			return Providers{}, setting{name, chosen.from}.unknown("provider", strings.Join(ProviderChoices(), ", "))
 		}
 	}
 	if len(names) == 0 {
-		return Gate{}, chosen.unknown("provider", strings.Join(ProviderChoices(), ", "))
+		return Providers{}, chosen.unknown("provider", strings.Join(ProviderChoices(), ", "))
 	}
 
-	gate, err := p.openPiGate(piChoice, chosen, opts)
+	providers, err := p.choosePi(piChoice, chosen, opts)
 	switch {
 	case err != nil && len(placed) == 0:
-		return Gate{}, err
+		return Providers{}, err
 	case err != nil:
-		gate = Gate{Name: piTodos, Provider: brokenProvider{err}}
+		providers = Providers{PiState: piTodos, Pi: brokenProvider{err}}
 	case len(placed) > 0:
-		gate.Notice = ""
-	case len(unplaced) > 0 && gate.Provider == nil:
-		gate.Notice = fmt.Sprintf("nothing is mirrored: %v; %s", unplaced[0].Err, problem.HintOf(unplaced[0].Err))
+		providers.Notice = ""
+	case len(unplaced) > 0 && providers.Pi == nil:
+		providers.Notice = fmt.Sprintf("nothing is mirrored: %v; %s", unplaced[0].Err, problem.HintOf(unplaced[0].Err))
 	}
-	gate.Secondaries, gate.Unplaced = placed, unplaced
-	return gate, nil
+	providers.Secondaries, providers.Unplaced = placed, unplaced
+	return providers, nil
 }
 
 // PiTodos returns the provider of the todo directory, whether or not it is on.
@@ -144,7 +144,7 @@ func (p *Project) PiTodos() provider.Provider {
 	return todos
 }
 
-func (p *Project) openPiGate(choice string, chosen setting, opts Options) (Gate, error) {
+func (p *Project) choosePi(choice string, chosen setting, opts Options) (Providers, error) {
 	todos := p.PiTodos()
 	escapes := !p.DirIsNamed && !p.isOwn(p.Dir)
 	info, err := os.Stat(p.Dir)
@@ -152,20 +152,20 @@ func (p *Project) openPiGate(choice string, chosen setting, opts Options) (Gate,
 
 	switch {
 	case choice == noProvider:
-		gate := Gate{Name: noProvider, Notice: fmt.Sprintf("nothing is mirrored: %s is %q", chosen.from, chosen.value)}
+		providers := Providers{PiState: noProvider, Notice: fmt.Sprintf("nothing is mirrored: %s is %q", chosen.from, chosen.value)}
 		if exists && info.IsDir() && !escapes {
-			gate.Dormant = todos
+			providers.ReadOnlyPi = todos
 		}
-		return gate, nil
+		return providers, nil
 	case choice == autoProvider && !exists && opts.Dir == "" && !os.IsPermission(err):
-		return Gate{Name: "none", Notice: fmt.Sprintf("nothing is mirrored: there is no %s; run \"todosync init\" to start", p.Show(p.Dir))}, nil
+		return Providers{PiState: "none", Notice: fmt.Sprintf("nothing is mirrored: there is no %s; run \"todosync init\" to start", p.Show(p.Dir))}, nil
 	case escapes:
-		return Gate{}, problem.New("%s leads out of the project, to %s", DefaultDir, p.Dir).
+		return Providers{}, problem.New("%s leads out of the project, to %s", DefaultDir, p.Dir).
 			Hint("replace the link, or name that directory with --dir or PI_TODO_PATH")
 	case exists && !info.IsDir():
-		return Gate{}, problem.New("%s is not a directory", p.Show(p.Dir)).Hint("move it away, or name another with --dir")
+		return Providers{}, problem.New("%s is not a directory", p.Show(p.Dir)).Hint("move it away, or name another with --dir")
 	}
-	return Gate{Name: piTodos, Provider: todos, IsDefault: chosen.value == ""}, nil
+	return Providers{PiState: piTodos, Pi: todos, IsPiDetected: chosen.value == ""}, nil
 }
 
 // A brokenProvider fails when it is opened, so that the secondary providers can still mirror.
