@@ -219,7 +219,9 @@ func TestAmendYieldsToARacingCommit(t *testing.T) {
 func TestAKillDuringAnAmendLosesNothing(t *testing.T) {
 	inEachRefFormat(t, func(t *testing.T, refs string) {
 		p := newProject(t).withRefs(refs).asRepo("--amend")
-		p.amending(p.withGitShim(`[ $n != "$KILL_AT" ] || { touch .git/killed; kill -9 $PPID; git "$@" >/dev/null; touch .git/ended; exit; }`) + "cp -a . ../start")
+		// update-index gets its whole input before the kill, which else would race with todosync's writing of it.
+		p.amending(p.withGitShim(`[ "$1" != update-index ] || { cat >.git/input; exec <.git/input; }
+			[ $n != "$KILL_AT" ] || { touch .git/killed; kill -9 $PPID; git "$@" >/dev/null; touch .git/ended; exit; }`) + "cp -a . ../start")
 		outcomes := map[string]bool{}
 		for n := 1; ; n++ {
 			out := p.amending(fmt.Sprintf(`cp -a ../start ../%[1]d; cd ../%[1]d; KILL_AT=%[1]d report
