@@ -53,14 +53,14 @@ func (r *run) plansBeforeTicks(head *git.Tree, entries []journal.Entry) (plans [
 		if e.Action != journal.Ticked || e.NoTick {
 			continue
 		}
-		at := slices.IndexFunc(plans, func(p *planBeforeTick) bool { return p.id == e.Plan })
+		p := r.planByID(e.Plan)
+		at := slices.IndexFunc(plans, func(known *planBeforeTick) bool { return known.id == p.ID })
 		if at < 0 {
-			p := r.planByID(e.Plan)
 			version, err := r.load(p)
 			if err != nil {
 				continue // apply reports it
 			}
-			at, plans = len(plans), append(plans, &planBeforeTick{id: e.Plan, path: r.pathInRepo(p.Path), version: version})
+			at, plans = len(plans), append(plans, &planBeforeTick{id: p.ID, path: r.pathInRepo(p.Path), version: version})
 		}
 		plans[at].numbers = append(plans[at].numbers, r.locate(e.Step, plans[at].version))
 	}

@@ -103,7 +103,7 @@ func (r *run) showClaims(s *view.Source) error {
 	}
 	s.Claims = map[int]view.Claim{}
 	defer r.warnOfDamagedState(r)
-	all, bare := r.claimsOn(today, s), map[int]placedClaim{}
+	all, bare := r.claimsOn(id, today, s), map[int]placedClaim{}
 	if r.repo != nil && slices.ContainsFunc(s.List.Items, func(item provider.Item) bool { return progress.Work(&item) != nil }) {
 		_, isNamed := r.typed[id]
 		for _, other := range r.otherWorkTrees() {
@@ -149,12 +149,12 @@ func (r *run) pathOf(other *run) string {
 	return filepath.ToSlash(path)
 }
 
-// claimsOn returns this work tree's claims by the numbers of a version, which may be another
+// claimsOn returns this work tree's claims on a plan by the numbers of a version, which may be another
 // work tree's. A claim whose todo in own has another assignee counts as released. own may be nil.
-func (r *run) claimsOn(v *marker.Version, own *view.Source) map[int]placedClaim {
+func (r *run) claimsOn(id string, v *marker.Version, own *view.Source) map[int]placedClaim {
 	found := map[int]placedClaim{}
 	for _, c := range r.ownClaims() {
-		if !r.isOn(c, v.Name) {
+		if !r.isOn(c, id) {
 			continue
 		}
 		if own != nil && c.Todo != "" && slices.ContainsFunc(own.Todos, func(todo provider.Todo) bool { return todo.ID == c.Todo && todo.Assignee != c.By }) {

@@ -3,6 +3,7 @@ package app
 import (
 	"slices"
 
+	"github.com/todosync/todosync/internal/catalog"
 	"github.com/todosync/todosync/internal/marker"
 	"github.com/todosync/todosync/internal/progress"
 	"github.com/todosync/todosync/internal/view"
@@ -12,15 +13,19 @@ import (
 // readClaimsOf adds another work tree's claims to all. With inFull, it also adds that
 // tree's assignees to bare, and notes in s the steps that are finished there.
 func (r *run) readClaimsOf(other *run, s *view.Source, inFull bool, all, bare map[int]placedClaim) {
-	id, today := s.List.ID, r.loaded[s.List.ID]
 	defer r.warnOfDamagedState(other)
-	// The claims are read before the plan, since a step that is ticked then loses its claim.
-	if hasClaims := slices.ContainsFunc(other.ownClaims(), func(c claim) bool { return other.isOn(c, id) }); !hasClaims && !inFull {
+	if len(other.ownClaims()) == 0 && !inFull {
 		return
 	}
-	delete(other.loaded, id)
-	theirs := other.readPlanAndTodos(id)
-	for number, c := range other.claimsOn(today, theirs) {
+	// The plan may have another path there.
+	today, there := r.loaded[s.List.ID], other.catalog.ByID(s.List.ID)
+	// The claims are read before the plan, since a step that is ticked then loses its claim.
+	if hasClaims := slices.ContainsFunc(other.ownClaims(), func(c claim) bool { return other.isOn(c, there.ID) }); !hasClaims && !inFull {
+		return
+	}
+	delete(other.loaded, there.ID)
+	theirs := other.readPlanAndTodos(there)
+	for number, c := range other.claimsOn(there.ID, today, theirs) {
 		if c.At.After(all[number].At) {
 			all[number] = c
 		}
@@ -28,7 +33,7 @@ func (r *run) readClaimsOf(other *run, s *view.Source, inFull bool, all, bare ma
 	if theirs == nil || !inFull {
 		return
 	}
-	became := other.loaded[id].Follow(today)
+	became := other.loaded[there.ID].Follow(today)
 	var finished []int
 	for i, todo := range theirs.Todos {
 		switch item := &theirs.List.Items[i]; {
@@ -40,8 +45,8 @@ func (r *run) readClaimsOf(other *run, s *view.Source, inFull bool, all, bare ma
 		}
 	}
 	// The plan is read again after the todos, since a tick that came in between has ended its claim there too.
-	delete(other.loaded, id)
-	if newest, err := other.load(other.catalog.ByID(id)); err == nil {
+	delete(other.loaded, there.ID)
+	if newest, err := other.load(there); err == nil {
 		finished = append(finished, overIn(newest, today)...)
 	}
 	for _, number := range r.withoutReopened(other, today, finished) {
@@ -50,8 +55,8 @@ func (r *run) readClaimsOf(other *run, s *view.Source, inFull bool, all, bare ma
 }
 
 // readPlanAndTodos returns nil for a plan that cannot be read. Todos that cannot be read hold no claim.
-func (r *run) readPlanAndTodos(id string) *view.Source {
-	s, err := r.loadSource(r.catalog.ByID(id))
+func (r *run) readPlanAndTodos(p catalog.Plan) *view.Source {
+	s, err := r.loadSource(p)
 	if err != nil {
 		return nil
 	}
