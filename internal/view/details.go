@@ -20,25 +20,39 @@ func Details(item *provider.Item) string {
 }
 
 func withoutBareSubsteps(details string, substeps int) string {
-	if substeps == 0 {
+	lines := strings.Split(details, "\n")
+	if substeps == 0 || !endsInListOf(substeps, lines) {
 		return details
 	}
 	var kept []string
-	boxes, indentBelow := 0, 0
-	for _, line := range slices.Backward(strings.Split(details, "\n")) {
-		indent := len(line) - len(strings.TrimLeft(line, " \t"))
-		if boxLine().MatchString(line) {
-			if boxes++; indentBelow <= indent {
-				continue
-			}
+	indentBelow := 0
+	for _, line := range slices.Backward(lines) {
+		if boxLine().MatchString(line) && indentBelow <= indentOf(line) {
+			continue
 		}
-		if kept = append(kept, line); strings.TrimSpace(line) != "" {
-			indentBelow = indent
+		kept = append(kept, line)
+		if strings.TrimSpace(line) != "" {
+			indentBelow = indentOf(line)
 		}
-	}
-	if boxes != substeps { // some box is no sub-step, as in a code fence
-		return details
 	}
 	slices.Reverse(kept)
 	return strings.Join(kept, "\n")
 }
+
+// endsInListOf reports whether the lines end in a list of just that many boxes, each with only its own
+// details below it. A box in a code fence, or text between the boxes, needs them all in their places.
+func endsInListOf(boxes int, lines []string) bool {
+	lastBox := -1 // its indent
+	for _, line := range lines {
+		isBox, indent := boxLine().MatchString(line), indentOf(line)
+		switch {
+		case isBox && (lastBox >= 0 || indent == 0):
+			boxes, lastBox = boxes-1, indent
+		case isBox, strings.TrimSpace(line) != "" && indent <= lastBox:
+			return false
+		}
+	}
+	return boxes == 0
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
