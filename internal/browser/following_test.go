@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/chromedp/chromedp/kb"
 )
 
 func TestAStepFinishedInAnotherWorkTreeIsNeitherNextNorInFlight(t *testing.T) {
@@ -70,6 +72,9 @@ func TestAQuietSessionDoesNotCountAsInFlight(t *testing.T) {
 	b.shows(".command code", "todosync forget s1")
 	b.want(`all("main .mark.active").map((e) => getComputedStyle(e).animationName)`, []string{"none", "none"})
 	b.shows(".doing, .overview .chip")
+	b.press("/read")
+	b.want(`getComputedStyle(one(".hit .mark.active")).animationName`, "none")
+	b.press(kb.Escape)
 	b.runCommand(p, "todosync forget")
 	b.shows(`[href*="session:"]`)
 }

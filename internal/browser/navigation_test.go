@@ -17,6 +17,7 @@ func TestSearchFindsItemsOfEverySource(t *testing.T) {
 	b := p.open("")
 	b.press("/index")
 	b.want(`all(".hit .text").map(words).sort()`, []string{"Add the index", "Index the manual", "Router"})
+	b.shows(".hit .hint", "Keep an INDEX of paths.")
 	b.press(" manual")
 	b.click(`all(".hit").length === 1 && one(".hit")`)
 	b.shows("h1, .row[aria-expanded=true] .text", "default", "Index the manual")
@@ -58,6 +59,15 @@ func TestBackReturnsToTheHits(t *testing.T) {
 	b.want(`location.hash.endsWith("step=1")`, true)
 	b.run("history.back()")
 	b.want(`[location.hash, one("#search").value]`, []string{"#source=plan:PLAN.md", ""})
+
+	// The hit is the step that the address names already.
+	b.goTo("#source=plan:PLAN.md&step=2")
+	b.shows(":focus .address", "2")
+	b.press("/test")
+	b.click(`all(".hit").length === 1 && one(".hit")`)
+	b.shows("h1", "PLAN")
+	b.run("history.back()")
+	b.shows("h1", "“test”")
 }
 
 func TestLinksLeadToASourceAndAStep(t *testing.T) {
@@ -85,6 +95,8 @@ func TestLinksLeadToASourceAndAStep(t *testing.T) {
 	b.goTo("#source=plan:PLAN.md&step=3")
 	b.shows(":focus .text", "Docs")
 	b.shows(".missing")
+	b.goTo("#source=plan:PLAN.md&step=@2")
+	b.shows(":focus .text", "Router")
 }
 
 func TestTheKeyboardReachesEverything(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/todosync/todosync/internal/address"
@@ -13,7 +12,6 @@ import (
 	"github.com/todosync/todosync/internal/problem"
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/internal/view"
-	"github.com/todosync/todosync/provider"
 )
 
 // A content is one Board as the page gets it. It never changes. page.d.ts has the same shapes.
@@ -122,42 +120,4 @@ func entriesOf(all []view.Entry) []entry {
 		entries = append(entries, out)
 	}
 	return entries
-}
-
-type hit struct {
-	Source string `json:"source"`
-	box
-}
-
-type hits struct {
-	Hits []hit `json:"hits"`
-	More int   `json:"more"`
-}
-
-// search finds the items and sub-steps that hold every word, those of unfinished and newer sources first.
-func (c *content) search(query string) hits {
-	const maxHits = 100
-	found, words := hits{Hits: []hit{}}, strings.Fields(strings.ToLower(query))
-	add := func(s *source, b box, more ...string) {
-		all := strings.ToLower(strings.Join(append(more, s.Name+":"+b.Address, b.Text), "\n"))
-		switch {
-		case len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(all, word) }):
-		case len(found.Hits) == maxHits:
-			found.More++
-		default:
-			found.Hits = append(found.Hits, hit{s.Key, s.plain(b)})
-		}
-	}
-	for _, s := range c.ordered {
-		for _, item := range s.items {
-			if item.InFlight && item.State == provider.Open {
-				item.State = provider.Active
-			}
-			add(s, item.box, item.Heading, item.Details, item.Notes, item.Who, item.activeForm)
-			for _, sub := range item.Substeps {
-				add(s, sub)
-			}
-		}
-	}
-	return found
 }

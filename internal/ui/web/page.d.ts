@@ -96,7 +96,7 @@ interface Entry {
 }
 
 interface Hits {
-  hits: (Box & { source: string })[];
+  hits: (Box & { source: string; excerpt?: string })[];
   more: number;
 }
 

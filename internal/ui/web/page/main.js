@@ -95,8 +95,8 @@ function takeItems(key, revision, items) {
 }
 
 function revealWantedStep() {
-  const isWanted = (/** @type {Box} */ box) => box.address === wantedStep;
-  const row = state.loaded?.rows.find(isWanted) ?? state.loaded?.rows.find((other) => other.substeps?.some(isWanted) || String(other.number) === wantedStep);
+  const isWanted = (/** @type {Box} */ box) => box.address.toLowerCase() === wantedStep.toLowerCase();
+  const row = state.loaded?.rows.find(isWanted) ?? state.loaded?.rows.find((other) => other.substeps?.some(isWanted) || String(other.number) === wantedStep.replace(/^@/, ""));
   if (wantedStep && !row) {
     state.missingStep = wantedStep;
     render();
@@ -222,13 +222,14 @@ search.oninput = () => {
   void loadHits();
 };
 byID("menu").onclick = () => showMenu(byID("menu").getAttribute("aria-expanded") !== "true");
-addEventListener("hashchange", followAddress);
+addEventListener("popstate", followAddress);
 addEventListener("click", ({ target }) => {
   const link = target instanceof Element && target.closest("a");
   if (!link) return;
-  if (link.href !== location.href) return rememberSearch();
-  // A link to the present address fires no hashchange, and must still lead to its step.
-  endSearch();
+  rememberSearch();
+  if (link.href !== location.href) return;
+  // A link to the present address adds no entry to the history, and must still lead to its step.
+  if (state.query) history.pushState(null, "", link.href);
   followAddress();
 });
 listenToKeys(endSearch, openFirstHit);

@@ -2,7 +2,7 @@
 
 import { attention, few, flightCard, warningCard } from "./cards.js";
 import { h, lazy } from "./dom.js";
-import { bar, byActivity, command, count, flightsOf, linkTo, mark, nameOf, plural, section } from "./parts.js";
+import { bar, byActivity, command, count, flightsOf, isQuiet, linkTo, mark, nameOf, plural, section } from "./parts.js";
 
 /** @param {State} state @param {Overview} overview @param {Actions} actions @returns {Child} */
 export function overviewPage(state, overview, actions) {
@@ -44,13 +44,17 @@ function sourceRow(source) {
 /** @param {State} state @param {Overview} overview @returns {Child} */
 export function searchPage({ hits, query }, { sources }) {
   const names = new Map(sources.map((source) => [source.key, nameOf(source)]));
+  const quiet = new Set(sources.filter(isQuiet).map((source) => source.key));
   return hits && [
     h("header", {},
       h("h1", {}, `“${query}”`),
       h("p", { class: "facts" }, plural(hits.hits.length + hits.more, "item"), hits.more > 0 && `; the first ${hits.hits.length} are shown`)),
     h("section", { key: "hits" }, hits.hits.map((hit) =>
-      h("a", { key: hit.source + hit.address, class: `hit stop ${hit.state}`, href: linkTo(hit.source, hit.address) },
-        mark(hit.state), h("span", { class: "address" }, hit.address), h("span", { class: "text" }, highlighted(hit.text, query)),
+      h("a", { key: hit.source + hit.address, class: `hit stop ${hit.state}${quiet.has(hit.source) ? " quiet" : ""}`, href: linkTo(hit.source, hit.address) },
+        mark(hit.state), h("span", { class: "address" }, hit.address),
+        h("span", { class: "found" },
+          h("span", { class: "text" }, highlighted(hit.text, query)),
+          hit.excerpt && h("span", { class: "hint" }, highlighted(hit.excerpt, query))),
         h("span", { class: "of" }, names.get(hit.source))))),
   ];
 }
