@@ -130,7 +130,6 @@ func TestTheEmptyStateSaysWhatToDo(t *testing.T) {
 func TestAFailureShowsUntilItIsMended(t *testing.T) {
 	p := newProject(t, shortPlan)
 	b := p.open("")
-	b.allowFailedRequests()
 	p.write(".pi/todosync.json", "{")
 	b.want(`words(one(".failure")).includes("todosync.json")`, true)
 	p.write(".pi/todosync.json", "{}")

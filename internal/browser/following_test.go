@@ -30,13 +30,27 @@ func TestAStepFinishedInAnotherWorkTreeIsNeitherNextNorInFlight(t *testing.T) {
 func TestThePagesAddressFollowsItsStepAndItsPlan(t *testing.T) {
 	p := newProject(t, steps("it", 0, 3))
 	b := p.open("#source=plan:PLAN.md&step=2")
-	b.allowFailedRequests()
 	b.shows(".row[aria-expanded=true] .address", "2")
 	p.write("PLAN.md", "- [ ] Prepare\n"+steps("it", 0, 3))
 	b.want("location.hash", "#source=plan:PLAN.md&step=3")
 
-	p.sh("todosync mirror && mkdir -p docs/plans && mv PLAN.md docs/plans/moved.md && todosync mirror")
+	// An answer about the old path comes only after the move.
+	b.run(`{
+		const fetchNow = fetch, held = Promise.withResolvers();
+		window.answer = held.resolve;
+		window.fetch = async (url) => {
+			const response = await fetchNow(url);
+			window.isHeld ||= url.startsWith("source") && response.status === 200;
+			return held.promise.then(() => response);
+		};
+	}`)
+	p.sh("todosync done 1")
+	b.want("window.isHeld", true)
+	p.sh("mkdir -p docs/plans && mv PLAN.md docs/plans/moved.md && todosync mirror")
 	b.want("location.hash", "#source=plan:docs/plans/moved.md&step=3")
+	b.run("answer()")
+	p.sh("todosync done 2")
+	b.shows(".item.done .address", "1", "2")
 	b.shows(".row[aria-expanded=true] .text", "Build part 2 of it")
 
 	b.goTo("#overview")
@@ -68,7 +82,6 @@ func TestAQuietSessionDoesNotCountAsInFlight(t *testing.T) {
 		}
 	}
 	b := p.open("#source=session:s1")
-	b.allowFailedRequests()
 	b.shows(".command code", "todosync forget s1")
 	b.want(`all("main .mark.active").map((e) => getComputedStyle(e).animationName)`, []string{"none", "none"})
 	b.shows(".doing, .overview .chip")

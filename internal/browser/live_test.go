@@ -53,7 +53,6 @@ func TestAPlanThatIsAwayForAMomentKeepsTheReadersPlace(t *testing.T) {
 	plan := tallSteps(80)
 	p := newProject(t, plan)
 	b := p.open("#source=plan:PLAN.md&step=40")
-	b.allowFailedRequests()
 	b.shows(":focus .address", "40")
 	wantPlace := b.holdPlace("Build part 40 of it")
 	for _, away := range []string{"rm PLAN.md", ": > PLAN.md", "echo '# Plan' > PLAN.md"} {

@@ -29,7 +29,7 @@ type tab struct {
 	mu     sync.Mutex
 	faults []string
 	loads  int
-	// mayFailRequests is set by a test that takes the server, or the shown source, away.
+	// mayFailRequests is set by a test that takes the server away.
 	mayFailRequests bool
 	// mayHaveFaults is set by a test that provokes the browser's own refusals.
 	mayHaveFaults bool

@@ -118,7 +118,7 @@ func (p *panel) serveEvents(w http.ResponseWriter, r *http.Request) {
 func (p *panel) sourceOf(w http.ResponseWriter, r *http.Request) *source {
 	s := p.feed.await(r.Context()).sources[r.URL.Query().Get("key")]
 	if s == nil {
-		http.Error(w, "there is no such source", http.StatusNotFound)
+		answerNothing(w)
 	}
 	return s
 }
@@ -137,7 +137,7 @@ func (p *panel) serveHistory(w http.ResponseWriter, r *http.Request) {
 	step, _ := strconv.Atoi(r.URL.Query().Get("step"))
 	entries, err := p.history(r.Context(), s.ID, step)
 	if err != nil {
-		http.Error(w, err.Error(), http.StatusConflict)
+		answerNothing(w) // the overview reports a plan that stays unreadable
 		return
 	}
 	writeJSON(w, entriesOf(entries))
@@ -146,6 +146,9 @@ func (p *panel) serveHistory(w http.ResponseWriter, r *http.Request) {
 func (p *panel) serveSearch(w http.ResponseWriter, r *http.Request) {
 	writeJSON(w, p.feed.await(r.Context()).search(r.URL.Query().Get("q")))
 }
+
+// answerNothing is no error, since a plan is away for a moment whenever git or an editor replaces it.
+func answerNothing(w http.ResponseWriter) { w.WriteHeader(http.StatusNoContent) }
 
 func writeJSON(w http.ResponseWriter, value any) {
 	w.Header().Set("Content-Type", "application/json")

@@ -72,8 +72,8 @@ func TestOnlyReadsWithTheTokenAndALoopbackHostAreAnswered(t *testing.T) {
 		{"GET", "/SECRET/", "", 200},
 		{"GET", "/SECRET/search?q=p", "LocalHost" + port, 200},
 		{"GET", "/SECRET", "", 302},
-		{"GET", "/SECRET/source?key=plan:../../PLAN.md", "", 404},
-		{"GET", "/SECRET/history?key=plan:../../PLAN.md", "", 404},
+		{"GET", "/SECRET/source?key=plan:../../PLAN.md", "", 204},
+		{"GET", "/SECRET/history?key=plan:../../PLAN.md", "", 204},
 		{"GET", "/SECRET/web.go", "", 404},
 		{"GET", "/SECRET/%2e%2e/web.go", "", 404},
 	}

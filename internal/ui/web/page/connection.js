@@ -29,13 +29,13 @@ export function connect(onOverview, onTrouble) {
 }
 
 /**
- * get returns undefined on a failure, since the next overview has the page ask again.
+ * get returns undefined on a failure or an empty answer, since the next overview has the page ask again.
  * @template T @param {string} path @param {Record<string, string>} query @returns {Promise<T | undefined>}
  */
 export async function get(path, query) {
   try {
     const response = await fetch(`${path}?${new URLSearchParams(query)}`);
-    return response.ok ? await response.json() : undefined;
+    return response.status === 200 ? await response.json() : undefined;
   } catch {
     return undefined;
   }

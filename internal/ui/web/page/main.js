@@ -75,7 +75,7 @@ async function loadSource() {
     /** @type {{revision: string, items: Item[]} | undefined} */
     const answer = await get("source", { key });
     isLoading = false;
-    if (answer) takeItems(key, answer.revision, answer.items);
+    if (answer && key === state.key) takeItems(key, answer.revision, answer.items);
     // An answer may be newer than the overview, which is then on its way and will ask again.
     if (key !== state.key || revision !== shownSource()?.revision) return loadSource();
     if (!answer) return;
@@ -90,7 +90,7 @@ function takeItems(key, revision, items) {
   const rows = followRows(known, items);
   state.loaded = { key, revision, rows, known: rows.length ? rows : known };
   const [before, now] = [known, rows].map((all) => all.find((row) => row.rowID === linkedRowID)?.address);
-  if (key === state.key && rows.length > 0 && now !== before) history.replaceState(null, "", linkTo(key, now));
+  if (rows.length > 0 && now !== before) history.replaceState(null, "", linkTo(key, now));
   render();
 }
 
