@@ -2,6 +2,7 @@ package testkit
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +16,9 @@ var binaryDir string
 var build = sync.OnceValues(func() (path string, err error) {
 	if path = os.Getenv(isolatedVariable); path != "" {
 		return path, nil
+	}
+	if err := listSources(); err != nil {
+		return "", err
 	}
 	if binaryDir, err = os.MkdirTemp("", "todosync-test-"); err != nil {
 		return "", err
@@ -30,6 +34,17 @@ var build = sync.OnceValues(func() (path string, err error) {
 	}
 	return path, nil
 })
+
+// listSources opens each folder of the source, so that "go test" does not reuse a
+// result after the binary's code has changed. It cannot see what "go build" reads.
+func listSources() error {
+	return filepath.WalkDir(Root(), func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "testdata") {
+			return fs.SkipDir
+		}
+		return err
+	})
+}
 
 // Main is the TestMain of a package that calls Binary.
 func Main(m *testing.M) {
