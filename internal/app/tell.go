@@ -46,6 +46,9 @@ func (r *run) remedies(e journal.Entry) (remedies []view.Remedy) {
 			words += fmt.Sprintf(" and %d more", len(option)-1)
 		}
 		remedy := view.Remedy{Plan: p.ID, Text: words, Command: address.Command("done", r.catalog.Name(p.ID), addresses...), Marker: marker.Write(r.catalog.Name(p.ID), strings.Join(addresses, ","))}
+		if slices.ContainsFunc(remedies, func(other view.Remedy) bool { return other.Command == remedy.Command }) {
+			continue // two readings differ only in steps that are done
+		}
 		if !tellsApart(offeredLine(remedy), option[0].Text, e.Options) {
 			remedy.Marker = ""
 		}

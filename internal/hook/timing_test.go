@@ -249,3 +249,15 @@ func TestWaitingMarkerNeverTicksALaterApproval(t *testing.T) {
 	p.send(p.stop("Bye"), "claude")
 	p.wantTicked(".pi/plans/pond.md")
 }
+
+func TestReadingsThatLeaveTheSameStepsOpenAreOfferedOnce(t *testing.T) {
+	const plan = "## 1. Setup\n- [ ] Install\n- [ ] Configure\n## 2. Core\n- [ ] Parse\n"
+	p := newProject(t)
+	p.write("PLAN.md", plan)
+	p.send(p.stop("Starting."), "claude")
+	p.write("PLAN.md", plan+"- [x] Lex\n")
+	notice := p.send(p.stop("[DONE:2]"), "claude").Notice
+	if strings.Count(notice, `"2. Core"`) != 1 || strings.Count(notice, `for "Parse"`) != 1 {
+		t.Fatalf("want the section once, and its command once: %s", notice)
+	}
+}

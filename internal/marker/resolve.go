@@ -299,15 +299,17 @@ func describeTargets(targets []Target) string {
 	const listed = 3
 	severalPlans := slices.ContainsFunc(targets, func(t Target) bool { return t.Plan != targets[0].Plan })
 	var parts []string
-	for _, t := range targets[:min(len(targets), listed)] {
+	for _, t := range targets {
 		part := fmt.Sprintf("%q", text.Shorten(t.Text, 50))
 		if severalPlans {
 			part += " of " + t.Plan
 		}
-		parts = append(parts, part)
+		if !slices.Contains(parts, part) {
+			parts = append(parts, part)
+		}
 	}
-	if more := len(targets) - listed; more > 0 {
-		parts = append(parts, fmt.Sprintf("%d more", more))
+	if more := len(parts) - listed; more > 0 {
+		parts = append(parts[:listed], fmt.Sprintf("%d more", more))
 	}
 	return strings.Join(parts, " or ")
 }
