@@ -82,7 +82,8 @@ func (d *decider) decideSpeech() error {
 	before, isKnown := loadOfSession(d.run, sessions, d.Speech.ID, d.Speech.Home)
 	s := &sessionDecider{decider: d, speech: d.Speech, session: before}
 	s.current, _ = d.currentFor(d.message) // a marker that needs it says why there is none
-	if !isKnown {
+	isFirstSight := !isKnown || d.IsOvertaken && before.FirstSeen.After(d.At)
+	if isFirstSight {
 		s.begin()
 	}
 	s.session.addNamed(slices.DeleteFunc(slices.Clone(s.Mentions), func(m transcript.Mention) bool { return slices.Contains(before.Heard, m) }))
@@ -91,7 +92,7 @@ func (d *decider) decideSpeech() error {
 		return err
 	}
 	for i, rep := range d.reports() {
-		if err := s.decideMarker(rep, s.Markers[i], !isKnown && !d.isAsked); err != nil {
+		if err := s.decideMarker(rep, s.Markers[i], isFirstSight && !d.isAsked); err != nil {
 			return err
 		}
 	}
@@ -99,6 +100,13 @@ func (d *decider) decideSpeech() error {
 	for _, p := range s.plansInReach(s.Turn) {
 		if today, err := d.load(p); err == nil {
 			_ = d.catalog.History(p.ID).Note(today) // a failure of the state stops the decision
+		}
+	}
+	if d.IsOvertaken && isKnown {
+		// The newer record stands, and the session may go on with either plan.
+		plan := s.session.Plan
+		if s.session = before; plan != "" && plan != before.Plan {
+			s.session.addNamed([]transcript.Mention{{Path: plan, Turn: s.Turn}})
 		}
 	}
 	if !d.isAsked && (!isKnown || !reflect.DeepEqual(before, s.session)) {

@@ -40,7 +40,10 @@ func (s *sessionDecider) candidates(rep report, m transcript.Marker) (candidates
 		}
 	default:
 		strong, weak = append(s.plansInReach(m.Turn), s.briefedInstead()...), s.plansByID(s.session.Former...)
-		if s.isAsked { // a marker of any age may be from the time of a former plan
+		if s.IsOvertaken && !s.IsSubagent {
+			weak = append(weak, s.plansByID(s.current.ID)...)
+		}
+		if s.isAsked || s.IsOvertaken { // an old marker may be from the time of a former plan
 			strong, weak = append(strong, weak...), nil
 		}
 		strong, doubt, err = s.withoutOwnPlan(rep, strong)

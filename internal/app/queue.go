@@ -39,6 +39,8 @@ type message struct {
 	// later version of a plan, and Current is the plan that was current then.
 	FrozenAt time.Time `json:"frozenAt,omitzero"`
 	Current  string    `json:"current,omitempty"`
+	// IsOvertaken is set if the session's later messages were read while this one waited for its branch.
+	IsOvertaken bool `json:"isOvertaken,omitempty"`
 	// Decision is saved before it is carried out, so that a crash changes no meaning.
 	Decision *decision `json:"decision,omitempty"`
 
@@ -178,8 +180,13 @@ func (r *run) drain(own *message) (failure error) {
 	}
 	own.At = r.now
 	messages := slices.DeleteFunc(r.queued(), func(m *message) bool { return m.key == own.key })
+	if len(messages) > 0 && own.Current == "" {
+		current, _ := r.currentFor(own) // the earlier messages may make another plan current
+		own.Current = current.ID
+	}
 	isBehind := map[string]bool{} // by session, whose messages must be read in order
-	for _, m := range append(messages, own) {
+	messages = append(messages, own)
+	for i, m := range messages {
 		switch {
 		case r.ctx.Err() != nil:
 			return context.Cause(r.ctx)
@@ -187,6 +194,9 @@ func (r *run) drain(own *message) (failure error) {
 			failure = cmp.Or(failure, r.discard(m))
 			continue
 		case m != own && !r.isDue(m):
+			if err := r.passOver(m, messages[i+1:]); err != nil {
+				return err
+			}
 			continue
 		case r.hold.keepsPlans && m.hasNews() || isBehind[m.sessionID()]:
 			failure = cmp.Or(failure, r.saveDecision(m))
@@ -206,6 +216,21 @@ func (r *run) drain(own *message) (failure error) {
 		r.snapshot.Warn("", problem.New("markers wait while git's %s is under way", r.hold.operation).Hint("they are applied by the first hook after it"))
 	}
 	return failure
+}
+
+// passOver prepares a message that waits for another branch for its session's going on without it.
+func (r *run) passOver(m *message, later []*message) error {
+	overtakes := func(other *message) bool { return other.sessionID() == m.sessionID() && r.isDue(other) }
+	if m.Speech == nil || m.IsOvertaken || !slices.ContainsFunc(later, overtakes) {
+		return nil
+	}
+	if err := r.saveDecision(m); err != nil {
+		return err
+	}
+	if m.IsOvertaken = true; m.Decision != nil {
+		m.Decision.Session = nil // it is saved, and must not replace a newer record
+	}
+	return queue.Save(r.state, m.key, *m)
 }
 
 // isDue reports whether the work tree is on the branch that a message was written for.

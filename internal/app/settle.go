@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -60,11 +61,8 @@ func (r *run) saveDecision(m *message) error {
 	if m.Decision == nil {
 		return nil
 	}
-	isKept := false
-	for key := range m.Decision.Plans {
-		_, isKept = r.journal.Handled(key)
-		break
-	}
+	keys := slices.Collect(maps.Keys(m.Decision.Plans))
+	isKept := len(keys) > 0 && r.journal.HasAll(keys)
 	if record := m.Decision.Session; record != nil && (!isKept || !m.isFromQueue) {
 		if err := sessions.Save(r.state, sessionKey(m.sessionID()), *record); err != nil {
 			return err

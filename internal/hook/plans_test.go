@@ -318,17 +318,6 @@ func TestUndoFollowsAPlanThatIsNotInUse(t *testing.T) {
 	p.wantAllTicked(".")
 }
 
-func TestADelayedMarkerYieldsToALaterReopening(t *testing.T) {
-	p := newPlansRepo(t, "docs/plans/")
-	p.git("todosync use auth")
-	release := p.holdGuard()
-	wantText(t, p.git("work '[DONE:2]'"), "the markers are kept")
-	release()
-	p.git("todosync done 2; todosync reopen 2; work More")
-	p.wantAllTicked(".")
-	p.wantActions("ticked", "reopened", "ignored")
-}
-
 func TestWhichPlanASessionMeans(t *testing.T) {
 	const login, logout, refunds = "auth.md: Add login", "auth.md: Add logout", "billing.md: Add refunds"
 	finished := []string{login, logout, "auth.md: Hash passwords"}

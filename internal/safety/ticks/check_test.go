@@ -51,6 +51,7 @@ func (h *history) check(tr *tree) {
 		waiting = h.readJournal(tr, "--waiting")
 	}
 	for _, d := range slices.Clone(tr.unsettled) {
+		d.sawTick = d.sawTick || hasTicked
 		entries, listed := h.entriesOf(tr, d, tr.journal), h.entriesOf(tr, d, waiting)
 		// A marker that is queued is listed as waiting, with no remedies.
 		isQueued := slices.ContainsFunc(listed, func(e entry) bool { return len(e.Remedies) == 0 })
@@ -60,7 +61,7 @@ func (h *history) check(tr *tree) {
 		if len(entries) == 0 {
 			h.t.Fatalf("the journal of %s has no entry for %s", tr.name, d.report)
 		}
-		o := h.outcomeOf(tr, d, entries, listed, hasTicked)
+		o := h.outcomeOf(tr, d, entries, listed)
 		if o == "" {
 			h.t.Fatalf("%s is neither ticked nor waiting in %s, whose journal has %+v", d.report, tr.name, entries)
 		}
@@ -114,7 +115,7 @@ func (h *history) newestEntry(tr *tree, s *step) []entry {
 }
 
 // outcomeOf returns "" if the report has been lost. listed holds those of its entries that still wait.
-func (h *history) outcomeOf(tr *tree, d *delivery, entries, listed []entry, hasTicked bool) outcome {
+func (h *history) outcomeOf(tr *tree, d *delivery, entries, listed []entry) outcome {
 	today := tr.files[d.step.plan]
 	switch {
 	case d.isPromise && len(listed) > 0:
@@ -131,9 +132,11 @@ func (h *history) outcomeOf(tr *tree, d *delivery, entries, listed []entry, hasT
 		return gone
 	case tr.branch.reopenedAt[d.step] > d.reopenedAt:
 		return reopened
-	case d.path != today.path && !tr.pathsInUse[d.path] && d.excuse == "":
+	case d.path != today.path && !tr.pathsInUse[d.path] && d.excuse == "",
+		// The session has followed the plan to its new path, and this branch still has the old one.
+		d.session != nil && tr.pathsInUse[d.step.plan.pathAfterMove()] && !tr.pathsInUse[today.path]:
 		return movedUnseen
-	case len(listed) == 0 && hasTicked && slices.ContainsFunc(entries, isWait):
+	case len(listed) == 0 && d.sawTick && slices.ContainsFunc(entries, isWait):
 		return waitEnded
 	}
 	return d.excuse

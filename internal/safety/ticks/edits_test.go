@@ -43,13 +43,15 @@ func (h *history) edit(tr *tree, p *plan) {
 }
 
 // movePlan moves a plan once at most, since git cannot merge two moves.
+func (p *plan) pathAfterMove() string { return "docs/plans/q3-" + p.title + ".md" }
+
 func (h *history) movePlan(tr *tree) {
 	v := tr.files[pick(h, h.plans)].clone()
 	if v.plan.hasMoved {
 		return
 	}
 	from, isInUse := v.path, h.standingIn(tr).inUse[v.plan]
-	v.path, v.plan.hasMoved = "docs/plans/q3-"+v.plan.title+".md", true
+	v.path, v.plan.hasMoved = v.plan.pathAfterMove(), true
 	h.tell("%s: git mv %s %s", tr.name, from, v.path)
 	h.must(os.MkdirAll(filepath.Join(tr.dir, "docs", "plans"), 0o777))
 	h.run(tr, "git", "mv", from, v.path)

@@ -69,6 +69,8 @@ type delivery struct {
 	older map[string]bool
 	// isDelayed is set while a later hook call may still have to deal with the marker.
 	isDelayed bool
+	// sawTick is set once todosync has ticked any step since the marker came.
+	sawTick bool
 	// excuse is set if the design does not apply the report here.
 	excuse outcome
 }
