@@ -51,7 +51,7 @@ func TestThePagesAddressFollowsItsStepAndItsPlan(t *testing.T) {
 	b.run("answer()")
 	p.sh("todosync done 2")
 	b.shows(".item.done .address", "1", "2")
-	b.shows(".row[aria-expanded=true] .text", "Build part 2 of it")
+	b.shows(".row[aria-expanded=true]:focus .text", "Build part 2 of it")
 
 	b.goTo("#overview")
 	b.goTo("#source=plan:PLAN.md&step=3")

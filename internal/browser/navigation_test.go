@@ -68,6 +68,16 @@ func TestBackReturnsToTheHits(t *testing.T) {
 	b.shows("h1", "PLAN")
 	b.run("history.back()")
 	b.shows("h1", "“test”")
+
+	b.goTo("#overview")
+	b.press("/test")
+	b.click(`all(".hit").length === 1 && one(".hit")`)
+	b.shows("h1", "PLAN")
+	b.run("history.back()")
+	b.shows("h1", "“test”")
+	b.run("document.activeElement.blur()")
+	b.press("o")
+	b.shows("h1", "Overview")
 }
 
 func TestLinksLeadToASourceAndAStep(t *testing.T) {
@@ -97,6 +107,8 @@ func TestLinksLeadToASourceAndAStep(t *testing.T) {
 	b.shows(".missing")
 	b.goTo("#source=plan:PLAN.md&step=@2")
 	b.shows(":focus .text", "Router")
+	b.goTo("#source=plan:a%26b+%231%2Bé.md&step=@61.1")
+	b.shows(":focus .text", "Last")
 }
 
 func TestTheKeyboardReachesEverything(t *testing.T) {

@@ -31,7 +31,8 @@ func (c *content) search(query string) hits {
 		case len(found.Hits) == maxHits:
 			found.More++
 		default:
-			found.Hits = append(found.Hits, hit{s.Key, excerpt(words, b.Text, more), s.plain(b)})
+			shown := s.plain(b)
+			found.Hits = append(found.Hits, hit{s.Key, excerpt(words, shown.Address+" "+shown.Text, append(more, b.Text)), shown})
 		}
 	}
 	for _, s := range c.ordered {
@@ -57,11 +58,15 @@ func excerpt(words []string, shown string, more []string) string {
 		if at < 0 || holdsWord(shown) {
 			continue
 		}
-		around := strings.Fields(more[at])
+		line := text.Line(more[at])
+		if plain := text.WithoutMarkdown(line); holdsWord(plain) { // the word may be in a link's target
+			line = plain
+		}
+		around := strings.Fields(line)
 		if from := slices.IndexFunc(around, holdsWord) - wordsBefore; from > 0 {
 			around = append([]string{"…"}, around[from:]...)
 		}
-		return text.Shorten(text.Line(strings.Join(around, " ")), maxLength)
+		return text.Shorten(strings.Join(around, " "), maxLength)
 	}
 	return ""
 }

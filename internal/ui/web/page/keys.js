@@ -1,7 +1,6 @@
 // The keyboard, and the buttons that do the same. index.html lists the keys.
 
 import { byID } from "./dom.js";
-import { linkTo } from "./parts.js";
 
 /** @param {() => void} endSearch @param {() => void} openFirstHit */
 export function listenToKeys(endSearch, openFirstHit) {
@@ -10,8 +9,8 @@ export function listenToKeys(endSearch, openFirstHit) {
   /** @type {Record<string, () => void>} */
   const keys = {
     j: () => moveFocus(1), k: () => moveFocus(-1), "]": () => moveSource(1), "[": () => moveSource(-1),
-    n: () => /** @type {HTMLElement | null} */ (document.querySelector("main .flight, main .next"))?.click(),
-    o: () => location.assign(linkTo("")), t: switchTheme, "/": () => search.focus(), "?": showKeys, Escape: endSearch,
+    n: () => click("main .flight, main .next"),
+    o: () => click("#sources .overview"), t: switchTheme, "/": () => search.focus(), "?": showKeys, Escape: endSearch,
   };
   /** @type {Record<string, () => void>} */
   const inSearch = { ArrowDown: () => moveFocus(1), Enter: openFirstHit, Escape: () => { endSearch(); search.blur(); } };
@@ -30,6 +29,11 @@ export function listenToKeys(endSearch, openFirstHit) {
   byID("show-keys").onclick = showKeys;
   byID("theme").onclick = switchTheme;
   document.documentElement.dataset.theme = localStorage.getItem("theme") ?? "";
+}
+
+/** @param {string} selector */
+function click(selector) {
+  /** @type {HTMLElement | null} */ (document.querySelector(selector))?.click();
 }
 
 /** moveFocus starts at the first stop in view. @param {number} step */

@@ -96,7 +96,7 @@ function takeItems(key, revision, items) {
 
 function revealWantedStep() {
   const isWanted = (/** @type {Box} */ box) => box.address.toLowerCase() === wantedStep.toLowerCase();
-  const row = state.loaded?.rows.find(isWanted) ?? state.loaded?.rows.find((other) => other.substeps?.some(isWanted) || String(other.number) === wantedStep.replace(/^@/, ""));
+  const row = state.loaded?.rows.find(isWanted) ?? state.loaded?.rows.find((other) => other.substeps?.some(isWanted) || String(other.number) === wantedStep.replace(/^@(\d+)[.\d]*$/, "$1"));
   if (wantedStep && !row) {
     state.missingStep = wantedStep;
     render();

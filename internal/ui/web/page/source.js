@@ -21,7 +21,7 @@ export function sourcePage(state, overview, source, actions) {
     attention(state, actions, waitsOn(overview, source), [source]),
     warnings.length > 0 && section("Warnings", few(state, actions, "warnings", warnings.map((w) => warningCard(w)), 2)),
     !rows && state.connection !== "live" && h("p", { class: "hint items" }, "Its items will show when the server is back."),
-    rows && h("div", { key: source.key, class: "items", role: "list" }, rows.length ? itemList(state, source, rows, actions) : h("p", { class: "hint" }, "It has no items.")),
+    rows && h("div", { key: "items", class: "items", role: "list" }, rows.length ? itemList(state, source, rows, actions) : h("p", { class: "hint" }, "It has no items.")),
   ];
 }
 
