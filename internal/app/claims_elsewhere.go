@@ -17,8 +17,7 @@ func (r *run) readClaimsOf(other *run, s *view.Source, inFull bool, all, bare ma
 	if len(other.ownClaims()) == 0 && !inFull {
 		return
 	}
-	// The plan may have another path there.
-	today, there := r.loaded[s.List.ID], other.catalog.ByID(s.List.ID)
+	today, there := r.loaded[s.List.ID], r.catalog.CopyIn(other.catalog, s.List.ID)
 	// The claims are read before the plan, since a step that is ticked then loses its claim.
 	if hasClaims := slices.ContainsFunc(other.ownClaims(), func(c claim) bool { return other.isOn(c, there.ID) }); !hasClaims && !inFull {
 		return
@@ -49,7 +48,7 @@ func (r *run) readClaimsOf(other *run, s *view.Source, inFull bool, all, bare ma
 	if newest, err := other.load(there); err == nil {
 		finished = append(finished, overIn(newest, today)...)
 	}
-	for _, number := range r.withoutReopened(other, today, finished) {
+	for _, number := range r.withoutReopened(other, s.List.ID, finished) {
 		s.Claims[number] = view.Claim{WorkTree: r.pathOf(other), IsFinished: true}
 	}
 }
@@ -74,7 +73,7 @@ func (r *run) readPlanAndTodos(p catalog.Plan) *view.Source {
 
 // withoutReopened leaves out the steps that were already over in the last commit that two
 // work trees share. Those have been reopened here, and the other work tree is only behind.
-func (r *run) withoutReopened(other *run, today *marker.Version, finished []int) []int {
+func (r *run) withoutReopened(other *run, id string, finished []int) []int {
 	if len(finished) == 0 {
 		return nil
 	}
@@ -82,17 +81,16 @@ func (r *run) withoutReopened(other *run, today *marker.Version, finished []int)
 	if err != nil {
 		return finished
 	}
-	blob, _ := tree.BlobID(r.catalog.RepoPath(today.Name))
-	data, _ := r.repo.Blob(r.ctx, blob)
-	shared, err := marker.ParseVersion(data, r.parseOptions(today.Name))
-	if err != nil {
-		return finished
+	today := r.loaded[id]
+	for _, idThen := range r.catalog.IDsAnywhere(id) {
+		blob, _ := tree.BlobID(r.catalog.RepoPath(idThen))
+		data, _ := r.repo.Blob(r.ctx, blob)
+		if shared, err := marker.ParseVersion(data, r.parseOptions(id)); err == nil && len(shared.Follow(today)) > 0 {
+			wasOver := overIn(shared, today)
+			return slices.DeleteFunc(finished, func(number int) bool { return slices.Contains(wasOver, number) })
+		}
 	}
-	wasOver := map[int]bool{}
-	for _, number := range overIn(shared, today) {
-		wasOver[number] = true
-	}
-	return slices.DeleteFunc(finished, func(number int) bool { return wasOver[number] })
+	return finished
 }
 
 // overIn returns the steps that have work left today, and none of that work in another version.

@@ -102,7 +102,7 @@ func (r *run) differsIn(other *run, id string) bool {
 	if own == nil || own.IsFinished() || !filepath.IsLocal(id) {
 		return false
 	}
-	path := filepath.Join(other.Root, id)
+	path := filepath.Join(other.Root, r.catalog.CopyIn(other.catalog, id).ID)
 	r.used[path] = true
 	theirs, err := disk.From(r.ctx).Read(path, plan.MaxSize)
 	return err == nil && !bytes.Equal(theirs, own.Data)
@@ -113,7 +113,9 @@ func (r *run) claimedPlans() map[string]bool {
 	plans := map[string]bool{}
 	for _, tree := range append(r.otherWorkTrees(), r) {
 		for _, c := range tree.ownClaims() {
-			plans[c.Plan], plans[r.catalog.NewestID(c.Plan)] = true, true
+			for _, id := range r.catalog.IDsAnywhere(c.Plan) {
+				plans[id] = true
+			}
 		}
 	}
 	return plans

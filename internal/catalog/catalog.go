@@ -88,6 +88,8 @@ type Catalog struct {
 	// branches is nil until the local branches have been listed.
 	branches  []string
 	histories map[string]*History
+	// workTrees holds this catalog and those of the other work trees, once they have been needed.
+	workTrees []*Catalog
 	// justMirrored holds the plans that this call has mirrored.
 	justMirrored map[string]bool
 	began        time.Time // by the system's clock
@@ -112,6 +114,9 @@ type record struct {
 	OnlyChosen map[string]bool `json:"onlyChosen,omitempty"`
 	// Moved maps a former id to the one that replaced it.
 	Moved map[string]string `json:"moved,omitempty"`
+	// Reused holds the entries of Moved whose former id another plan has taken, with the
+	// newer id as the key. Other work trees may still have the plan under the former id.
+	Reused map[string]string `json:"reused,omitempty"`
 	// NotFound holds the missing plans for which a search found no file.
 	NotFound map[string]bool `json:"notFound,omitempty"`
 	Choices  []choice        `json:"choices,omitempty"`

@@ -46,11 +46,12 @@ func (c *Catalog) Branch() string {
 
 // Choose makes a plan the branch's own. An empty id takes the choice back.
 func (c *Catalog) Choose(id string) {
+	_, _ = c.InUse() // the plan may be where the one chosen until now has moved; the caller's mirror reports a failure
 	r, made := c.load(), choice{Branch: c.Branch(), Plan: id, At: c.Now}
 	if _, isMirrored := c.source(id); id != "" && !isMirrored {
 		set(c, &r.OnlyChosen, id, true)
 	}
-	set(c, &r.Moved, id, "")
+	c.reuse(id)
 	if c.Repo != nil {
 		made.Creation = c.Repo.CreationOf(c.ctx, made.Branch).Stamp
 		// The branches that exist now began before this choice, so they do not inherit it.
@@ -178,15 +179,18 @@ func (c *Catalog) joinRecords() record {
 }
 
 func (c *Catalog) inEveryWorkTree() []*Catalog {
-	catalogs := []*Catalog{c}
+	if c.workTrees != nil {
+		return c.workTrees
+	}
+	c.workTrees = []*Catalog{c}
 	if c.Repo != nil {
 		for _, repo := range c.Repo.OtherWorkTrees() {
 			if other := c.other(repo); other != nil {
-				catalogs = append(catalogs, other)
+				c.workTrees = append(c.workTrees, other)
 			}
 		}
 	}
-	return catalogs
+	return c.workTrees
 }
 
 func (c *Catalog) choices() []choice {

@@ -38,9 +38,11 @@ func (c *Catalog) Collect(oldestSession time.Time) {
 			c.forgetBranchesBut(branches)
 		}
 	}
-	for former := range r.Moved {
-		if !present[former] {
-			set(c, &r.Moved, former, "")
+	for _, moves := range []*map[string]string{&r.Moved, &r.Reused} {
+		for id := range *moves {
+			if !present[id] {
+				set(c, moves, id, "")
+			}
 		}
 	}
 }
