@@ -53,6 +53,11 @@ func TestThePagesAddressFollowsItsStepAndItsPlan(t *testing.T) {
 	b.shows(".item.done .address", "1", "2")
 	b.shows(".row[aria-expanded=true]:focus .text", "Build part 2 of it")
 
+	p.sh("mv docs/plans/moved.md docs/plans/tried.md")
+	b.want("location.hash", "#source=plan:docs/plans/tried.md&step=3")
+	p.sh("mv docs/plans/tried.md docs/plans/moved.md")
+	b.want("location.hash", "#source=plan:docs/plans/moved.md&step=3")
+
 	b.goTo("#overview")
 	b.goTo("#source=plan:PLAN.md&step=3")
 	b.want("location.hash", "#source=plan:docs/plans/moved.md&step=3")

@@ -3,6 +3,7 @@ package web
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/todosync/todosync/internal/text"
 	"github.com/todosync/todosync/provider"
@@ -51,7 +52,7 @@ func (c *content) search(query string) hits {
 
 // excerpt returns the words around the first of a search's words that the shown text lacks, or "".
 func excerpt(words []string, shown string, more []string) string {
-	const wordsBefore, maxLength = 4, 100
+	const maxLength = 100
 	for _, word := range words {
 		holdsWord := func(s string) bool { return strings.Contains(strings.ToLower(s), word) }
 		at := slices.IndexFunc(more, holdsWord)
@@ -62,11 +63,19 @@ func excerpt(words []string, shown string, more []string) string {
 		if plain := text.WithoutMarkdown(line); holdsWord(plain) { // the word may be in a link's target
 			line = plain
 		}
-		around := strings.Fields(line)
-		if from := slices.IndexFunc(around, holdsWord) - wordsBefore; from > 0 {
-			around = append([]string{"…"}, around[from:]...)
-		}
-		return text.Shorten(strings.Join(around, " "), maxLength)
+		return text.Shorten(fromJustBefore(word, line), maxLength)
 	}
 	return ""
+}
+
+// fromJustBefore cuts the start off a line, at a space if there is one, so that a word of it comes early.
+func fromJustBefore(word, line string) string {
+	const maxBefore = 30
+	before, _, _ := strings.Cut(strings.ToLower(line), word)
+	all, at := []rune(line), utf8.RuneCountInString(before) // ToLower keeps the number of runes, but not of bytes
+	if at <= maxBefore {
+		return line
+	}
+	from := at - maxBefore
+	return "…" + string(all[from+max(slices.Index(all[from:at], ' '), 0):])
 }

@@ -13,7 +13,7 @@ export function flightCard(source, flight, namesSource) {
     flight.workTree && h("span", {}, `in ${flight.workTree}`),
     age(flight.since, "for %"),
   ];
-  return h("a", { key: source.key + flight.text, class: "card flight stop", href: linkTo(source.key, flight.address) },
+  return h("a", { key: (namesSource ? source.key : "") + flight.text, class: "card flight stop", href: linkTo(source.key, flight.address) },
     mark("active"),
     h("span", { class: "address" }, flight.address),
     h("span", { class: "body" }, h("strong", {}, flight.activeForm || flight.text), h("span", { class: "facts" }, facts)));

@@ -194,10 +194,16 @@ function followAddress() {
   void loadSource();
 }
 
+/** The server forgets a move that is taken back before a mirror. @type {Record<string, string>} */
+const movesBack = {};
+
 /** followMove keeps a plan on the page, with its open rows, when its file moves. @param {Overview} overview */
-function followMove({ moved }) {
-  const id = state.key.startsWith("plan:") && !shownSource() && moved?.[state.key.slice("plan:".length)];
+function followMove({ moved, sources }) {
+  if (!state.key.startsWith("plan:") || shownSource()) return;
+  const from = state.key.slice("plan:".length);
+  const id = moved?.[from] ?? sources.find((source) => source.key === movesBack[state.key])?.id;
   if (typeof id !== "string") return;
+  movesBack[`plan:${id}`] = state.key;
   if (state.loaded?.key === state.key) state.loaded.key = `plan:${id}`;
   state.key = `plan:${id}`;
   history.replaceState(null, "", linkTo(state.key, new URLSearchParams(location.hash.slice(1)).get("step") ?? ""));
