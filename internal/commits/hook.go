@@ -66,6 +66,9 @@ func (h Hook) Batch(ctx context.Context) (*Batch, error) {
 		// A rebase that only moves forward calls no other hook.
 		b.Base, b.Head = h.arg(0), h.arg(1)
 		err = b.Read(ctx, h.Repo)
+	case h.Name == "post-commit" && rebasing && h.Repo.IsBetweenPicks() && strings.HasPrefix(h.Repo.LastMove(ctx), "commit: "):
+		// post-rewrite is not called if the rebase goes on to rewrite nothing.
+		err = h.afterCommit(ctx, b)
 	case rebasing:
 	case h.Name == "post-commit", h.Name == "post-applypatch":
 		err = h.afterCommit(ctx, b)

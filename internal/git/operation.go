@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -38,6 +39,13 @@ func (r *Repo) rebaseState(name string) string {
 // Rebasing reports whether a rebase is under way. It still is when its
 // post-rewrite hook runs.
 func (r *Repo) Rebasing() bool { return r.has("rebase-merge") || r.has("rebase-apply/rebasing") }
+
+// IsBetweenPicks reports whether a rebase has stopped at a "break" or runs an "exec".
+func (r *Repo) IsBetweenPicks() bool {
+	done := r.rebaseState("done")
+	command, _, _ := strings.Cut(done[strings.LastIndex(done, "\n")+1:], " ")
+	return slices.Contains([]string{"break", "b", "exec", "x"}, command)
+}
 
 // BeforeRebase names the commit at which the rebase began.
 func (r *Repo) BeforeRebase() string {
