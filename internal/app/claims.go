@@ -60,6 +60,16 @@ func (r *run) ownClaims() []claim {
 	return *r.claims
 }
 
+// plansOfClaims returns the ids of the plans that this work tree's claims are on.
+func (r *run) plansOfClaims() (ids []string) {
+	for _, c := range r.ownClaims() {
+		if id := r.planOf(c.Step).ID; !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
 func (r *run) saveClaims(all []claim) error {
 	if slices.Equal(all, r.ownClaims()) {
 		return nil
@@ -91,7 +101,24 @@ func (r *run) detachClaims(changes []provider.Change) error {
 	return r.saveClaims(all)
 }
 
-func (r *run) isOn(c claim, plan string) bool { return c.Plan == plan || r.planOf(c.Step).ID == plan }
+// isOn reports whether a claim is on a plan. If another plan has taken the claim's path, as after
+// a move that todosync did not see, the claim is on the plan that has its version's steps.
+func (r *run) isOn(c claim, plan string) bool {
+	p := r.planOf(c.Step)
+	if c.Plan == plan || p.ID == plan {
+		return true
+	}
+	atPath, err := r.load(p)
+	if err != nil || atPath.Box(c.Number) != nil && atPath.Box(c.Number).Text == c.Text {
+		return false
+	}
+	then, err := r.catalog.History(c.Plan).Version(c.Version)
+	if err != nil || len(then.Follow(atPath)) > 0 {
+		return false
+	}
+	today, err := r.load(r.planByID(plan))
+	return err == nil && len(then.Follow(today)) > 0
+}
 
 // showClaims gives a plan's source the claims of all work trees, and brings this one's up to date.
 // A hook looks at other work trees only if this one has a claim on the plan, or a secondary provider shows theirs.

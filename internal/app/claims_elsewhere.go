@@ -14,14 +14,15 @@ import (
 // tree's assignees to bare, and notes in s the steps that are finished there.
 func (r *run) readClaimsOf(other *run, s *view.Source, inFull bool, all, bare map[int]placedClaim) {
 	defer r.warnOfDamagedState(other)
-	if len(other.ownClaims()) == 0 && !inFull {
-		return
-	}
-	today, there := r.loaded[s.List.ID], r.catalog.CopyIn(other.catalog, s.List.ID)
 	// The claims are read before the plan, since a step that is ticked then loses its claim.
-	if hasClaims := slices.ContainsFunc(other.ownClaims(), func(c claim) bool { return other.isOn(c, there.ID) }); !hasClaims && !inFull {
+	if !slices.Contains(r.plansClaimedIn(other), s.List.ID) && !inFull {
 		return
 	}
+	copyID := r.catalog.CopyIn(other.catalog, s.List.ID)
+	if copyID == "" {
+		return
+	}
+	today, there := r.loaded[s.List.ID], other.catalog.ByID(copyID)
 	delete(other.loaded, there.ID)
 	theirs := other.readPlanAndTodos(there)
 	for number, c := range other.claimsOn(there.ID, today, theirs) {
@@ -53,6 +54,14 @@ func (r *run) readClaimsOf(other *run, s *view.Source, inFull bool, all, bare ma
 	}
 }
 
+// plansClaimedIn returns the plans on which another work tree has claims, by their ids here.
+func (r *run) plansClaimedIn(other *run) (ids []string) {
+	for _, id := range other.plansOfClaims() {
+		ids = append(ids, other.catalog.CopyIn(r.catalog, id))
+	}
+	return ids
+}
+
 // readPlanAndTodos returns nil for a plan that cannot be read. Todos that cannot be read hold no claim.
 func (r *run) readPlanAndTodos(p catalog.Plan) *view.Source {
 	s, err := r.loadSource(p)
@@ -82,7 +91,7 @@ func (r *run) withoutReopened(other *run, id string, finished []int) []int {
 		return finished
 	}
 	today := r.loaded[id]
-	for _, idThen := range r.catalog.IDsAnywhere(id) {
+	for _, idThen := range append(r.catalog.IDsAnywhere(id), r.catalog.CopyIn(other.catalog, id)) {
 		blob, _ := tree.BlobID(r.catalog.RepoPath(idThen))
 		data, _ := r.repo.Blob(r.ctx, blob)
 		if shared, err := marker.ParseVersion(data, r.parseOptions(id)); err == nil && len(shared.Follow(today)) > 0 {

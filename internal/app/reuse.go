@@ -2,6 +2,7 @@ package app
 
 import (
 	"bytes"
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -102,20 +103,28 @@ func (r *run) differsIn(other *run, id string) bool {
 	if own == nil || own.IsFinished() || !filepath.IsLocal(id) {
 		return false
 	}
-	path := filepath.Join(other.Root, r.catalog.CopyIn(other.catalog, id).ID)
-	r.used[path] = true
-	theirs, err := disk.From(r.ctx).Read(path, plan.MaxSize)
-	return err == nil && !bytes.Equal(theirs, own.Data)
+	read := func(id string) []byte {
+		path := filepath.Join(other.Root, id)
+		r.used[path] = true
+		data, _ := disk.From(r.ctx).Read(path, plan.MaxSize)
+		return data
+	}
+	theirs := read(id)
+	if theirs == nil { // it may have another path there
+		theirs = read(cmp.Or(r.catalog.CopyIn(other.catalog, id), id))
+	}
+	return theirs != nil && !bytes.Equal(theirs, own.Data)
 }
 
 // claimedPlans returns the plans on which any work tree has a claim.
 func (r *run) claimedPlans() map[string]bool {
 	plans := map[string]bool{}
-	for _, tree := range append(r.otherWorkTrees(), r) {
-		for _, c := range tree.ownClaims() {
-			for _, id := range r.catalog.IDsAnywhere(c.Plan) {
-				plans[id] = true
-			}
+	for _, id := range r.plansOfClaims() {
+		plans[id] = true
+	}
+	for _, other := range r.otherWorkTrees() {
+		for _, id := range r.plansClaimedIn(other) {
+			plans[id] = true
 		}
 	}
 	return plans

@@ -98,8 +98,9 @@ func (a *App) newRun(ctx context.Context, m mode) *run {
 			}
 			return nil
 		},
-		Recall: r.recallFinished,
-		Load:   r.load,
+		Claimed: r.plansOfClaims,
+		Recall:  r.recallFinished,
+		Load:    r.load,
 		Other: func(repo *git.Repo) *catalog.Catalog {
 			if other := r.inWorkTree(repo); other != nil {
 				return other.catalog

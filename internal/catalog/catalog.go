@@ -66,6 +66,8 @@ type Config struct {
 	Mirrored func() ([]provider.Source, error)
 	// MirroredSteps returns a plan's steps as they were last mirrored.
 	MirroredSteps func(id string) []provider.Item
+	// Claimed lists the plans on which this work tree has claims.
+	Claimed func() []string
 	// Recall says whether a plan is finished, if that is known without reading it.
 	Recall func(Plan) (isFinished, isKnown bool)
 	// Load reads a plan.
@@ -90,6 +92,7 @@ type Catalog struct {
 	histories map[string]*History
 	// workTrees holds this catalog and those of the other work trees, once they have been needed.
 	workTrees []*Catalog
+	copies    map[copyKey]string
 	// justMirrored holds the plans that this call has mirrored.
 	justMirrored map[string]bool
 	began        time.Time // by the system's clock
@@ -102,7 +105,7 @@ type Catalog struct {
 
 // New returns a project's catalog. It reads nothing yet.
 func New(ctx context.Context, config Config) *Catalog {
-	return &Catalog{Config: config, ctx: ctx, began: time.Now(), justMirrored: map[string]bool{}, plainFolders: map[string]bool{".": true}}
+	return &Catalog{Config: config, ctx: ctx, began: time.Now(), justMirrored: map[string]bool{}, copies: map[copyKey]string{}, plainFolders: map[string]bool{".": true}}
 }
 
 // A record is what is remembered of the plans. Its maps are by plan id, unless they say otherwise.

@@ -44,6 +44,18 @@ func (c *Catalog) Branch() string {
 	return *c.branch
 }
 
+// IsBranchGone reports whether a branch has been deleted or renamed.
+func (c *Catalog) IsBranchGone(branch string) bool {
+	return c.Repo != nil && len(c.localBranches()) > 0 && !slices.Contains(c.localBranches(), branch)
+}
+
+func (c *Catalog) localBranches() []string {
+	if c.branches == nil {
+		c.branches = c.Repo.Branches(c.ctx)
+	}
+	return c.branches
+}
+
 // Choose makes a plan the branch's own. An empty id takes the choice back.
 func (c *Catalog) Choose(id string) {
 	_, _ = c.InUse() // the plan may be where the one chosen until now has moved; the caller's mirror reports a failure

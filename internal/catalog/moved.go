@@ -39,51 +39,6 @@ func (c *Catalog) IDHere(id string) string {
 	return c.NewestID(id)
 }
 
-// IDsAnywhere returns a plan's id, and then the ids that any work tree's moves link to it.
-// Another plan may have taken any of them.
-func (c *Catalog) IDsAnywhere(id string) []string {
-	ids := []string{id}
-	for i := 0; i < len(ids); i++ {
-		for _, tree := range c.inEveryWorkTree() {
-			for _, linked := range tree.linkedIDs(ids[i]) {
-				if !slices.Contains(ids, linked) {
-					ids = append(ids, linked)
-				}
-			}
-		}
-	}
-	return ids
-}
-
-func (c *Catalog) linkedIDs(id string) (ids []string) {
-	for _, moves := range []map[string]string{c.load().Moved, c.load().Reused} {
-		for one, other := range moves {
-			if one == id {
-				ids = append(ids, other)
-			} else if other == id {
-				ids = append(ids, one)
-			}
-		}
-	}
-	slices.Sort(ids)
-	return ids
-}
-
-// CopyIn returns a plan's copy in another work tree. Either work tree may have moved the plan, or both.
-func (c *Catalog) CopyIn(other *Catalog, id string) Plan {
-	if ids := c.IDsAnywhere(id); len(ids) > 1 {
-		if own, err := c.Load(c.at(id)); err == nil {
-			for i := range ids {
-				ids[i] = other.ByID(ids[i]).ID
-			}
-			if copies := other.holding(own.Items(), ids); len(copies) > 0 {
-				return copies[0]
-			}
-		}
-	}
-	return other.ByID(id)
-}
-
 // NoteMoved records that a plan has a new id.
 func (c *Catalog) NoteMoved(from, to string) {
 	r := c.load()

@@ -96,7 +96,12 @@ func (c *Catalog) holding(last []provider.Item, ids []string) (similar []Plan) {
 
 // isMostlyTheSame asks for equal texts, since plans that are merely alike are common.
 func isMostlyTheSame(before, after []provider.Item) bool {
-	left, shared := map[string]int{}, 0
+	shared := countShared(before, after)
+	return 2*shared > len(before) && 2*shared >= len(after)
+}
+
+func countShared(before, after []provider.Item) (shared int) {
+	left := map[string]int{}
 	for _, item := range after {
 		left[match.Identity(item.Text)]++
 	}
@@ -106,15 +111,18 @@ func isMostlyTheSame(before, after []provider.Item) bool {
 			shared++
 		}
 	}
-	return 2*shared > len(before) && 2*shared >= len(after)
+	return shared
 }
 
+// lastSteps returns the steps that a plan last had here, else in another work tree, from which a new one inherits its choice.
 func (c *Catalog) lastSteps(id string) []provider.Item {
 	if _, isMirrored := c.source(id); isMirrored {
 		return c.MirroredSteps(id)
 	}
-	if last := c.History(id).last(); last != nil {
-		return last.Items()
+	for _, tree := range c.inEveryWorkTree() {
+		if last := tree.History(id).last(); last != nil {
+			return last.Items()
+		}
 	}
 	return nil
 }
@@ -150,10 +158,7 @@ func (c *Catalog) IsOnlyElsewhere(missing Plan) bool {
 	if head, _ := c.Repo.Tree(c.ctx, "HEAD"); c.holds(head, missing.ID) {
 		return false
 	}
-	if c.branches == nil {
-		c.branches = c.Repo.Branches(c.ctx)
-	}
-	return slices.ContainsFunc(c.branches, func(branch string) bool {
+	return slices.ContainsFunc(c.localBranches(), func(branch string) bool {
 		tip, _ := c.Repo.BranchTree(c.ctx, branch)
 		return c.holds(tip, missing.ID)
 	})
