@@ -22,6 +22,8 @@ type report struct {
 	by       journal.Writer
 	keys     []string
 	identity string
+	// original is the commit for which the marker was first written, if by names a copy of it.
+	original string
 	// isBrought is set for a marker of a commit that came from elsewhere.
 	isBrought bool
 	// oldTurnAt is the time of a marker from before the session was first seen. It
@@ -42,7 +44,11 @@ func (m *message) reports() (reports []report) {
 	if m.Commits != nil {
 		for _, found := range m.Commits.Markers {
 			by := journal.Writer{Kind: journal.Commit, ID: found.Commit}
-			reports = append(reports, report{Marker: found.Marker, by: by, keys: found.Keys(), identity: found.Identity, isBrought: !found.IsNew && !m.isAsked})
+			rep := report{Marker: found.Marker, by: by, keys: found.Keys(), identity: found.Identity, isBrought: !found.IsNew && !m.isAsked}
+			if found.Seen != found.Commit {
+				rep.original = found.Seen
+			}
+			reports = append(reports, rep)
 		}
 	}
 	if m.Completions != nil {
@@ -62,7 +68,7 @@ func (rep report) name() string {
 }
 
 func (rep report) entry(now time.Time, action journal.Action, reason string) journal.Entry {
-	e := journal.Entry{ID: journal.NewID(), Time: now, Action: action, By: rep.by, Reason: reason, Marker: rep.Text, Keys: rep.keys, Identity: rep.identity}
+	e := journal.Entry{ID: journal.NewID(), Time: now, Action: action, By: rep.by, Reason: reason, Marker: rep.Text, Keys: rep.keys, Identity: rep.identity, Original: rep.original}
 	if len(rep.Addresses) > 0 {
 		e.Number, _ = strconv.Atoi(rep.Addresses[0])
 	}

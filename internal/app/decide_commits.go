@@ -66,7 +66,10 @@ func (d *decider) decideCommits() error {
 }
 
 func (c *commitDecider) decideMarker(rep report, m commits.Marker) error {
-	seen := c.filesOf(m.Seen)
+	if rep.isBrought && rep.original == "" {
+		rep.original = c.originalKnownElsewhere(m)
+	}
+	seen := c.filesOf(cmp.Or(rep.original, m.Seen))
 	plans, doubt, err := c.plansOf(rep, m, seen)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,6 +23,20 @@ func (c *commitDecider) workTreesThatRead(m commits.Marker) (runs []*run) {
 		}
 	}
 	return runs
+}
+
+// originalKnownElsewhere returns the commit of which another work tree knows a marker's to be a copy,
+// or "". A copy's own plan may be numbered differently from the one that the writer saw.
+func (c *commitDecider) originalKnownElsewhere(m commits.Marker) string {
+	for _, other := range c.workTreesThatRead(m) {
+		kept, _ := other.journal.OfMarker(m.KnownAs())
+		for _, e := range kept {
+			if original := cmp.Or(e.Original, e.By.ID); original != m.Commit && git.IsID(original) {
+				return original
+			}
+		}
+	}
+	return ""
 }
 
 var errTakenBack = errors.New("it was taken back in another work tree")

@@ -209,6 +209,9 @@ func (s *sessionDecider) decideMarker(rep report, m transcript.Marker, isFirstSi
 	if err != nil || len(candidates) == 0 {
 		return err
 	}
+	if doubt == nil && s.Branch != "" && s.Branch != s.catalog.Branch() {
+		doubt = errors.New("it was written on the branch " + s.Branch + ", which is gone and whose work may not be here")
+	}
 	for i, c := range candidates {
 		candidates[i].ChecksWords = true
 		if s.isCopyIn(m.WorkTree, c.Plan) && doubt == nil {

@@ -75,7 +75,14 @@ func (r *run) delayed() (entries []journal.Entry) {
 		for _, rep := range m.reports() {
 			if _, handled := r.journal.Handled(rep.keys...); rep.NoReport == "" && (!handled || m.Decision != nil) {
 				e := rep.entry(m.At, journal.Waiting, "it was delayed, and the next hook that can will apply it")
+				if m.Commits == nil && !r.isDue(m) {
+					e.Reason = "it was delayed, and the next hook on the branch " + m.Branch + " will apply it"
+				}
 				e.ID, e.Plan = rep.keys[0][8:], m.Current
+				if rep.Plan != "" {
+					p, _ := r.catalog.FindExactly(rep.Plan)
+					e.Plan = p.ID
+				}
 				entries = append(entries, e)
 			}
 		}

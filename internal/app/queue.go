@@ -218,29 +218,6 @@ func (r *run) drain(own *message) (failure error) {
 	return failure
 }
 
-// passOver prepares a message that waits for another branch for its session's going on without it.
-func (r *run) passOver(m *message, later []*message) error {
-	overtakes := func(other *message) bool { return other.sessionID() == m.sessionID() && r.isDue(other) }
-	if m.Speech == nil || m.IsOvertaken || !slices.ContainsFunc(later, overtakes) {
-		return nil
-	}
-	if err := r.saveDecision(m); err != nil {
-		return err
-	}
-	if m.IsOvertaken = true; m.Decision != nil {
-		m.Decision.Session = nil // it is saved, and must not replace a newer record
-	}
-	return queue.Save(r.state, m.key, *m)
-}
-
-// isDue reports whether the work tree is on the branch that a message was written for.
-func (r *run) isDue(m *message) bool {
-	if m.Commits != nil {
-		return r.repo != nil && r.repo.Reaches(r.ctx, m.Commits.Head)
-	}
-	return m.Branch == "" || m.Branch == r.catalog.Branch()
-}
-
 // isVoid reports whether a message will never be due.
 func (r *run) isVoid(m *message) bool {
 	wasGivenUp := m.Commits != nil && m.Commits.Midway && !r.hold.keepsPlans && !r.isDue(m) && r.ctx.Err() == nil

@@ -36,6 +36,8 @@ func TestWhatADelayedMarkerMeans(t *testing.T) {
 		"its session may go on with its plan": {
 			[]string{use, "Starting.", "busy", "[DONE:billing:1]", leave, "Bye", back, "[DONE:2]", "Cards are charged [DONE:3]"},
 			[]string{cards, invoices}},
+		"its session may go on with its plan on another branch": {
+			[]string{use, "Starting.", "busy", "[DONE:billing:1]", leave, "[DONE:2]", "Cards are charged [DONE:3]"}, []string{cards}},
 		"the plan that it mirrors is not that of the next commit": {
 			[]string{"$ git mv docs/plans/auth.md PLAN.md; theirs git commit -qm Move", "busy", "$ work '[DONE:billing:1]'", "$ work '[DONE:2]'"},
 			[]string{"PLAN.md: Add logout", invoices}},
@@ -61,4 +63,15 @@ func TestWhatADelayedMarkerMeans(t *testing.T) {
 			p.wantAllTicked(".", test.ticked...)
 		})
 	}
+}
+
+func TestADelayedMarkerWaitsOnceItsBranchIsGone(t *testing.T) {
+	p := newPlansRepo(t, "docs/plans/")
+	p.git("todosync use auth; git checkout -qb f")
+	release := p.holdGuard()
+	p.send(p.stop("[DONE:billing:2]"), "claude")
+	release()
+	wantText(t, p.git("git checkout -q main; todosync log --waiting"), "docs/plans/billing.md", "the next hook on the branch f")
+	wantText(t, p.git("git branch -qd f; work More"), "the branch f, which is gone", "todosync done billing:2")
+	p.wantAllTicked(".")
 }

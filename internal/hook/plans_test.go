@@ -114,6 +114,9 @@ func TestWhichPlanACommitMeans(t *testing.T) {
 		"pulled, and resolved where the plan has moved": {
 			"todosync use auth; " + away + "theirs work 'Logout [DONE:2]'; theirs git checkout -q main; git worktree add -q ../other -b g; " +
 				"(cd ../other; git mv " + auth + " docs/login.md; git commit -qm Move; git merge -q --no-edit f); git merge -q f", []string{logout}, "ticked"},
+		"pulled, and picked in a work tree that does not use the plan": {
+			"git worktree add -q ../other -b g; " + away + "theirs " + insert + "theirs git commit -qam Edit; theirs work '[DONE:auth:2]'; theirs git checkout -q main; " +
+				"(cd ../other; git cherry-pick f); todosync use auth; git merge -q g", []string{"auth.md: Add login"}, "ticked"},
 		"pulled, after a rebase past its step's removal": {
 			tree + "work '[DONE:auth:2]'; git checkout docs; (cd ../project; perl -ni -e 'print if $. != 2' " + auth + "; git commit -qam Drop); git rebase -q main; " + merge, nil, "ignored"},
 		"pulled, after an undo and a rewording":             {tree + "work '[DONE:2]'; todosync undo; git commit -q --amend -m 'Other [DONE:2]'; " + merge, nil, "ignored"},

@@ -72,6 +72,8 @@ type Entry struct {
 	FormerKeys []string `json:"formerKeys,omitempty"`
 	// Replaces is the commit that todosync amended into the one that By names.
 	Replaces string `json:"replaces,omitempty"`
+	// Original is the commit for which the marker was first written, if By names a copy of it.
+	Original string `json:"original,omitempty"`
 	// Identity is what a commit shares with its rebased and picked copies.
 	Identity string `json:"identity,omitempty"`
 	// Was is the step's state before the change, and Becomes its state after it.

@@ -132,7 +132,7 @@ func (h *history) outcomeOf(tr *tree, d *delivery, entries, listed []entry) outc
 		return gone
 	case tr.branch.reopenedAt[d.step] > d.reopenedAt:
 		return reopened
-	case d.path != today.path && !tr.pathsInUse[d.path] && d.excuse == "",
+	case d.path != today.path && (!tr.pathsInUse[d.path] || d.step.plan.wasMovedUnused) && d.excuse == "",
 		// The session has followed the plan to its new path, and this branch still has the old one.
 		d.session != nil && tr.pathsInUse[d.step.plan.pathAfterMove()] && !tr.pathsInUse[today.path]:
 		return movedUnseen

@@ -52,6 +52,7 @@ func (h *history) movePlan(tr *tree) {
 	}
 	from, isInUse := v.path, h.standingIn(tr).inUse[v.plan]
 	v.path, v.plan.hasMoved = v.plan.pathAfterMove(), true
+	v.plan.wasMovedUnused = !isInUse
 	h.tell("%s: git mv %s %s", tr.name, from, v.path)
 	h.must(os.MkdirAll(filepath.Join(tr.dir, "docs", "plans"), 0o777))
 	h.run(tr, "git", "mv", from, v.path)

@@ -29,6 +29,8 @@ type plan struct {
 	style     style
 	stepCount int
 	hasMoved  bool
+	// wasMovedUnused is set if the plan was not in use when it moved, so that todosync did not follow it.
+	wasMovedUnused bool
 }
 
 // A step keeps its identity through every edit, which todosync must infer.
