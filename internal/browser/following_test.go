@@ -55,7 +55,9 @@ func TestThePagesAddressFollowsItsStepAndItsPlan(t *testing.T) {
 
 	p.sh("mv docs/plans/moved.md docs/plans/tried.md")
 	b.want("location.hash", "#source=plan:docs/plans/tried.md&step=3")
-	p.sh("mv docs/plans/tried.md docs/plans/moved.md")
+	p.sh("mv docs/plans/tried.md docs/plans/again.md")
+	b.want("location.hash", "#source=plan:docs/plans/again.md&step=3")
+	p.sh("mv docs/plans/again.md docs/plans/moved.md")
 	b.want("location.hash", "#source=plan:docs/plans/moved.md&step=3")
 
 	b.goTo("#overview")

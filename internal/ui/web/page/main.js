@@ -180,6 +180,7 @@ function followAddress() {
   const key = query.get("source") ?? "";
   const isAnother = key !== state.key;
   state.key = key;
+  if (isAnother) formerIDs = [];
   wantedStep = query.get("step") ?? "";
   linkedRowID = state.missingStep = "";
   setSearch(history.state?.query);
@@ -194,16 +195,18 @@ function followAddress() {
   void loadSource();
 }
 
-/** The server forgets a move that is taken back before a mirror. @type {Record<string, string>} */
-const movesBack = {};
+/** The ids that the shown plan has had. The server knows a move only from the path that it last mirrored. @type {string[]} */
+let formerIDs = [];
 
-/** followMove keeps a plan on the page, with its open rows, when its file moves. @param {Overview} overview */
-function followMove({ moved, sources }) {
+/** followMove keeps a plan on the page, with its open rows, when its file moves. @param {Overview} overview @param {Overview} [before] */
+function followMove({ moved, sources }, before) {
   if (!state.key.startsWith("plan:") || shownSource()) return;
   const from = state.key.slice("plan:".length);
-  const id = moved?.[from] ?? sources.find((source) => source.key === movesBack[state.key])?.id;
+  const hasAppeared = (/** @type {string | undefined} */ id) =>
+    sources.some(({ key }) => key === `plan:${id}`) && before?.sources.every(({ key }) => key !== `plan:${id}`);
+  const id = formerIDs.flatMap((former) => [former, moved?.[former]]).find(hasAppeared) ?? moved?.[from];
   if (typeof id !== "string") return;
-  movesBack[`plan:${id}`] = state.key;
+  formerIDs.push(from);
   if (state.loaded?.key === state.key) state.loaded.key = `plan:${id}`;
   state.key = `plan:${id}`;
   history.replaceState(null, "", linkTo(state.key, new URLSearchParams(location.hash.slice(1)).get("step") ?? ""));
@@ -211,13 +214,14 @@ function followMove({ moved, sources }) {
 
 /** @param {Overview} overview */
 function takeOverview(overview) {
+  const before = state.overview;
   Object.assign(state, { overview, connection: "live" });
   const first = byActivity(overview.sources).find((source) => !source.finished || source.current) ?? overview.sources[0];
   if (!location.hash && first) {
     history.replaceState(null, "", linkTo(first.key));
     state.key = first.key;
   }
-  followMove(overview);
+  followMove(overview, before);
   render();
   void loadSource();
   if (state.query) void loadHits();
