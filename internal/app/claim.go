@@ -162,7 +162,7 @@ func (r *run) setClaim(step mirroredStep, release bool) error {
 		if err := r.assign(step, &c); err != nil {
 			return err
 		}
-		others := slices.DeleteFunc(slices.Clone(r.ownClaims()), func(old claim) bool { return r.isOn(old, today.Name) && r.locate(old.Step, today) == item.Number })
+		others := slices.DeleteFunc(slices.Clone(r.ownClaims()), func(old claim) bool { return r.mayBeOn(old, today.Name) && r.locateClaim(old, today) == item.Number })
 		if err := r.saveClaims(append(others, c)); err != nil {
 			return err
 		}

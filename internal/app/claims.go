@@ -101,9 +101,9 @@ func (r *run) detachClaims(changes []provider.Change) error {
 	return r.saveClaims(all)
 }
 
-// isOn reports whether a claim is on a plan. If another plan has taken the claim's path, as after
-// a move that todosync did not see, the claim is on the plan that has its version's steps.
-func (r *run) isOn(c claim, plan string) bool {
+// mayBeOn reports whether a claim is on a plan, or may be: if another plan has taken
+// the claim's path, as after a move that todosync did not see, only its steps can tell.
+func (r *run) mayBeOn(c claim, plan string) bool {
 	p := r.planOf(c.Step)
 	if c.Plan == plan || p.ID == plan {
 		return true
@@ -113,11 +113,15 @@ func (r *run) isOn(c claim, plan string) bool {
 		return false
 	}
 	then, err := r.catalog.History(c.Plan).Version(c.Version)
-	if err != nil || len(then.Follow(atPath)) > 0 {
-		return false
+	return err == nil && len(then.FollowEitherWay(atPath)) == 0
+}
+
+// locateClaim returns the number of a claimed step in a version, which may have lost most of the plan's steps, or 0.
+func (r *run) locateClaim(c claim, v *marker.Version) int {
+	if then, err := r.catalog.History(r.catalog.NewestID(c.Plan)).Version(c.Version); err == nil {
+		return then.FollowEitherWay(v)[c.Number]
 	}
-	today, err := r.load(r.planByID(plan))
-	return err == nil && len(then.Follow(today)) > 0
+	return r.locate(c.Step, v)
 }
 
 // showClaims gives a plan's source the claims of all work trees, and brings this one's up to date.
@@ -125,7 +129,7 @@ func (r *run) isOn(c claim, plan string) bool {
 func (r *run) showClaims(s *view.Source) error {
 	id, today := s.List.ID, r.loaded[s.List.ID]
 	s.Reader = r.claimant()
-	if !r.showsClaims && len(r.secondaries) == 0 && !slices.ContainsFunc(r.ownClaims(), func(c claim) bool { return r.isOn(c, id) }) {
+	if !r.showsClaims && len(r.secondaries) == 0 && !slices.ContainsFunc(r.ownClaims(), func(c claim) bool { return r.mayBeOn(c, id) }) {
 		return nil
 	}
 	s.Claims = map[int]view.Claim{}
@@ -181,13 +185,13 @@ func (r *run) pathOf(other *run) string {
 func (r *run) claimsOn(id string, v *marker.Version, own *view.Source) map[int]placedClaim {
 	found := map[int]placedClaim{}
 	for _, c := range r.ownClaims() {
-		if !r.isOn(c, id) {
+		if !r.mayBeOn(c, id) {
 			continue
 		}
 		if own != nil && c.Todo != "" && slices.ContainsFunc(own.Todos, func(todo provider.Todo) bool { return todo.ID == c.Todo && todo.Assignee != c.By }) {
 			c.By, c.Over = "", cmp.Or(c.By, c.Over)
 		}
-		if number := r.locate(c.Step, v); number > 0 {
+		if number := r.locateClaim(c, v); number > 0 {
 			found[number] = placedClaim{c, r}
 		}
 	}
@@ -205,12 +209,12 @@ func (r *run) updateOwnClaims(s *view.Source, all map[int]placedClaim) error {
 	reassign := map[int]provider.Reassignment{}
 	for _, c := range r.ownClaims() {
 		number := 0
-		if r.isOn(c, id) {
-			number = r.locate(c.Step, today)
+		if r.mayBeOn(c, id) {
+			number = r.locateClaim(c, today)
 		}
 		at := slices.IndexFunc(s.List.Items, func(item provider.Item) bool { return item.Number == number })
 		switch {
-		case at < 0 && (r.now.Sub(c.At) < keepLostClaim || !r.isOn(c, id) && r.planOf(c.Step).Err == nil):
+		case at < 0 && (r.now.Sub(c.At) < keepLostClaim || !r.mayBeOn(c, id) && r.planOf(c.Step).Err == nil):
 			kept = append(kept, c)
 		case at < 0, progress.Work(&s.List.Items[at]) == nil:
 		case all[number].in != r:

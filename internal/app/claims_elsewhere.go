@@ -33,7 +33,7 @@ func (r *run) readClaimsOf(other *run, s *view.Source, inFull bool, all, bare ma
 	if theirs == nil || !inFull {
 		return
 	}
-	became := other.loaded[there.ID].Follow(today)
+	became := other.loaded[there.ID].FollowEitherWay(today)
 	var finished []int
 	for i, todo := range theirs.Todos {
 		switch item := &theirs.List.Items[i]; {
@@ -94,7 +94,7 @@ func (r *run) withoutReopened(other *run, id string, finished []int) []int {
 	for _, idThen := range append(r.catalog.IDsAnywhere(id), r.catalog.CopyIn(other.catalog, id)) {
 		blob, _ := tree.BlobID(r.catalog.RepoPath(idThen))
 		data, _ := r.repo.Blob(r.ctx, blob)
-		if shared, err := marker.ParseVersion(data, r.parseOptions(id)); err == nil && len(shared.Follow(today)) > 0 {
+		if shared, err := marker.ParseVersion(data, r.parseOptions(id)); err == nil && len(shared.FollowEitherWay(today)) > 0 {
 			wasOver := overIn(shared, today)
 			return slices.DeleteFunc(finished, func(number int) bool { return slices.Contains(wasOver, number) })
 		}
@@ -104,7 +104,7 @@ func (r *run) withoutReopened(other *run, id string, finished []int) []int {
 
 // overIn returns the steps that have work left today, and none of that work in another version.
 func overIn(v, today *marker.Version) (numbers []int) {
-	for there, here := range v.Follow(today) {
+	for there, here := range v.FollowEitherWay(today) {
 		item, own := &v.Box(there).Item, &today.Box(here).Item
 		if own.Depth == 0 && (progress.Work(own) != nil && progress.Work(item) == nil || progress.HasWork(own) && !progress.HasWork(item)) {
 			numbers = append(numbers, here)

@@ -77,7 +77,7 @@ func (r *run) recallFinished(p catalog.Plan) (isFinished, isKnown bool) {
 // fingerprint returns that of a plan's todos, or 0 if the plan must be mirrored whatever they hold.
 func (r *run) fingerprint(p catalog.Plan) uint64 {
 	if !r.mirrors() || !r.isHook || p.Stamp == 0 || r.catalog.MovedFrom(p.ID) != "" ||
-		slices.ContainsFunc(r.ownClaims(), func(c claim) bool { return r.isOn(c, p.ID) }) {
+		slices.ContainsFunc(r.ownClaims(), func(c claim) bool { return r.mayBeOn(c, p.ID) }) {
 		return 0
 	}
 	inPi := r.fingerprintInPi(provider.Plan, p.ID)

@@ -92,18 +92,18 @@ func (c *Catalog) isMoveInGit(other *Catalog, here, there string, steps []provid
 		}
 		data, _ := c.Repo.Blob(c.ctx, blob)
 		then, err := marker.ParseVersion(data, plan.Options{Name: origin})
-		return err == nil && isMostlyTheSame(then.Items(), steps) && c.cameFrom(shared, origin, here, steps) && other.cameFrom(shared, origin, there, steps)
+		return err == nil && isMostlyTheSame(then.Items(), steps) && c.cameFrom(shared, origin, then.Items(), here) && other.cameFrom(shared, origin, then.Items(), there)
 	})
 }
 
-// cameFrom reports whether a file is what a commit's plan has become: by a move that was
-// followed, or since no other file that is new or at the old path has its steps.
-func (c *Catalog) cameFrom(commit *git.Tree, origin, id string, steps []provider.Item) bool {
+// cameFrom reports whether a file is what a commit's plan has become: by a move that was followed,
+// or since it alone has the very same steps, of the files that are new or at the old path.
+func (c *Catalog) cameFrom(commit *git.Tree, origin string, steps []provider.Item, id string) bool {
 	if id == origin || slices.Contains(c.linkedIDs(id), origin) {
 		return true
 	}
 	added := slices.DeleteFunc(slices.Clone(c.markdownIDs()), func(id string) bool { return c.holds(commit, id) })
-	found := c.holding(steps, append(added, origin))
+	found := slices.DeleteFunc(c.holding(steps, append(added, origin)), func(p Plan) bool { return p.ID != origin && !c.hasExactly(p, steps) })
 	return len(found) == 1 && found[0].ID == id
 }
 

@@ -68,9 +68,13 @@ func (c *Catalog) Search(missing Plan) []Plan {
 	// A file that came after the plan had gone may share its template, so it must have the very same steps.
 	return slices.DeleteFunc(c.similarFiles(missing, ids), func(p Plan) bool {
 		cameLater := c.load().NotFound[missing.ID] || removal != nil && !c.holds(removal, p.ID) && c.holds(head, p.ID)
-		v, err := c.Load(p)
-		return err != nil || cameLater && !slices.EqualFunc(c.lastSteps(missing.ID), v.Items(), func(a, b provider.Item) bool { return a.Text == b.Text })
+		return cameLater && !c.hasExactly(p, c.lastSteps(missing.ID))
 	})
+}
+
+func (c *Catalog) hasExactly(p Plan, steps []provider.Item) bool {
+	v, err := c.Load(p)
+	return err == nil && slices.EqualFunc(steps, v.Items(), func(a, b provider.Item) bool { return a.Text == b.Text })
 }
 
 // similarFiles returns those of ids that hold most of a missing plan's steps, and not many more.

@@ -90,6 +90,19 @@ func (v *Version) Follow(later *Version) map[int]int {
 	return became
 }
 
+// FollowEitherWay is Follow for two versions of which neither need be the later one, as in
+// two work trees. They are one plan if either has kept half of the other's steps.
+func (v *Version) FollowEitherWay(other *Version) map[int]int {
+	became := v.Follow(other)
+	if len(became) == 0 {
+		became = map[int]int{}
+		for there, here := range other.Follow(v) {
+			became[here] = there
+		}
+	}
+	return became
+}
+
 // substepsOf returns a step's sub-steps for matching. A nested one gets its parent's text
 // as its heading, so that equal texts under different parents are told apart.
 func (v *Version) substepsOf(number int) []provider.Item {
