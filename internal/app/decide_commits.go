@@ -66,8 +66,8 @@ func (d *decider) decideCommits() error {
 }
 
 func (c *commitDecider) decideMarker(rep report, m commits.Marker) error {
-	if rep.isBrought && rep.original == "" {
-		rep.original = c.originalKnownElsewhere(m)
+	if (rep.isBrought || c.isAsked) && rep.original == "" {
+		rep.original = c.knownOriginal(m)
 	}
 	seen := c.filesOf(cmp.Or(rep.original, m.Seen))
 	plans, doubt, err := c.plansOf(rep, m, seen)

@@ -25,13 +25,16 @@ func (c *commitDecider) workTreesThatRead(m commits.Marker) (runs []*run) {
 	return runs
 }
 
-// originalKnownElsewhere returns the commit of which another work tree knows a marker's to be a copy,
+// knownOriginal returns the commit of which a work tree's journal knows a marker's to be a copy,
 // or "". A copy's own plan may be numbered differently from the one that the writer saw.
-func (c *commitDecider) originalKnownElsewhere(m commits.Marker) string {
-	for _, other := range c.workTreesThatRead(m) {
-		kept, _ := other.journal.OfMarker(m.KnownAs())
-		for _, e := range kept {
-			if original := cmp.Or(e.Original, e.By.ID); original != m.Commit && git.IsID(original) {
+func (c *commitDecider) knownOriginal(m commits.Marker) string {
+	trees, keys := c.workTreesThatRead(m), m.KnownAs()
+	if c.isAsked {
+		trees = append(trees, c.run)
+	}
+	for _, other := range trees {
+		for _, e := range other.journal.Entries() {
+			if original := cmp.Or(e.Original, e.By.ID); e.IsOfMarker(keys) && original != m.Commit && git.IsID(original) {
 				return original
 			}
 		}

@@ -30,7 +30,8 @@ type sessionRecord struct {
 	// Approval is the key of the session's newest approval. FollowsApproval is set while Plan comes from that approval.
 	Approval        string `json:"approval,omitempty"`
 	FollowsApproval bool   `json:"followsApproval,omitempty"`
-	// Named holds the plans that prompts have named since Plan was set, and Former the session's plans before Plan.
+	// Named holds the plans that prompts, or reports that ticked nothing, have named since Plan was set.
+	// Former holds the session's plans before Plan.
 	Named  []transcript.Mention `json:"named,omitempty"`
 	Former []string             `json:"former,omitempty"`
 	// Heard holds the transcript's mentions that Named has taken in.
@@ -225,6 +226,10 @@ func (s *sessionDecider) decideMarker(rep report, m transcript.Marker, isFirstSi
 		s.ignore(rep, candidates[at].Plan, errBeforePlan, false)
 	} else if plan := s.judge(rep, candidates, doubt); plan != "" && !m.Superseded {
 		s.session.switchTo(plan, s.current.ID, m.Turn)
+	} else if !m.Superseded {
+		s.session.addNamed(slices.DeleteFunc(s.plansNamedBy([]transcript.Marker{m}), func(named transcript.Mention) bool {
+			return named.Path == s.session.Plan || s.catalog.IsFinished(s.planByID(named.Path))
+		}))
 	}
 	return nil
 }

@@ -165,3 +165,16 @@ func (s *sessionDecider) planCandidate(p catalog.Plan, m transcript.Marker) (mar
 	c.Seen = s.seenAtHome(p, c.Seen)
 	return c, err
 }
+
+// plansNamedBy returns the plans that the reports among some markers name.
+func (r *run) plansNamedBy(markers []transcript.Marker) (mentions []transcript.Mention) {
+	for _, m := range markers {
+		if m.Plan == "" || m.NoReport != "" {
+			continue
+		}
+		if p, err := r.catalog.FindExactly(m.Plan); err == nil {
+			mentions = append(mentions, transcript.Mention{Path: p.ID, Turn: m.Turn})
+		}
+	}
+	return mentions
+}

@@ -1,7 +1,5 @@
 package app
 
-import "github.com/todosync/todosync/internal/transcript"
-
 // isDue reports whether the work tree is on the branch that a message was written for.
 // A session's message is also due once that branch is gone, and its markers then wait.
 func (r *run) isDue(m *message) bool {
@@ -32,17 +30,4 @@ func (r *run) passOver(m *message, later []*message) error {
 		m.Decision.Session = nil // it is saved, and must not replace a newer record
 	}
 	return queue.Save(r.state, m.key, *m)
-}
-
-// plansNamedBy returns the plans to which some markers would have moved their session.
-func (r *run) plansNamedBy(markers []transcript.Marker) (mentions []transcript.Mention) {
-	for _, m := range markers {
-		if m.Plan == "" || m.NoReport != "" {
-			continue
-		}
-		if p, err := r.catalog.FindExactly(m.Plan); err == nil {
-			mentions = append(mentions, transcript.Mention{Path: p.ID, Turn: m.Turn})
-		}
-	}
-	return mentions
 }

@@ -38,6 +38,8 @@ func TestWhatADelayedMarkerMeans(t *testing.T) {
 			[]string{cards, invoices}},
 		"its session may go on with its plan on another branch": {
 			[]string{use, "Starting.", "busy", "[DONE:billing:1]", leave, "[DONE:2]", "Cards are charged [DONE:3]"}, []string{cards}},
+		"its session may go on with its plan once its branch is gone": {
+			[]string{use, "Starting.", leave, "busy", "[DONE:billing:1]", "$ git branch -m g", "[DONE:2]", "Cards are charged [DONE:3]"}, []string{cards}},
 		"the plan that it mirrors is not that of the next commit": {
 			[]string{"$ git mv docs/plans/auth.md PLAN.md; theirs git commit -qm Move", "busy", "$ work '[DONE:billing:1]'", "$ work '[DONE:2]'"},
 			[]string{"PLAN.md: Add logout", invoices}},

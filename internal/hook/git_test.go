@@ -97,6 +97,7 @@ func TestWhichStepsGitTicks(t *testing.T) {
 		"no provider":                      {"rm -r .pi; " + "work 'Test [DONE:2]'; test ! -e .pi", []string{tests}},
 		"core.hooksPath":                   {"git config core.hooksPath \"my 'own' hooks\"; work 'Cache [DONE:1]'; todosync hook install git; work 'Test [DONE:2]'", []string{tests}},
 		"done --git":                       {"theirs work 'Cache [DONE:1]'; theirs work 'Test [DONE:2]'; theirs work 'Docs [DONE:3]'; theirs git revert --no-edit HEAD; insert First; todosync done --git HEAD~4..HEAD", []string{tests}},
+		"done --git with a picked commit":  {feature + back + "insert First; git cherry-pick f; todosync undo; todosync done --git HEAD", []string{tests}},
 		"done --git with one commit":       {"theirs work 'Cache [DONE:1]'; theirs work 'Test [DONE:2]'; todosync done --git HEAD", []string{tests}},
 	} {
 		for _, refs := range refFormats {
