@@ -106,25 +106,45 @@ func TestAWaitEnds(t *testing.T) {
 	}
 }
 
+// handleUntil fails every file operation of a call from one on, as a kill would, and reports whether the call got that far.
+func (s *scene) handleUntil(at int, ev app.Event) (reached bool) {
+	count := 0
+	dying := disk.WithFaults(s.t.Context(), func(string, string) error {
+		if count++; count >= at {
+			return syscall.EIO
+		}
+		return nil
+	})
+	_, _ = s.app().Handle(dying, ev)
+	locks, _ := filepath.Glob(filepath.Join(s.dir, ".pi/todos/*.lock"))
+	for _, lock := range locks { // time passes, so that nobody waits for an empty lock to fill
+		s.must(os.Chtimes(lock, time.Time{}, time.Now().Add(-time.Minute)))
+	}
+	return count >= at
+}
+
+func TestAKilledCallLeavesAMovedPlanCurrent(t *testing.T) {
+	for at, reached := 1, true; reached; at++ {
+		s := newScene(t)
+		_, _, err := s.app().Use(t.Context(), "PLAN.md")
+		s.must(err)
+		s.must(os.Rename(filepath.Join(s.dir, "PLAN.md"), filepath.Join(s.dir, "moved.md")))
+		reached = s.handleUntil(at, s.turn("s1", "Hello"))
+		s.handle(s.turn("s2", "[DONE:2]"))
+		todos, _ := filepath.Glob(filepath.Join(s.dir, ".pi/todos/*.md"))
+		if plan := testkit.Read(t, filepath.Join(s.dir, "moved.md")); plan != "- [ ] Schema\n- [x] Router\n" || len(todos) != 2 {
+			t.Fatalf("after a kill at %d there are %d todos, and the plan is\n%s", at, len(todos), plan)
+		}
+	}
+}
+
 // Wherever a call dies, the next one ticks each reported step once, and no other.
 func TestAKilledCallChangesNoMeaning(t *testing.T) {
 	for at, reached := 1, true; reached; at++ {
 		s := newScene(t)
 		s.handle(s.turn("s1", "Hello"))
 		s.write("other.md", "- [ ] Paint\n- [ ] Dry\n")
-		count := 0
-		dying := disk.WithFaults(t.Context(), func(string, string) error {
-			if count++; count >= at {
-				return syscall.EIO
-			}
-			return nil
-		})
-		_, _ = s.app().Handle(dying, s.turn("s1", "[DONE:1]\n[DONE:other.md:1]"))
-		reached = count >= at
-		locks, _ := filepath.Glob(filepath.Join(s.dir, ".pi/todos/*.lock"))
-		for _, lock := range locks { // time passes, so that nobody waits for an empty lock to fill
-			s.must(os.Chtimes(lock, time.Time{}, time.Now().Add(-time.Minute)))
-		}
+		reached = s.handleUntil(at, s.turn("s1", "[DONE:1]\n[DONE:other.md:1]"))
 		s.handle(s.turn("s1", "[DONE:2]"))
 
 		var ticks []string

@@ -153,7 +153,7 @@ func (r *run) syncPlan(s *view.Source, req provider.Request) (err error) {
 	onlyLooks := r.store != nil && (isHeld || r.mode == showing || r.isChecking && req.RenamedFrom != "")
 	if onlyLooks {
 		err = r.lookAtPlan(s, cmp.Or(req.RenamedFrom, id))
-	} else {
+	} else if err = r.saveMove(req); err == nil {
 		err = r.sync(s, req)
 	}
 	isEmpty := len(s.List.Items) == 0
@@ -173,6 +173,14 @@ func (r *run) syncPlan(s *view.Source, req provider.Request) (err error) {
 		return nil
 	}
 	return r.catalog.History(id).Note(today)
+}
+
+// saveMove saves a plan's move before its todos follow. After a kill in between, both ids would count as plans in use.
+func (r *run) saveMove(req provider.Request) error {
+	if req.RenamedFrom == "" || r.mode != writing {
+		return nil
+	}
+	return r.catalog.Save()
 }
 
 // lookAtPlan finds a plan's todos under the id that they carry. Those of a plan that has moved are not out of date for that.

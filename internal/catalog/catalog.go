@@ -6,6 +6,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -263,9 +264,12 @@ func (c *Catalog) InUse() ([]Plan, error) {
 	if id := c.Chosen(); id != "" && !c.IsForgotten(id) && !slices.ContainsFunc(plans, func(p Plan) bool { return p.ID == id }) {
 		add(id)
 	}
-	slices.SortStableFunc(plans, func(a, b Plan) int { return strings.Compare(a.ID, b.ID) })
-	c.inUse = plans
-	return plans, nil
+	// A plan that has moved to a path in use is there twice, and the entry that knows its old id stays.
+	slices.SortStableFunc(plans, func(a, b Plan) int {
+		return cmp.Or(strings.Compare(a.ID, b.ID), strings.Compare(b.movedFrom, a.movedFrom))
+	})
+	c.inUse = slices.CompactFunc(plans, func(a, b Plan) bool { return a.ID == b.ID })
+	return c.inUse, nil
 }
 
 // MovedFrom returns the id that a plan's todos still carry, or "" if it has not just moved.

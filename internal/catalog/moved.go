@@ -70,7 +70,8 @@ func (c *Catalog) followMove(missing Plan, inUse []string) Plan {
 	if len(candidates) == 0 && (!wasSearchedFor || !c.SkipsRepeatedSearch && !c.isOutOfUse(missing.ID)) {
 		candidates = c.Search(missing)
 	}
-	candidates = slices.DeleteFunc(candidates, func(p Plan) bool { return slices.Contains(inUse, p.ID) })
+	// A plan that is in use itself is another one, unless each path was used on its own branch.
+	candidates = slices.DeleteFunc(candidates, func(p Plan) bool { return slices.Contains(inUse, p.ID) && !c.wasMovedByCommit(missing.ID, p.ID) })
 	set(c, &c.load().NotFound, missing.ID, len(candidates) != 1)
 	if len(candidates) != 1 {
 		return missing

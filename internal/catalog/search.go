@@ -146,6 +146,16 @@ func (c *Catalog) lastTreeWith(head *git.Tree, id string) (before, removal *git.
 	return nil, nil
 }
 
+// wasMovedByCommit reports whether the commit that removed one plan from this branch added the other.
+func (c *Catalog) wasMovedByCommit(from, to string) bool {
+	if c.Repo == nil {
+		return false
+	}
+	head, _ := c.Repo.Tree(c.ctx, "HEAD")
+	before, removal := c.lastTreeWith(head, from)
+	return c.holds(removal, to) && !c.holds(before, to)
+}
+
 func (c *Catalog) holds(tree *git.Tree, id string) bool {
 	if tree == nil {
 		return false
