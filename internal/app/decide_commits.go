@@ -203,7 +203,8 @@ func (c *commitDecider) commitCandidate(p commitPlan, m commits.Marker, seen com
 	} else if candidate, err = c.candidate(p.Plan); err != nil {
 		return candidate, err
 	}
-	candidate.Weak = p.isWeak
+	// A commit from elsewhere may have been rebased onto another numbering.
+	candidate.Weak, candidate.ChecksWords = p.isWeak, !m.IsNew && !c.isAsked
 	candidate.Seen, candidate.Unreadable = c.versionsIn(seen, p.Plan)
 	if m.LacksOriginal {
 		candidate.Unreadable = errOriginalNotFound

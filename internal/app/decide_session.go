@@ -225,7 +225,11 @@ func (s *sessionDecider) decideMarker(rep report, m transcript.Marker, isFirstSi
 	if at := slices.IndexFunc(candidates, isUnknown); isOld && at >= 0 {
 		s.ignore(rep, candidates[at].Plan, errBeforePlan, false)
 	} else if plan := s.judge(rep, candidates, doubt); plan != "" && !m.Superseded {
-		s.session.switchTo(plan, s.current.ID, m.Turn)
+		currentThen := s.current.ID
+		if m.Turn < s.Turn || s.Moment == AtPrompt || s.Moment == AtStart {
+			currentThen = s.session.CurrentThen // the marker is read late, and another plan may have become current since
+		}
+		s.session.switchTo(plan, currentThen, m.Turn)
 	} else if !m.Superseded {
 		s.session.addNamed(slices.DeleteFunc(s.plansNamedBy([]transcript.Marker{m}), func(named transcript.Mention) bool {
 			return named.Path == s.session.Plan || s.catalog.IsFinished(s.planByID(named.Path))

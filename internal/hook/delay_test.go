@@ -77,3 +77,16 @@ func TestADelayedMarkerWaitsOnceItsBranchIsGone(t *testing.T) {
 	wantText(t, p.git("git branch -qd f; work More"), "the branch f, which is gone", "todosync done billing:2")
 	p.wantAllTicked(".")
 }
+
+func TestAMarkerThatIsReadLateLeavesTheNewCurrentPlanInReach(t *testing.T) {
+	p := newPlansRepo(t, "docs/plans/")
+	p.sh("todosync use auth")
+	p.send(p.submit("Go"), "claude")
+	p.record(prompt("Go"))
+	p.saidNow("Login added [DONE:1]") // its hook is killed at once
+	p.sh("todosync use billing")
+	p.send(p.submit("More"), "claude")
+	p.record(prompt("More"))
+	p.send(p.stop("[DONE:2]"), "claude")
+	p.wantAllTicked(".", "auth.md: Add login")
+}

@@ -96,6 +96,7 @@ func TestWhichPlanACommitMeans(t *testing.T) {
 		"pulled, and ticks another plan itself": {"todosync mirror auth; " + away + tickRefunds + "theirs work 'Add refunds [DONE:2]'; " + pull, []string{refunds}, "ignored"},
 		"pulled, with another plan's words":     {"todosync mirror auth; " + away + "theirs work 'Add refunds [DONE:2]'; " + pull, nil, "ignored"},
 		"pulled, with this plan's words":        {"todosync mirror auth; " + away + "theirs work 'Logout works [DONE:2]'; " + pull, []string{logout}, "ticked"},
+		"pulled, with another step's words":     {"todosync mirror auth; " + away + "theirs work 'Hash passwords [DONE:auth:2]'; " + pull, nil, "waiting"},
 		"pulled, and bare":                      {"todosync mirror auth; " + away + "theirs work '[DONE:2]'; " + pull, nil, "waiting"},
 		"pulled, and names a plan not in use":   {"todosync mirror auth; " + away + "theirs work '[DONE:billing:2]'; " + pull, nil, "ignored"},
 		"pulled, beside a finished plan": {
@@ -313,6 +314,14 @@ func TestAMovedPlanKeepsOneSetOfTodos(t *testing.T) {
 			p.wantTodos("1. Add login: open", "2. Add logout: done", "3. Hash passwords: open")
 		})
 	}
+}
+
+func TestAPlanThatTwoBranchesUseUnderTwoPathsBecomesOneAtTheirMerge(t *testing.T) {
+	p := newPlansRepo(t, "docs/plans/")
+	p.git("git checkout -qb f; git mv docs/plans/auth.md docs/plans/login.md; git commit -qm Move; todosync mirror login")
+	p.git("theirs git checkout -q main; todosync use docs/plans/auth.md; todosync note 2 Careful; git merge -q f; work '[DONE:2]'")
+	p.wantAllTicked(".", "login.md: Add logout")
+	wantText(t, p.git("todosync doctor; grep -l Careful .pi/todos/*.md | xargs cat"), "no problems", "login.md", `"done"`)
 }
 
 func TestUndoFollowsAPlanThatIsNotInUse(t *testing.T) {

@@ -31,7 +31,7 @@ type Candidate struct {
 	ByPosition bool
 	// Given holds the addresses of a briefing. If "3." is one, any other meaning of "3" is weak.
 	Given []string
-	// ChecksWords is set if the writer was asked to quote the step, so that the words of another step raise a doubt.
+	// ChecksWords is set if the writer may have seen a version that is not known, so that the words of another step raise a doubt.
 	ChecksWords bool
 	// MayOmitCriteria is set if the writer may have counted only the steps that are no criteria.
 	MayOmitCriteria bool
