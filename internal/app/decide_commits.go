@@ -66,9 +66,11 @@ func (d *decider) decideCommits() error {
 }
 
 func (c *commitDecider) decideMarker(rep report, m commits.Marker) error {
-	if (rep.isBrought || c.isAsked) && rep.original == "" {
-		rep.original = c.knownOriginal(m)
+	var original, twin string
+	if rep.isBrought || c.isAsked {
+		original, twin = c.knownCopies(m)
 	}
+	rep.original = cmp.Or(original, rep.original)
 	seen := c.filesOf(cmp.Or(rep.original, m.Seen))
 	plans, doubt, err := c.plansOf(rep, m, seen)
 	if err != nil {
@@ -88,6 +90,10 @@ func (c *commitDecider) decideMarker(rep report, m commits.Marker) error {
 		candidate, err := c.commitCandidate(p, m, seen)
 		if err != nil {
 			return err
+		}
+		if twin != "" {
+			versions, _ := c.versionsIn(c.filesOf(twin), p.Plan) // git may have collected it
+			candidate.Seen = append(candidate.Seen, versions...)
 		}
 		isInCommit := len(candidate.Seen) > 0 || candidate.Unreadable != nil
 		hasOwnReason := candidate.Today == nil && (rep.isBrought || !p.IsMissing()) // such as being forgotten

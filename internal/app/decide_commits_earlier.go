@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,21 +24,25 @@ func (c *commitDecider) workTreesThatRead(m commits.Marker) (runs []*run) {
 	return runs
 }
 
-// knownOriginal returns the commit of which a work tree's journal knows a marker's to be a copy,
-// or "". A copy's own plan may be numbered differently from the one that the writer saw.
-func (c *commitDecider) knownOriginal(m commits.Marker) string {
+// knownCopies returns what the work trees' journals know of a marker's commit, whose own plan may be
+// numbered differently from the one that the writer saw: its original, and a twin that may be the original.
+func (c *commitDecider) knownCopies(m commits.Marker) (original, twin string) {
 	trees, keys := c.workTreesThatRead(m), m.KnownAs()
 	if c.isAsked {
 		trees = append(trees, c.run)
 	}
 	for _, other := range trees {
 		for _, e := range other.journal.Entries() {
-			if original := cmp.Or(e.Original, e.By.ID); e.IsOfMarker(keys) && original != m.Commit && git.IsID(original) {
-				return original
+			switch {
+			case !e.IsOfMarker(keys):
+			case git.IsID(e.Original):
+				return e.Original, ""
+			case git.IsID(e.By.ID) && e.By.ID != m.Seen:
+				twin = e.By.ID
 			}
 		}
 	}
-	return ""
+	return "", twin
 }
 
 var errTakenBack = errors.New("it was taken back in another work tree")
@@ -51,9 +54,12 @@ func (c *commitDecider) heedOtherWorkTrees(m commits.Marker, v marker.Verdict) m
 		var steps []journal.Step
 		kept, wasTakenBack := other.journal.OfMarker(m.KnownAs())
 		for _, e := range kept {
-			if e.Action == journal.Waiting {
+			switch {
+			case e.Action == journal.Waiting:
 				v = v.WithDoubt(c.openTargets(other, e.Options), errors.New(e.Reason))
-			} else if e.Text != "" {
+			case c.wasReopenedSince(e.Step, e.Time):
+				return marker.Verdict{Reason: errors.New(reopenedSince)}
+			case e.Text != "":
 				steps = append(steps, e.Step)
 			}
 		}

@@ -13,7 +13,7 @@ func (r *Repo) Picked(ctx context.Context, c Commit) (Commit, bool) {
 	if err != nil {
 		found, _ = r.log(ctx, []string{"--all", "--reflog", "--ignore-missing", "--max-count=1000", "--fixed-strings", "--grep=" + c.Subject()}, "FETCH_HEAD")
 	}
-	for _, other := range found {
+	for _, other := range slices.Backward(found) { // the newer ones are copies themselves
 		if other.ID != c.ID && other.Authored == c.Authored {
 			return other, true
 		}

@@ -118,6 +118,16 @@ func TestWhichPlanACommitMeans(t *testing.T) {
 		"pulled, and picked in a work tree that does not use the plan": {
 			"git worktree add -q ../other -b g; " + away + "theirs " + insert + "theirs git commit -qam Edit; theirs work '[DONE:auth:2]'; theirs git checkout -q main; " +
 				"(cd ../other; git cherry-pick f); todosync use auth; git merge -q g", []string{"auth.md: Add login"}, "ticked"},
+		"pulled, and rebased in a work tree that does not use the plan": {
+			"git worktree add -q ../other -b g; " + away + "theirs work '[DONE:auth:2]'; theirs git checkout -q main; (cd ../other; git merge -q f); " +
+				insert + "git commit -qam Edit; (cd ../other; git rebase -q main); todosync use auth; git merge -q g", nil, "waiting"},
+		"pulled, after its pick was merged and reopened": {
+			"todosync use auth; " + away + "theirs work '[DONE:auth:2]'; theirs git checkout -q main; work Other; git worktree add -q ../other -b g; " +
+				"(cd ../other; git cherry-pick f; git commit -qam Tick); theirs git merge -q g; todosync reopen 2; git commit -qam Reopen; git merge -q f", nil, "reopened ignored"},
+		"picked with a conflict, after another pick": {
+			"todosync use auth; " + away + "perl -pi -e 's/Hash/Salt/' " + auth + "; GIT_COMMITTER_DATE='1700000000 +0000' theirs git commit -qam '[DONE:auth:2]'; " +
+				"theirs git checkout -qb g main; " + insert + "theirs git commit -qam Edit; theirs git cherry-pick f; theirs git checkout -q main; " +
+				"perl -pi -e 's/Hash/Hide/' " + auth + "; git commit -qam Edit; ! git cherry-pick f; " + resolve, []string{logout}, "ticked"},
 		"pulled, after a rebase past its step's removal": {
 			tree + "work '[DONE:auth:2]'; git checkout docs; (cd ../project; perl -ni -e 'print if $. != 2' " + auth + "; git commit -qam Drop); git rebase -q main; " + merge, nil, "ignored"},
 		"pulled, after an undo and a rewording":             {tree + "work '[DONE:2]'; todosync undo; git commit -q --amend -m 'Other [DONE:2]'; " + merge, nil, "ignored"},

@@ -135,7 +135,7 @@ func (h *history) answer(s *session, seen *version, w wording, now standing, f f
 		r := h.newReport(s.tree, seen, open[i].step, w)
 		r.session, r.current = s, now.current
 		// The journal could not tell two unsettled markers of one spelling apart.
-		if !slices.ContainsFunc(s.tree.unsettled, func(d *delivery) bool { return d.session == s && d.marker == r.marker }) {
+		if !slices.ContainsFunc(s.tree.unsettled, func(d *delivery) bool { return d.session == s && spelling(d.marker) == spelling(r.marker) }) {
 			h.deliver(s.tree, r).isDelayed = f != noFault
 			h.tell("%s: %s writes %s", s.tree.name, s.id, r)
 			sentences = append(sentences, r.sentence)
@@ -143,6 +143,8 @@ func (h *history) answer(s *session, seen *version, w wording, now standing, f f
 	}
 	return strings.Join(sentences, "\n\n")
 }
+
+func spelling(marker string) string { return strings.ToLower(strings.ReplaceAll(marker, " ", "")) }
 
 func (h *history) prompt(s *session, text string) {
 	h.tell("%s: %s (only Stop: %t) is asked %q on %s", s.tree.name, s.id, s.onlyStops, text, s.tree.branch.name)
