@@ -26,9 +26,9 @@ type report struct {
 	original string
 	// isBrought is set for a marker of a commit that came from elsewhere.
 	isBrought bool
-	// oldTurnAt is the time of a marker from before the session was first seen. It
-	// may be a fork's copy of one that was applied and taken back.
-	oldTurnAt time.Time
+	// writtenAt is set for a session's marker that is read after its turn. Its step may have been
+	// reopened since, or it may be a fork's copy of one that was applied and taken back.
+	writtenAt time.Time
 }
 
 // reports returns a message's markers, in the order of its source.
@@ -217,7 +217,7 @@ func (d *decider) tick(rep report, target marker.Target) (tickedPlan string) {
 		switch {
 		case e.Was == provider.Done || d.ticked[e.Step]:
 			e.Action, e.Reason = journal.Ignored, "its step is already done"
-		case !rep.oldTurnAt.IsZero() && d.wasReopenedSince(e.Step, rep.oldTurnAt):
+		case !rep.writtenAt.IsZero() && d.wasReopenedSince(e.Step, rep.writtenAt):
 			e = asIgnored(reopenedSince, e)[0]
 		default:
 			d.ticked[e.Step], tickedPlan = true, target.Plan

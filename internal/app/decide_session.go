@@ -196,8 +196,9 @@ func (s *sessionDecider) decideMarker(rep report, m transcript.Marker, isFirstSi
 	}
 	s.writersPlan = s.session.Plan
 	isOld := isFirstSight && m.Turn < s.Turn
-	if isOld {
-		rep.oldTurnAt = m.At
+	isLate := m.Turn < s.Turn || s.Moment == AtPrompt || s.Moment == AtStart
+	if isLate && !s.isAsked {
+		rep.writtenAt = m.At
 	}
 	switch {
 	case s.Moment == AtTool && !isOld, !s.isUsable(rep, s.isAsked):
@@ -226,8 +227,8 @@ func (s *sessionDecider) decideMarker(rep report, m transcript.Marker, isFirstSi
 		s.ignore(rep, candidates[at].Plan, errBeforePlan, false)
 	} else if plan := s.judge(rep, candidates, doubt); plan != "" && !m.Superseded {
 		currentThen := s.current.ID
-		if m.Turn < s.Turn || s.Moment == AtPrompt || s.Moment == AtStart {
-			currentThen = s.session.CurrentThen // the marker is read late, and another plan may have become current since
+		if isLate {
+			currentThen = s.session.CurrentThen // another plan may have become current since the marker was written
 		}
 		s.session.switchTo(plan, currentThen, m.Turn)
 	} else if !m.Superseded {

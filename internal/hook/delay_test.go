@@ -90,3 +90,14 @@ func TestAMarkerThatIsReadLateLeavesTheNewCurrentPlanInReach(t *testing.T) {
 	p.send(p.stop("[DONE:2]"), "claude")
 	p.wantAllTicked(".", "auth.md: Add login")
 }
+
+func TestAMarkerThatIsReadLateYieldsToALaterReopening(t *testing.T) {
+	p := newPlansRepo(t, "docs/plans/")
+	p.sh("todosync use auth")
+	p.send(p.submit("Go"), "claude")
+	p.record(prompt("Go"))
+	p.saidNow("[DONE:1,2]") // its hook is killed at once
+	p.sh("todosync done 1; todosync reopen 1")
+	p.send(p.submit("More"), "claude")
+	p.wantAllTicked(".", "auth.md: Add logout")
+}
