@@ -95,8 +95,11 @@ func (r *run) withoutReopened(other *run, id string, finished []int) []int {
 		blob, _ := tree.BlobID(r.catalog.RepoPath(idThen))
 		data, _ := r.repo.Blob(r.ctx, blob)
 		if shared, err := marker.ParseVersion(data, r.parseOptions(id)); err == nil && len(shared.FollowEitherWay(today)) > 0 {
-			wasOver := overIn(shared, today)
-			return slices.DeleteFunc(finished, func(number int) bool { return slices.Contains(wasOver, number) })
+			wasOver := map[int]bool{}
+			for _, number := range overIn(shared, today) {
+				wasOver[number] = true
+			}
+			return slices.DeleteFunc(finished, func(number int) bool { return wasOver[number] })
 		}
 	}
 	return finished

@@ -84,6 +84,10 @@ func (c *commitDecider) decideMarker(rep report, m commits.Marker) error {
 	case carried != "" && len(plans) > 0:
 		plans = append(plans, c.planIn(carried))
 	}
+	var twinFiles commitFiles
+	if twin != "" {
+		twinFiles = c.filesOf(twin)
+	}
 	var candidates []marker.Candidate
 	holdsPlan := false
 	for _, p := range plans {
@@ -91,10 +95,8 @@ func (c *commitDecider) decideMarker(rep report, m commits.Marker) error {
 		if err != nil {
 			return err
 		}
-		if twin != "" {
-			versions, _ := c.versionsIn(c.filesOf(twin), p.Plan) // git may have collected it
-			candidate.Seen = append(candidate.Seen, versions...)
-		}
+		inTwin, _ := c.versionsIn(twinFiles, p.Plan) // git may have collected it
+		candidate.Seen = append(candidate.Seen, inTwin...)
 		isInCommit := len(candidate.Seen) > 0 || candidate.Unreadable != nil
 		hasOwnReason := candidate.Today == nil && (rep.isBrought || !p.IsMissing()) // such as being forgotten
 		holdsPlan = holdsPlan || !p.isForeign && (isInCommit || hasOwnReason)

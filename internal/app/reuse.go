@@ -2,7 +2,6 @@ package app
 
 import (
 	"bytes"
-	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -110,8 +109,10 @@ func (r *run) differsIn(other *run, id string) bool {
 		return data
 	}
 	theirs := read(id)
-	if theirs == nil { // it may have another path there
-		theirs = read(cmp.Or(r.catalog.CopyIn(other.catalog, id), id))
+	if theirs == nil {
+		if moved := r.catalog.CopyIn(other.catalog, id); moved != "" && moved != id {
+			theirs = read(moved)
+		}
 	}
 	return theirs != nil && !bytes.Equal(theirs, own.Data)
 }

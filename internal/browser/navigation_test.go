@@ -60,21 +60,20 @@ func TestBackReturnsToTheHits(t *testing.T) {
 	b.run("history.back()")
 	b.want(`[location.hash, one("#search").value]`, []string{"#source=plan:PLAN.md", ""})
 
+	openHitAndReturn := func() {
+		b.press("/test")
+		b.click(`all(".hit").length === 1 && one(".hit")`)
+		b.shows("h1", "PLAN")
+		b.run("history.back()")
+		b.shows("h1", "“test”")
+	}
 	// The hit is the step that the address names already.
 	b.goTo("#source=plan:PLAN.md&step=2")
 	b.shows(":focus .address", "2")
-	b.press("/test")
-	b.click(`all(".hit").length === 1 && one(".hit")`)
-	b.shows("h1", "PLAN")
-	b.run("history.back()")
-	b.shows("h1", "“test”")
+	openHitAndReturn()
 
 	b.goTo("#overview")
-	b.press("/test")
-	b.click(`all(".hit").length === 1 && one(".hit")`)
-	b.shows("h1", "PLAN")
-	b.run("history.back()")
-	b.shows("h1", "“test”")
+	openHitAndReturn()
 	b.run("document.activeElement.blur()")
 	b.press("o")
 	b.shows("h1", "Overview")

@@ -56,9 +56,17 @@ func (c *Catalog) closestIn(other *Catalog, id string, also []string) string {
 			also = append(also, p.ID)
 		}
 	}
+	similar := other.holding(own.Items(), slices.Compact(slices.Sorted(slices.Values(append(also, other.Claimed()...)))))
+	if len(similar) == 0 {
+		return ""
+	}
+	shared, err := c.Repo.SharedWith(c.ctx, other.Repo)
+	if err != nil {
+		return ""
+	}
 	var copies []string
-	for _, p := range other.holding(own.Items(), slices.Compact(slices.Sorted(slices.Values(append(also, other.Claimed()...))))) {
-		if c.isMoveInGit(other, id, p.ID, own.Items()) {
+	for _, p := range similar {
+		if c.isMoveInGit(other, shared, id, p.ID, own.Items()) {
 			copies = append(copies, p.ID)
 		}
 	}
@@ -79,11 +87,7 @@ func (c *Catalog) closest(steps []provider.Item, ids []string) (id string) {
 
 // isMoveInGit finds moves that todosync has not seen: two files have both come from
 // one plan in the last commit that their work trees share.
-func (c *Catalog) isMoveInGit(other *Catalog, here, there string, steps []provider.Item) bool {
-	shared, err := c.Repo.SharedWith(c.ctx, other.Repo)
-	if err != nil {
-		return false
-	}
+func (c *Catalog) isMoveInGit(other *Catalog, shared *git.Tree, here, there string, steps []provider.Item) bool {
 	gone := slices.DeleteFunc(c.FoundIn(shared.Sub(c.RepoPath("."))), func(id string) bool { return !c.at(id).IsMissing() })
 	return slices.ContainsFunc(slices.Concat(c.IDsAnywhere(here), other.IDsAnywhere(there), gone), func(origin string) bool {
 		blob, _ := shared.BlobID(c.RepoPath(origin))

@@ -78,12 +78,18 @@ func TestADelayedMarkerWaitsOnceItsBranchIsGone(t *testing.T) {
 	p.wantAllTicked(".")
 }
 
-func TestAMarkerThatIsReadLateLeavesTheNewCurrentPlanInReach(t *testing.T) {
+// afterAKilledHook has a session that has ended a turn on auth.md, and whose hook has saved nothing of it.
+func afterAKilledHook(t *testing.T, message string) project {
 	p := newPlansRepo(t, "docs/plans/")
 	p.sh("todosync use auth")
 	p.send(p.submit("Go"), "claude")
 	p.record(prompt("Go"))
-	p.saidNow("Login added [DONE:1]") // its hook is killed at once
+	p.saidNow(message)
+	return p
+}
+
+func TestAMarkerThatIsReadLateLeavesTheNewCurrentPlanInReach(t *testing.T) {
+	p := afterAKilledHook(t, "Login added [DONE:1]")
 	p.sh("todosync use billing")
 	p.send(p.submit("More"), "claude")
 	p.record(prompt("More"))
@@ -92,11 +98,7 @@ func TestAMarkerThatIsReadLateLeavesTheNewCurrentPlanInReach(t *testing.T) {
 }
 
 func TestAMarkerThatIsReadLateYieldsToALaterReopening(t *testing.T) {
-	p := newPlansRepo(t, "docs/plans/")
-	p.sh("todosync use auth")
-	p.send(p.submit("Go"), "claude")
-	p.record(prompt("Go"))
-	p.saidNow("[DONE:1,2]") // its hook is killed at once
+	p := afterAKilledHook(t, "[DONE:1,2]")
 	p.sh("todosync done 1; todosync reopen 1")
 	p.send(p.submit("More"), "claude")
 	p.wantAllTicked(".", "auth.md: Add logout")
